@@ -1,0 +1,1 @@
+"""What the hook needs. Standard library only, and cheap to import: not even `typing`."""

@@ -1,0 +1,1 @@
+"""The log, the state files and the transaction."""

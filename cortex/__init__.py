@@ -1,0 +1,1 @@
+"""The commands. Each runs alone as `python -m cortex.NAME`; nothing here is meant to be imported."""
