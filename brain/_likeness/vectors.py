@@ -1,0 +1,97 @@
+"""Likeness by meaning: embeddings, each computed once and kept in a throwaway cache."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Backend = Callable[[Sequence[str]], ArrayLike]
+Vectors = NDArray[np.float32]
+
+_BATCH = 32
+_LONGEST_TEXT = 2000  # Small models read no further.
+
+
+class Embedder:
+    """One model's vectors. Thresholds that were calibrated on one `model` do not hold for another."""
+
+    def __init__(self, model: str, backend: Backend, cache: Path) -> None:
+        self.model = model
+        self._backend = backend
+        self._cache = cache
+
+    def scores(self, query: str, texts: Sequence[str]) -> list[float]:
+        """How close to the query each text is in meaning, from 0 to 1."""
+        if not texts:
+            return []
+        closeness = self.vectors(texts) @ self.encode([query])[0]
+        return [float(value) for value in closeness.clip(0, 1)]
+
+    def vectors(self, texts: Sequence[str]) -> Vectors:
+        """One row of length one for each text, from the cache where it can be."""
+        if not texts:
+            return np.empty((0, 0), np.float32)
+        with closing(self._connect()) as cache:
+            known = {text: self._stored(cache, text) for text in texts}
+            missing = sorted((text for text, vector in known.items() if not vector), key=len)
+            for batch in _batches(missing):
+                fresh = [vector.tobytes() for vector in self.encode(batch).astype(np.float16)]
+                known.update(zip(batch, fresh, strict=True))
+                with cache:
+                    rows = [(_key(text), self.model, known[text]) for text in batch]
+                    cache.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+        packed = np.frombuffer(b"".join(known[text] for text in texts), np.float16)
+        return packed.reshape(len(texts), -1).astype(np.float32)
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        """Like `vectors`, for texts that are not worth keeping."""
+        if not texts:
+            return np.empty((0, 0), np.float32)
+        # A batch is padded to its longest text, so texts of one length go together.
+        order = np.argsort([len(text) for text in texts])
+        clipped = [texts[at][:_LONGEST_TEXT].encode(errors="replace").decode() or " " for at in order]
+        rows = np.concatenate([np.asarray(self._backend(batch), np.float32) for batch in _batches(clipped)])
+        rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-9)
+        return rows[np.argsort(order)]
+
+    def forget(self, texts: Iterable[str]) -> None:
+        """Drop what any model made of these texts."""
+        with closing(self._connect()) as cache, cache:
+            cache.execute("PRAGMA secure_delete = ON")
+            cache.executemany("DELETE FROM vectors WHERE key = ?", ((_key(text),) for text in texts))
+
+    def _stored(self, cache: sqlite3.Connection, text: str) -> bytes:
+        query = "SELECT vector FROM vectors WHERE key = ? AND model = ?"
+        row = cache.execute(query, (_key(text), self.model)).fetchone()
+        return row[0] if row else b""
+
+    def _connect(self) -> sqlite3.Connection:
+        try:
+            return _connect(self._cache)
+        except sqlite3.OperationalError:
+            raise  # Busy or out of reach, which is not damage.
+        except sqlite3.DatabaseError:
+            self._cache.unlink()
+            return _connect(self._cache)
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    cache = sqlite3.connect(path, timeout=30)
+    cache.executescript("""
+        PRAGMA synchronous = OFF;
+        CREATE TABLE IF NOT EXISTS vectors (key BLOB, model TEXT, vector BLOB, PRIMARY KEY (key, model));
+    """)
+    return cache
+
+
+def _key(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest()
+
+
+def _batches(texts: Sequence[str]) -> Iterable[Sequence[str]]:
+    return (texts[at : at + _BATCH] for at in range(0, len(texts), _BATCH))
