@@ -1,0 +1,76 @@
+"""One adapter for each host: how to read its transcripts, and how its hooks speak.
+
+Adapters are loaded by name, so that a hook pays for its own host only.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from brain._senses.hosts.fields import parsed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from types import ModuleType
+
+    from brain._senses.hosts.fields import Record
+    from brain._senses.hosts.reader import Reader
+
+NAMES = ("claude-code", "codex", "gemini", "openclaw")
+
+_HEAD_LINES = 50
+
+
+def transcript_reader(first_records: Iterable[Record], path: str = "") -> Reader | None:
+    """A fresh reader for the transcript that starts with these records, if a host wrote it."""
+    readers = _readers()
+    return next(
+        (reader(path) for record in first_records for reader in readers if reader.recognises(record)), None
+    )
+
+
+def project_transcripts(project: str) -> list[str]:
+    """The transcripts on this machine of sessions that began in `project` or below it."""
+    return [path for path in candidates(project) if is_within(started_in(path), project)]
+
+
+def candidates(project: str, since: float = 0) -> list[str]:
+    """Transcripts that may be this project's, found without reading any."""
+    return [path for reader in _readers() for path in reader.candidates(project, since)]
+
+
+def opened(path: str) -> Reader | None:
+    """A reader that has seen enough of this transcript to know its session and folder."""
+    reader = None
+    with open(path, "rb") as file:
+        for _, line in zip(range(_HEAD_LINES), file, strict=False):
+            record = parsed(line + file.read() if path.endswith(".json") else line)
+            if reader := reader or transcript_reader([record], path):
+                reader.read(record)
+                if reader.cwd:
+                    break
+    return reader
+
+
+def started_in(path: str) -> str:
+    try:
+        reader = opened(path)
+    except OSError:
+        return ""
+    return reader.cwd if reader else ""
+
+
+def is_within(folder: str, project: str) -> bool:
+    return os.path.join(folder, "").startswith(os.path.join(project, "")) and bool(folder)
+
+
+def _readers() -> list[type[Reader]]:
+    return [_adapter(name).Transcript for name in NAMES]
+
+
+def _adapter(name: str) -> ModuleType:
+    module = f"{__name__}.{name.replace('-', '_')}"
+    __import__(module)
+    return sys.modules[module]

@@ -1,0 +1,144 @@
+"""Codex CLI. Its rollouts have had three shapes: bare items, wrapped items, and completed items."""
+
+from __future__ import annotations
+
+import os
+
+from brain._senses.hosts import shapes
+from brain._senses.hosts.fields import number, number_after, parsed, part, prose, text
+from brain._senses.hosts.reader import Reader, files, home, names
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from brain._senses.hosts.fields import Record
+
+NAME = "codex"
+
+_SHELLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell_call")
+_CALLED_OFF = ("aborted", "exec command rejected by user", "patch rejected by user")
+_NEVER_RAN = ("apply_patch verification failed", "failed to parse function arguments", "unsupported call")
+_RESUMED_WITHIN = 7 * 86400
+
+
+class Transcript(Reader):
+    host = NAME
+
+    def __init__(self, path: str = "") -> None:
+        super().__init__(path)
+        self.turn = self.started = ""
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        wrapped = "payload" in record and record.get("type") in ("session_meta", "response_item", "event_msg")
+        return wrapped or "record_type" in record or {"id", "timestamp", "instructions"} <= record.keys()
+
+    @staticmethod
+    def candidates(project: str, since: float) -> list[str]:
+        from time import gmtime, strftime
+
+        first_day = strftime("%Y%m%d", gmtime(max(0, since - _RESUMED_WITHIN)))
+        folders = {"": os.path.join(home("CODEX_HOME", "~/.codex"), "sessions")}
+        for length in (4, 6, 8):  # Down through years, months and days.
+            folders = {
+                date + name: os.path.join(folder, name)
+                for date, folder in folders.items()
+                for name in names(folder)
+                if date + name >= first_day[:length]
+            }
+        return [path for folder in folders.values() for path in files(folder)]
+
+    def read(self, record: Record) -> list[Record]:
+        item = part(record, "payload") or record
+        ts = text(record, "timestamp") or self.started
+        self.turn = text(item, "turn_id") or self.turn
+        if record.get("type") == "session_meta" or "instructions" in record:
+            self.session = text(item, "session_id", "id") or self.session
+            self.started = ts
+        if item.get("type") == "item_completed":
+            item = part(item, "item")
+        match item.get("type"):
+            case None:
+                self.cwd = text(item, "cwd") or self.cwd
+            case "user_message" | "UserMessage":
+                return _prompt(self.where(ts), text(item, "message") or prose(item, "content"), self.turn)
+            case "message":
+                return self._message(item, self.where(ts), bare=item is record)
+            case "function_call" | "custom_tool_call" | "local_shell_call":
+                self._call(item, self.where(ts))
+            case "function_call_output" | "custom_tool_call_output":
+                return self._result(text(item, "call_id"), prose(item, "output"))
+            case "CommandExecution":
+                return self._execution(item, self.where(ts))
+        return []
+
+    def _message(self, item: Record, where: Record, bare: bool) -> list[Record]:
+        words = prose(item, "content")
+        if item.get("role") == "assistant":
+            return shapes.message(where, "agent", words, where["ts"])
+        # Later rollouts repeat what a person typed in a record of its own, free of injected text.
+        if not bare or item.get("role") != "user":
+            return []
+        if words.startswith("<"):
+            self.cwd = words.partition("<cwd>")[2].partition("</cwd>")[0] or self.cwd
+            return []
+        return _prompt(where, words, self.turn)
+
+    def _call(self, item: Record, where: Record) -> None:
+        name, given_id = text(item, "name", "type"), text(item, "call_id")
+        arguments = parsed(text(item, "arguments")) or part(item, "action")
+        if name == "write_stdin":  # Asks after a command that was left running.
+            if running := self.open_calls.pop(f"process {arguments.get('session_id')}", None):
+                self.open_calls[given_id] = running
+        elif name in _SHELLS:
+            cwd = os.path.join(self.cwd, folder) if (folder := text(arguments, "workdir")) else self.cwd
+            self.begin(given_id, where | _shell_call(arguments) | {"cwd": cwd})
+        else:
+            patched = text(item, "input").partition(" File: ")[2].partition("\n")[0]
+            self.begin(given_id, where | shapes.tool(name, arguments or {"path": patched}))
+
+    def _result(self, given_id: str, result: str) -> list[Record]:
+        call = self.open_calls.pop(given_id, None)
+        if call is None or result.startswith(_CALLED_OFF):
+            return []
+        if "metadata" in (wrapped := parsed(result)):
+            return _exited(call, text(wrapped, "output"), number(part(wrapped, "metadata"), "exit_code"))
+        header, _, output = result.partition("\nOutput:\n")
+        if (process := number_after("Process running with session ID ", header)) is not None:
+            self.open_calls[f"process {process}"] = call
+            return []
+        for label in ("Process exited with code ", "Exit code: "):
+            if (exit_code := number_after(label, header)) is not None:
+                return _exited(call, output, exit_code)
+        # A shell call without a status was refused before it ran.
+        return shapes.ended(call, call["kind"] == "tool" and not result.startswith(_NEVER_RAN), result)
+
+    def _execution(self, item: Record, where: Record) -> list[Record]:
+        given_id = text(item, "id")
+        if given_id not in self.open_calls:
+            self.begin(given_id, where | _shell_call(item))
+        call = self.open_calls.pop(given_id)
+        if item.get("status") == "declined" or item.get("source") == "user_shell":
+            return []
+        return _exited(call, text(item, "aggregated_output"), number(item, "exit_code"))
+
+
+def _prompt(where: Record, words: str, turn: str) -> list[Record]:
+    typed = words.rpartition("## My request for Codex:")[2]  # An editor puts its open tabs first.
+    return shapes.message(where, "user", typed, turn)
+
+
+def _shell_call(arguments: Record) -> Record:
+    match arguments.get("command"):
+        case [str(shell), "-lc" | "-c" | "-Command", str(line)]:
+            return shapes.command(line) | {"shell": os.path.basename(shell).removesuffix(".exe")}
+        case ["apply_patch", *_]:
+            return shapes.tool("apply_patch", {})
+        case [*words]:
+            from shlex import join
+
+            return shapes.command(join(map(str, words)))
+    return shapes.command(text(arguments, "cmd", "command"))
+
+
+def _exited(call: Record, output: str, exit_code: int | None) -> list[Record]:
+    return shapes.ended(call, None if exit_code is None else exit_code == 0, output, exit_code)

@@ -1,0 +1,105 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+import os
+
+from brain._senses.hosts import shapes
+from brain._senses.hosts.fields import number_after, part, parts, prose, text
+from brain._senses.hosts.reader import Reader, files, home, names
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from brain._senses.hosts.fields import Record
+
+NAME = "gemini"
+
+_SHELL = "run_shell_command"
+_NOT_TYPED = ("<session_context>", "<state_snapshot>", "/")
+_TRAILERS = ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)")
+
+
+class Transcript(Reader):
+    host = NAME
+
+    def __init__(self, path: str = "") -> None:
+        super().__init__(path)
+        self.cwd = _project_of(path.partition(f"{os.sep}chats{os.sep}")[0]) if path else ""
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        return "projectHash" in record or "$set" in record or record.get("type") == "gemini"
+
+    @staticmethod
+    def candidates(project: str, since: float) -> list[str]:
+        projects = os.path.join(home("GEMINI_CLI_HOME", "~"), ".gemini", "tmp")
+        folders = [os.path.join(projects, name) for name in names(projects)]
+        ours = [folder for folder in folders if _project_of(folder).startswith(project)]
+        return [path for folder in ours for path in files(os.path.join(folder, "chats"), (".jsonl", ".json"))]
+
+    def read(self, record: Record) -> list[Record]:
+        self.session = text(record, "sessionId") or self.session
+        messages = parts(record, "messages") or [record]  # An older chat is one document.
+        return [event for message in messages for event in self._message(message)]
+
+    def _message(self, message: Record) -> list[Record]:
+        where, words = self.where(text(message, "timestamp")), prose(message, "content")
+        if message.get("type") == "user":
+            return _prompt(where, prose(message, "displayContent") or words)
+        if message.get("type") != "gemini":
+            return []
+        events = shapes.message(where, "agent", words, text(message, "id"))
+        for call in parts(message, "toolCalls"):
+            if call.get("status") in ("success", "error"):
+                events += self._call(call)
+        return events
+
+    def _call(self, call: Record) -> list[Record]:
+        where, name = self.where(text(call, "timestamp")), text(call, "name")
+        response = part(part(next(iter(parts(call, "result")), {}), "functionResponse"), "response")
+        result, ran = text(response, "output", "error"), call["status"] == "success"
+        if name == _SHELL:
+            return _shell_call(where, part(call, "args"), result, ran)
+        where["id"] = shapes.call_id(self.session, text(call, "id"))
+        return shapes.ended(where | shapes.tool(name, part(call, "args")), ran, _unwrapped(result))
+
+
+def _project_of(folder: str) -> str:
+    try:
+        with open(os.path.join(folder, ".project_root"), encoding="utf-8-sig") as file:
+            return file.read().strip()
+    except OSError:
+        return ""
+
+
+def _prompt(where: Record, words: str) -> list[Record]:
+    words = _without_hook_context(words)
+    return [] if words.startswith(_NOT_TYPED) else shapes.message(where, "user", words)
+
+
+def _shell_call(where: Record, arguments: Record, result: str, ran: bool) -> list[Record]:
+    line, result = text(arguments, "command"), _unwrapped(result)
+    # Hooks are not told a call's id. Its process group tells it from a repeat, and both routes see that.
+    process_group = number_after("Process Group PGID: ", result)
+    call = where | shapes.command(line)
+    call["id"] = shapes.derived_id(text(where, "session"), line, str(process_group or result[:200]))
+    if folder := text(arguments, "dir_path", "directory"):
+        call["cwd"] = os.path.join(text(where, "cwd"), folder)
+    lines = (result.partition("Output: ")[2] or result).splitlines()
+    trailer = ""
+    while lines and lines[-1].startswith(_TRAILERS):
+        trailer += "\n" + lines.pop()
+    exit_code = number_after("Exit Code: ", trailer)
+    output = "\n".join(lines).removeprefix("(empty)")
+    return shapes.ended(call, ran and not exit_code, output, exit_code)
+
+
+def _unwrapped(result: str) -> str:
+    bare = _without_hook_context(result)
+    return bare.removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip()
+
+
+def _without_hook_context(words: str) -> str:
+    """What hooks told the model comes back inside prompts and results."""
+    first, *rest = words.split("<hook_context>")
+    return (first + "".join(piece.partition("</hook_context>")[2] for piece in rest)).strip()

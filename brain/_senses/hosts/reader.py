@@ -1,0 +1,58 @@
+"""What the readers of all hosts' transcripts share."""
+
+from __future__ import annotations
+
+import os
+
+from brain._senses.hosts import shapes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from brain._senses.hosts.fields import Record
+
+
+class Reader:
+    """Turns the records of one transcript, given in order, into events."""
+
+    host = ""
+
+    def __init__(self, path: str = "") -> None:
+        self.session = os.path.splitext(os.path.basename(path))[0]  # Until a record says better.
+        self.cwd = ""
+        self.open_calls: dict[str, Record] = {}
+
+    @staticmethod
+    def recognises(record: Record) -> bool:
+        """Whether only this host could have written the record."""
+        raise NotImplementedError
+
+    @staticmethod
+    def candidates(project: str, since: float) -> list[str]:
+        """Transcripts that may be of this project. Those begun before `since` may be left out."""
+        return []
+
+    def read(self, record: Record) -> list[Record]:
+        """The events that this record completes. A call is complete when its result is read."""
+        raise NotImplementedError
+
+    def where(self, ts: str) -> Record:
+        return {"ts": ts, "session": self.session, "cwd": self.cwd, "source": self.host}
+
+    def begin(self, given_id: str, call: Record) -> None:
+        self.open_calls[given_id] = {"id": shapes.call_id(self.session, given_id), **call}
+
+
+def files(folder: str, suffixes: tuple[str, ...] = (".jsonl",)) -> list[str]:
+    return [os.path.join(folder, name) for name in names(folder) if name.endswith(suffixes)]
+
+
+def names(folder: str) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+def home(variable: str, default: str) -> str:
+    """A host's own folder, which the user can move with an environment variable."""
+    return os.environ.get(variable) or os.path.expanduser(default)

@@ -1,0 +1,55 @@
+"""Calls and messages as events. Hooks and transcripts both build them here, so their ids agree."""
+
+from __future__ import annotations
+
+from brain._senses.hosts.fields import text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from brain._senses.hosts.fields import Record
+
+# Starts every refusal by the hook, so that the brain knows its own words in a transcript.
+REFUSAL = "Stopped once by plainbrain."
+
+_UNIQUE_LENGTH = 20
+_SUBJECTS = ("file_path", "path", "notebook_path", "skill", "pattern", "url", "query", "subagent_type")
+
+
+def call_id(session: str, given: str) -> str:
+    """Local models count their calls from one in every session, so a short id needs its session."""
+    return given if len(given) >= _UNIQUE_LENGTH or not given else f"{session}:{given}"
+
+
+def derived_id(*pieces: str) -> str:
+    from hashlib import blake2b  # An ordinary tool call has an id, and need not pay for this.
+
+    return blake2b("\0".join(pieces).encode(errors="replace"), digest_size=10).hexdigest()
+
+
+def command(line: str) -> Record:
+    return {"kind": "command", "command": line}
+
+
+def tool(name: str, arguments: Record) -> Record:
+    """Another tool's call: its name and what it was aimed at, never the content that it carried."""
+    return {"kind": "tool", "tool": name, "text": f"{name} {text(arguments, *_SUBJECTS)}".strip()}
+
+
+def ended(call: Record, ok: bool | None, output: str, exit_code: int | None = None) -> list[Record]:
+    """The event of a finished call, or none if it has no content or the brain itself refused it."""
+    if not text(call, "command", "text").strip() or (not ok and REFUSAL in output[:200]):
+        return []
+    if ok and call["kind"] == "tool":
+        output = ""  # Whole files and pages, from which nothing is learned.
+    return [known({**call, "ok": ok, "exit_code": exit_code, "output": output})]
+
+
+def message(where: Record, speaker: str, words: str, turn: str = "") -> list[Record]:
+    if not (words := words.strip()):
+        return []
+    event_id = derived_id(text(where, "session"), speaker, turn, words)
+    return [known({**where, "id": event_id, "kind": "message", "speaker": speaker, "text": words})]
+
+
+def known(fields: Record) -> Record:
+    return {key: value for key, value in fields.items() if value is not None and value != ""}
