@@ -1,0 +1,98 @@
+"""Ways of writing a step that are known to go wrong somewhere, whatever the program."""
+
+from __future__ import annotations
+
+from brain._senses.shell import Step, is_absolute
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+_LONG_SLEEP_SECONDS = 20
+_TAKE_PATTERNS = ("-name", "-iname", "-path", "-ipath", "--include", "--exclude", "--glob", "-g")
+_TAKE_NO_PATHS = {"echo", "printf", "mkdir", "test", "[", "[[", "for", "case", "gh", "curl"}
+_TAKE_TEXT_FIRST = {"grep", "egrep", "rg", "sed", "awk", "jq"}
+
+
+def globs(step: Step) -> list[str]:
+    """The words that the shell would try to expand into file names."""
+    if step.program in ("[[", "case"):
+        return []
+    return [word for word, bare in zip(step.words[1:], step.bare[1:], strict=True) if _is_pattern(bare)]
+
+
+def relative_paths(step: Step) -> list[str]:
+    """The arguments that may name something under the working directory, less any leading `./`."""
+    if step.program in _TAKE_NO_PATHS or "-C" in step.words:
+        return []
+    operands = [word for word in step.words[1:] if not word.startswith("-")]
+    if step.program in _TAKE_TEXT_FIRST:
+        operands = operands[1:]
+    elif step.program not in ("cd", "pushd", "ls", "find"):
+        operands = [word for word in (step.words[0], *operands) if "/" in word]
+    paths = (word.replace("\\", "/").removeprefix("./") for word in operands + step.simple.files)
+    return [path for path in paths if _is_relative_path(path)]
+
+
+def first_part(path: str) -> str:
+    return path.partition("/")[0]
+
+
+def doubled_paths(step: Step) -> list[str]:
+    """Paths that begin with a folder that the shell is already inside, as `src/a.py` does in `src`."""
+    inside = (step.folder or "").split("/")[2:]
+    return [path for path in relative_paths(step) if first_part(path) in inside]
+
+
+def _is_relative_path(path: str) -> bool:
+    first = first_part(path)
+    return bool(first.strip(".")) and not is_absolute(path) and not any(mark in first for mark in " \n$*?{:=")
+
+
+def _is_pattern(word: str) -> bool:
+    return "*" in word or "?" in word or 0 <= word.find("[") < word.find("]") - 1
+
+
+def _for_the_program(step: Step, index: int) -> bool:
+    """Whether a pattern is not for the shell: an option's value, a URL's query, a package's extra."""
+    word = step.words[index]
+    if word.startswith("-") or step.words[index - 1] in _TAKE_PATTERNS:
+        return True
+    return "=" in word.partition("?")[2] or (word.endswith("]") and "*" not in word and "$" not in word)
+
+
+def _program_patterns(step: Step) -> list[int]:
+    return [
+        at for at, word in enumerate(step.words) if at and _is_pattern(word) and _for_the_program(step, at)
+    ]
+
+
+def _leading_sleep(step: Step, at_least: float = 0) -> bool:
+    simple = step.simple
+    if simple.words[0] != "sleep" or simple.before or simple.depth or len(step.words) != 2:
+        return False
+    seconds = step.words[1].rstrip("s")
+    return seconds.replace(".", "", 1).isdecimal() and float(seconds) >= at_least
+
+
+def _names_posix_path(step: Step) -> bool:
+    """Git Bash translates a path that is a whole argument, but not one inside a script."""
+    inner = (piece for word in step.words[1:] for piece in word.replace('"', "'").split("'")[1:])
+    return any(piece.startswith("/tmp/") or (piece[:1] == piece[2:3] == "/") for piece in inner)
+
+
+SHAPES: dict[str, Callable[[Step], object]] = {
+    "absolute-cd": lambda step: step.program == "cd" and is_absolute(step.words[-1]),
+    "backticks": lambda step: any("`" in word for word in step.words),
+    "bang": lambda step: any("!" in word for word in step.words[1:]),
+    "doubled-path": doubled_paths,
+    "equals-word": lambda step: step.program != "[[" and any(b[:1] == "=" and b[1:] for b in step.bare),
+    "glob": globs,
+    "leading-sleep": _leading_sleep,
+    "long-leading-sleep": lambda step: _leading_sleep(step, _LONG_SLEEP_SECONDS),
+    "multiline-argument": lambda step: any("\n" in word for word in step.words),
+    "posix-path-in-script": _names_posix_path,
+    "quoted-pattern": lambda step: any(not _is_pattern(step.bare[at]) for at in _program_patterns(step)),
+    "relative-path": relative_paths,
+    "unquoted-pattern": lambda step: any(_is_pattern(step.bare[at]) for at in _program_patterns(step)),
+}

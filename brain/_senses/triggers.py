@@ -1,0 +1,149 @@
+"""Matches a command against the lessons' triggers, which `tick` compiles into one file."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from brain._senses.probes import probe
+from brain._senses.shapes import SHAPES, first_part, relative_paths
+from brain._senses.shell import Step, parse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Record = dict[str, Any]
+
+COMPILED = os.path.join("local", "triggers.json")
+
+# Marks what the brain says to an agent, so that a refusal is never learned from as a failure.
+VOICE = "plainbrain lesson"
+
+_CHANGE_PATH = {"source", ".", "export", "eval", "nvm", "conda", "pyenv", "alias"}
+
+
+def load(root: str) -> list[Record]:
+    """The active lessons that have a trigger: id, text, stop, systems, shells and triggers."""
+    try:
+        with open(os.path.join(root, COMPILED), "rb") as file:
+            lessons: list[Record] = json.load(file)
+    except (OSError, ValueError):
+        return []
+    return lessons
+
+
+def advise(
+    lessons: list[Record], command: str, cwd: str | None, system: str | None = None, shell: str | None = None
+) -> list[Record]:
+    """The lessons that a command is about to run into. Those that stop calls come first."""
+    local = cwd is not None and os.path.isdir(os.path.expanduser(cwd))
+    if local and system is None:
+        system = this_system()
+    steps = parse(command, cwd) if lessons else []
+    programs = {None, *(step.program for step in steps)}
+    found = [
+        lesson
+        for lesson in lessons
+        if any(
+            _program(trigger) in programs and _fires(trigger, steps, local) for trigger in lesson["triggers"]
+        )
+        and holds(lesson["systems"], system)
+        and holds(lesson["shells"], shell)
+    ]
+    return sorted(found, key=lambda lesson: not lesson["stop"])
+
+
+def reminder(lesson: Record) -> str:
+    return f"{VOICE} {lesson['id']}: {lesson['text']}"
+
+
+def refusal(lesson: Record) -> str:
+    return f"{reminder(lesson)} The user asked for such calls to be stopped, so this one did not run."
+
+
+def this_system() -> str:
+    return {"darwin": "macos", "win32": "windows", "cygwin": "windows"}.get(sys.platform, sys.platform)
+
+
+def holds(scope: list[str] | tuple[str, ...], here: str | None) -> bool:
+    """Unknown, on either side, matches anything."""
+    return not scope or not here or here in scope
+
+
+def matching(trigger: Record, steps: list[Step]) -> list[Step]:
+    """The steps that are written the way a trigger describes. Nothing is probed."""
+    program = _program(trigger)
+    found = [step for step in steps if program in (None, step.program) and _describes(trigger, step)]
+    if trigger.get("probe") == "program":
+        return [step for step in found if _found_on_path(step, steps[: steps.index(step)])]
+    return found
+
+
+def _fires(trigger: Record, steps: list[Step], local: bool) -> bool:
+    for step in matching(trigger, steps)[:20]:
+        verdict = None
+        if local and "probe" in trigger:
+            verdict = probe(trigger["probe"], step, steps[: steps.index(step)], trigger.get("path"))
+        if verdict or (verdict is None and trigger.get("trusted", True)):
+            return True
+    return False
+
+
+def _program(trigger: Record) -> str | None:
+    return trigger.get("command", "").partition(" ")[0] or None
+
+
+def _describes(trigger: Record, step: Step) -> bool:
+    shape = SHAPES.get(trigger["shape"], lambda _: False) if "shape" in trigger else None
+    return (
+        trigger.get("folder", step.folder) == step.folder
+        and _begins(step.words[1:], trigger.get("command", "").split()[1:])
+        and all(_has(step.words[1:], wanted) for wanted in trigger.get("has", ()))
+        and not any(_has(step.words[1:], unwanted) for unwanted in trigger.get("lacks", ()))
+        and (shape is None or bool(shape(step)))
+        and ("path" not in trigger or trigger["path"] in map(first_part, relative_paths(step)))
+    )
+
+
+def _begins(words: list[str], verbs: list[str]) -> bool:
+    """Whether the subcommands are these, looking past options such as the `-C dir` of `git -C dir log`."""
+    previous = ""
+    for word in words:
+        if not verbs:
+            break
+        if word == verbs[0]:
+            verbs = verbs[1:]
+        elif not word.startswith(("-", "+")) and not (previous.startswith("-") and "=" not in previous):
+            return False
+        previous = word
+    return not verbs
+
+
+def _has(words: list[str], wanted: str) -> bool:
+    if "*" in wanted:
+        return any(_fits(word, wanted) for word in words)
+    if len(wanted) == 2 and wanted[0] == "-" and wanted[1].isalpha():
+        bundles = (word for word in words if word[:1] == "-" and word[1:].isalpha() and len(word) <= 5)
+        if any(wanted[1] in bundle for bundle in bundles):
+            return True
+    return any(wanted == word or (word[:1] == "-" and wanted in word.split("=", 1)) for word in words)
+
+
+def _fits(word: str, pattern: str) -> bool:
+    """Whether a word fits a pattern in which `*` stands for any text within one part of a path."""
+    from fnmatch import fnmatchcase
+
+    return word.count("/") == pattern.count("/") and fnmatchcase(word, pattern.replace("[", "[[]"))
+
+
+def _found_on_path(step: Step, earlier: list[Step]) -> bool:
+    """Whether the shell would look for this step's program on the PATH that it started with."""
+    if step.runner or step.words[0] != step.program or any(w.startswith("PATH=") for w in step.simple.words):
+        return False
+    return not any(other.program in _CHANGE_PATH and _changes_path(other) for other in earlier)
+
+
+def _changes_path(step: Step) -> bool:
+    return step.program != "export" or any(word.startswith("PATH=") for word in step.words)
