@@ -40,8 +40,13 @@ def first_part(path: str) -> str:
 
 def doubled_paths(step: Step) -> list[str]:
     """Paths that begin with a folder that the shell is already inside, as `src/a.py` does in `src`."""
-    inside = (step.folder or "").split("/")[2:]
-    return [path for path in relative_paths(step) if first_part(path) in inside]
+    folder = f"{step.folder}/"
+    return [
+        path
+        for path in relative_paths(step)
+        if folder.endswith(f"/{first_part(path)}/")
+        or ("/" in path and f"/{'/'.join(path.split('/')[:2])}/" in folder)
+    ]
 
 
 def _is_relative_path(path: str) -> bool:
@@ -81,10 +86,25 @@ def _names_posix_path(step: Step) -> bool:
     return any(piece.startswith("/tmp/") or (piece[:1] == piece[2:3] == "/") for piece in inner)
 
 
+def _uses_bashism(step: Step) -> bool:
+    expansions = (word.partition("${")[2] for word in step.simple.words)
+    return step.program in ("[[", "declare") or any("^" in text or ",," in text for text in expansions)
+
+
+def reserved_variable(step: Step) -> str | None:
+    """The name that a step assigns to, if zsh gives that name a meaning of its own."""
+    names = [bare.partition("=")[0] for bare in step.simple.bare[:2] if "=" in bare]
+    names += step.words[1:2] if step.program == "for" else step.words[1:] if step.program == "read" else []
+    return next((name for name in names if name in ("status", "path")), None)
+
+
 SHAPES: dict[str, Callable[[Step], object]] = {
     "absolute-cd": lambda step: step.program == "cd" and is_absolute(step.words[-1]),
+    "and-chain": lambda step: "&&" in (step.simple.before, step.simple.after),
+    "bashism": _uses_bashism,
     "backticks": lambda step: any("`" in word for word in step.words),
     "bang": lambda step: any("!" in word for word in step.words[1:]),
+    "continued-line": lambda step: step.simple.continued,
     "doubled-path": doubled_paths,
     "equals-word": lambda step: step.program != "[[" and any(b[:1] == "=" and b[1:] for b in step.bare),
     "glob": globs,
@@ -93,6 +113,10 @@ SHAPES: dict[str, Callable[[Step], object]] = {
     "multiline-argument": lambda step: any("\n" in word for word in step.words),
     "posix-path-in-script": _names_posix_path,
     "quoted-pattern": lambda step: any(not _is_pattern(step.bare[at]) for at in _program_patterns(step)),
+    "quoted-equals": lambda step: any(
+        w[:2] == "==" and b[0] != "=" for w, b in zip(step.words, step.bare, strict=True)
+    ),
+    "reserved-variable": reserved_variable,
     "relative-path": relative_paths,
     "unquoted-pattern": lambda step: any(_is_pattern(step.bare[at]) for at in _program_patterns(step)),
 }

@@ -139,7 +139,8 @@ def _layers(simple: Simple, folder: str | None) -> list[Step]:
         end = _wrapped_from(words, start, wrapper) if len(steps) < 8 else len(words)
         steps.append(Step(simple, start, end, folder, runner))
         start, runner = end, wrapper if wrapper in _RUNNERS else runner
-    return steps
+    # Assignments on their own run nothing, but can still be at fault.
+    return steps or ([Step(simple, len(words) - 1, len(words), folder, "")] if "=" in words[-1] else [])
 
 
 def _wrapped_from(words: list[str], start: int, wrapper: str) -> int:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 
 from brain._senses.probes import probe
 from brain._senses.shapes import SHAPES, first_part, relative_paths
 from brain._senses.shell import Step, parse
+from brain._senses.system import this_system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,10 +63,6 @@ def refusal(lesson: Record) -> str:
     return f"{reminder(lesson)} The user asked for such calls to be stopped, so this one did not run."
 
 
-def this_system() -> str:
-    return {"darwin": "macos", "win32": "windows", "cygwin": "windows"}.get(sys.platform, sys.platform)
-
-
 def holds(scope: list[str] | tuple[str, ...], here: str | None) -> bool:
     """Unknown, on either side, matches anything."""
     return not scope or not here or here in scope
@@ -76,7 +72,7 @@ def matching(trigger: Record, steps: list[Step]) -> list[Step]:
     """The steps that are written the way a trigger describes. Nothing is probed."""
     program = _program(trigger)
     found = [step for step in steps if program in (None, step.program) and _describes(trigger, step)]
-    if trigger.get("probe") == "program":
+    if trigger.get("probe") == "program" or "mentions" in trigger:
         return [step for step in found if _found_on_path(step, steps[: steps.index(step)])]
     return found
 
@@ -102,6 +98,7 @@ def _describes(trigger: Record, step: Step) -> bool:
         and _begins(step.words[1:], trigger.get("command", "").split()[1:])
         and all(_has(step.words[1:], wanted) for wanted in trigger.get("has", ()))
         and not any(_has(step.words[1:], unwanted) for unwanted in trigger.get("lacks", ()))
+        and trigger.get("mentions", "") in step.simple.text + step.simple.document
         and (shape is None or bool(shape(step)))
         and ("path" not in trigger or trigger["path"] in map(first_part, relative_paths(step)))
     )

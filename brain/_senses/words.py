@@ -24,13 +24,27 @@ _IN_QUOTES = re.compile(r'[^"\\$`]+')
 class Simple:
     """A simple command: the words between two operators, less redirections."""
 
-    __slots__ = ("after", "bare", "before", "closes", "depth", "files", "substituted", "text", "words")
+    __slots__ = (
+        "after",
+        "bare",
+        "before",
+        "closes",
+        "continued",
+        "depth",
+        "document",
+        "files",
+        "substituted",
+        "text",
+        "words",
+    )
 
     def __init__(self, before: str, depth: int, substituted: bool) -> None:
         self.words: list[str] = []  # as the program receives them, before any expansion
         self.bare: list[str] = []  # the same, with what was quoted blanked out
         self.files: list[str] = []  # what it redirects to or from
         self.text = ""  # as typed, up to its last word
+        self.document = ""  # its here-document
+        self.continued = False  # whether a backslash joins its lines
         self.before = before
         self.after = ""
         self.depth = depth  # how many subshells it is in
@@ -51,7 +65,7 @@ class _Scanner:
         self.text = text
         self.at = 0
         self.simples: list[Simple] = []
-        self.documents: list[str] = []  # the delimiters of here-documents that begin on the next line
+        self.documents: list[tuple[Simple, str]] = []  # here-documents that begin on the next line
 
     def commands(self, depth: int, substituted: bool) -> None:
         """Reads to the end of the text, or to the bracket that closes this subshell."""
@@ -76,7 +90,7 @@ class _Scanner:
 
     def _simple(self, simple: Simple) -> str:
         """Fills in one simple command, and returns the operator that ends it."""
-        start = end = self.at
+        opened = start = end = self.at
         redirect = operator = ""
         while not operator and (token := _TOKEN.match(self.text, self.at)):
             self.at = token.end()
@@ -87,22 +101,27 @@ class _Scanner:
             else:
                 began = token.start("plain") if token["plain"] else self.at
                 word, bare = (token["plain"],) * 2 if token["plain"] else self._word(simple.depth)
-                if redirect:
-                    (self.documents if redirect in ("<<", "<<-") else simple.files).append(word)
+                if redirect in ("<<", "<<-"):
+                    self.documents.append((simple, word))
+                elif redirect:
+                    simple.files += [] if redirect.endswith(("&", "<<<")) else [word]
                 else:
                     start, end = start if simple.words else began, self.at
                     simple.words.append(word)
                     simple.bare.append(bare)
                 redirect = ""
         simple.text = self.text[start:end]
+        simple.continued = "\\\n" in self.text[opened : self.at]
         if operator == "\n":
-            self._skip_documents()
+            self._read_documents()
         return "" if operator == "end" else operator
 
-    def _skip_documents(self) -> None:
-        for delimiter in self.documents:
+    def _read_documents(self) -> None:
+        for simple, delimiter in self.documents:
+            start = self.at
             while self.at < len(self.text) and self._until("\n").strip() != delimiter:
                 pass
+            simple.document = self.text[start : self.at]
         self.documents.clear()
 
     def _word(self, depth: int) -> tuple[str, str]:
