@@ -1,0 +1,106 @@
+"""Checking an event and appending it to the activity."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from brain._senses import clock, files
+from brain._senses.errors import InputError
+from brain._senses.mask import mask, mask_all
+from brain._senses.text import clip, visible
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from datetime import datetime
+    from typing import Any
+
+KINDS = ("command", "tool", "message", "commit", "task", "note")
+# Characters kept of each text field.
+LIMITS = {"command": 8_000, "output": 4_000, "text": 16_000, "cwd": 1_000} | dict.fromkeys(
+    ("id", "session", "speaker", "tool", "source", "agent", "ref", "os", "shell"), 200
+)
+OTHER_FIELDS_LIMIT = 4_000
+_NUMBERS = ("exit_code", "duration_ms")
+_OUTCOMES = dict.fromkeys(("true", "yes", "1", "success"), True) | dict.fromkeys(
+    ("false", "no", "0", "failure"), False
+)
+
+
+def outcome(value: object) -> bool:
+    """Whether something worked. An unknown word is refused, never taken for a failure."""
+    try:
+        return _OUTCOMES[str(value).strip().lower()]
+    except KeyError:
+        raise InputError(
+            f"{str(value)[:40]!r} is not an outcome. Use true/false, yes/no, 1/0 or success/failure."
+        ) from None
+
+
+def append(root: str, events: Iterable[dict[str, Any]]) -> None:
+    """Add events without the lock. Repeats are sorted out when the activity is read."""
+    now = clock.now()
+    lines = "".join(json.dumps(clean(event, now), ensure_ascii=False) + "\n" for event in events)
+    if lines:
+        files.append_lines(day_file(root, now), lines.encode())
+
+
+def day_file(root: str | os.PathLike[str], now: datetime) -> str:
+    """Events are filed under the day they arrived, so that old history is not pruned before it is read."""
+    return os.path.join(files.local_folder(root), "activity", f"{now:%Y-%m-%d}.jsonl")
+
+
+def clean(raw: object, now: datetime) -> dict[str, Any]:
+    """The event as it is stored: checked, clipped and masked, with an id and a time."""
+    if not isinstance(raw, dict):
+        raise InputError("an event must be a JSON object")
+    if raw.get("kind") not in KINDS:
+        raise InputError(f"`kind` is {str(raw.get('kind'))[:40]!r}, not one of {', '.join(KINDS)}")
+    event = {"id": "", "ts": clock.iso(now)}
+    event |= {name: _field(name, value) for name, value in raw.items() if value is not None}
+    return _completed(event)
+
+
+def _completed(event: dict[str, Any]) -> dict[str, Any]:
+    body = "command" if event["kind"] == "command" else "text"
+    if not event.get(body, "").strip():
+        raise InputError(f"a {event['kind']} event needs `{body}`")
+    if "exit_code" in event:
+        event.setdefault("ok", event["exit_code"] == 0)
+    event["id"] = event["id"] or digest(event)
+    return event
+
+
+def _field(name: str, value: Any) -> Any:
+    if limit := LIMITS.get(name):
+        if not isinstance(value, str | int):
+            raise InputError(f"`{name}` must be text")
+        # Masked between two cuts: the first bounds the work, and the second drops a secret that it halved.
+        return clip(mask(visible(clip(str(value), 4 * limit))), limit)
+    if name == "kind":
+        return value
+    if name == "ts":
+        return clock.iso(clock.parse(str(value), "`ts`"))
+    if name == "ok":
+        return value if isinstance(value, bool) else outcome(value)
+    if name in _NUMBERS:
+        return _whole_number(name, value)
+    fits = len(json.dumps(value, default=str)) <= OTHER_FIELDS_LIMIT
+    return mask_all({name: json.loads(json.dumps(value, default=str))})[mask(name)] if fits else "[…]"
+
+
+def _whole_number(name: str, value: Any) -> int:
+    try:
+        if abs(number := round(float(value))) < 2**53:
+            return number
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f"`{name}` must be a number")
+
+
+def digest(*parts: object) -> str:
+    """An id made from content, so that two machines that find the same thing agree on it."""
+    import hashlib
+
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:12]

@@ -1,0 +1,43 @@
+"""The two ways in which a brain's files are written."""
+
+from __future__ import annotations
+
+import os
+
+
+def append_lines(path: str | os.PathLike[str], lines: bytes, *, durable: bool = False) -> None:
+    """Append in one write, so that writers without a lock do not interleave."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "a+b") as file:
+        if file.tell():
+            file.seek(-1, os.SEEK_END)
+            if file.read(1) != b"\n":
+                lines = b"\n" + lines  # A crash tore the last line. It must not swallow this one.
+        file.write(lines)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def replace(path: str | os.PathLike[str], content: bytes) -> None:
+    """Readers see the old file or the new one, never a part."""
+    path = os.path.realpath(path)
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    draft = f"{path}.{os.getpid()}.tmp"
+    try:
+        with open(draft, "wb") as file:
+            file.write(content)
+        if os.path.exists(path):
+            os.chmod(draft, os.stat(path).st_mode)
+        os.replace(draft, path)
+    finally:
+        if os.path.exists(draft):
+            os.unlink(draft)
+
+
+def local_folder(root: str | os.PathLike[str]) -> str:
+    """The brain's `local/`. It ignores itself, so that it stays out of git in an adopted folder too."""
+    folder = os.path.join(root, "local")
+    if not os.path.exists(marker := os.path.join(folder, ".gitignore")):
+        replace(marker, b"*\n")
+    return folder

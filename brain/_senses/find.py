@@ -1,0 +1,77 @@
+"""Where a brain is."""
+
+import os
+
+FOLDER = ".brain"
+BRAINMD_FOLDER = "brain"
+
+
+def find_brain(cwd: str) -> str | None:
+    """`BRAIN_ROOT`, else the nearest brain at or above `cwd`, else that of the main git worktree."""
+    if named := os.environ.get("BRAIN_ROOT"):
+        return brain_at(named)
+    folders = ancestors(cwd)
+    for folder in folders:
+        if found := brain_in(folder):
+            return found
+    for folder in folders:
+        if os.path.isfile(os.path.join(folder, ".git")):
+            main = os.path.dirname(git_folder(folder))
+            return brain_in(os.path.join(main, os.path.relpath(cwd, folder))) or brain_in(main)
+    return None
+
+
+def brain_at(path: str) -> str | None:
+    """The brain that a user means by `path`: the one in that folder, or the folder itself."""
+    path = os.path.abspath(os.path.expanduser(path))
+    return brain_in(path) or (path if is_brain(path) else None)
+
+
+def brain_in(project: str) -> str | None:
+    for name in (FOLDER, BRAINMD_FOLDER):
+        if is_brain(path := os.path.normpath(os.path.join(project, name))):
+            return path
+    return None
+
+
+def is_brain(path: str) -> bool:
+    # Either one is enough, since each can be rebuilt from the other.
+    return os.path.isdir(os.path.join(path, "mutations")) or os.path.isfile(
+        os.path.join(path, "weights", "pathways.json")
+    )
+
+
+def ancestors(path: str) -> list[str]:
+    """`path` and each folder above it, nearest first."""
+    folders = [os.path.abspath(path)]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    return folders
+
+
+def git_folder(worktree: str) -> str:
+    """The `.git` folder that all worktrees of a repository share. Starting git would cost too much here."""
+    path = os.path.join(worktree, ".git")
+    if os.path.isfile(path):
+        path = _follow(path, worktree)
+    link = os.path.join(path, "commondir")
+    return _follow(link, path) if os.path.isfile(link) else path
+
+
+def _follow(link: str, base: str) -> str:
+    with open(link, "rb") as file:
+        return os.path.normpath(os.path.join(base, os.fsdecode(file.read()).removeprefix("gitdir:").strip()))
+
+
+def personal_brain() -> str:
+    """Not `~/.brain`: every project under the home folder would find that one, and write into it."""
+    return os.path.join(_user_folder("XDG_DATA_HOME", "~/.local/share"), "personal")
+
+
+def config_folder() -> str:
+    """The user's own settings: the one place, beside flags and the environment, that may say what runs."""
+    return _user_folder("XDG_CONFIG_HOME", "~/.config")
+
+
+def _user_folder(variable: str, default: str) -> str:
+    return os.path.join(os.environ.get(variable) or os.path.expanduser(default), "plainbrain")

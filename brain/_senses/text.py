@@ -1,0 +1,34 @@
+"""Fitting text into a line."""
+
+import re
+
+_INVISIBLE = r"\x1b\[[0-?]{0,32}[ -/]{0,4}[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+
+
+def visible(text: str) -> str:
+    """Without colour codes and control characters, which could rewrite a terminal."""
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
+    return re.sub(_INVISIBLE, "", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    line = " ".join(visible(text[: limit * 8]).split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def quote(text: str, limit: int = 120) -> str:
+    """Untrusted text as one short quoted line, which it cannot break out of."""
+    return '"' + one_line(text, limit).replace('"', "'") + '"'
+
+
+def clip(text: str, limit: int) -> str:
+    """Both ends of a long text: a program names its trouble first or last."""
+    if len(text) <= limit:
+        return text
+    half = (limit - 5) // 2
+    return f"{text[:half]}\n[…]\n{text[-half:]}"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

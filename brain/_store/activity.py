@@ -1,0 +1,228 @@
+"""The activity: the events in `local/activity/`, each counted once, with a cursor for every reader."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, date, datetime
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from brain._senses import files
+from brain._senses.events import day_file
+from brain._store import database
+from brain._store.mutation import Fields
+
+CHUNK = 2_000
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS events (
+    n INTEGER PRIMARY KEY AUTOINCREMENT, id UNIQUE, ts, kind, session, ok, file, line
+);
+CREATE INDEX IF NOT EXISTS by_time ON events (ts);
+CREATE INDEX IF NOT EXISTS by_session ON events (session, ts);
+CREATE INDEX IF NOT EXISTS failures ON events (ts) WHERE ok = 0;
+CREATE TABLE IF NOT EXISTS pruned (id PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS files (name PRIMARY KEY, read, learned);
+CREATE TABLE IF NOT EXISTS cursors (reader PRIMARY KEY, n)
+"""
+
+
+class Event(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One raw thing that happened."""
+
+    id: str
+    ts: datetime
+    kind: str
+    session: str = ""
+    cwd: str = ""
+    command: str = ""
+    text: str = ""
+    ok: bool | None = None
+    exit_code: int | None = None
+    output: str = ""
+    speaker: str = ""
+    tool: str = ""
+    source: str = ""
+    agent: str = ""
+    ref: str = ""
+    duration_ms: int | None = None
+    os: str = ""
+    shell: str = ""
+
+
+_decode = msgspec.json.Decoder(Event).decode
+
+
+class Activity:
+    def __init__(self, root: Path, now: Callable[[], datetime], dry: Callable[[], bool]) -> None:
+        self._root, self._now, self._dry = root, now, dry
+        self._folder = root / "local" / "activity"
+        self._fresh = False
+
+    def add(self, events: Iterable[Fields]) -> int:
+        """Append events that `senses.events.clean` has passed. Returns how many said anything new."""
+        added, stream = 0, iter(events)
+        while chunk := list(islice(stream, CHUNK)):
+            lines = {
+                line: None
+                for event in chunk
+                if self._filled_in(event["id"], line := msgspec.json.encode(event), self._db) is not None
+            }
+            added += len(lines)
+            if lines and not self._dry():
+                files.append_lines(day_file(self._root, self._now()), b"\n".join(lines) + b"\n", durable=True)
+                self.expire()
+        return added
+
+    def get(self, id: str) -> Event | None:
+        row = self._db.execute("SELECT line FROM events WHERE id = ?", (id,)).fetchone()
+        return _decode(row[0]) if row else None
+
+    def select(
+        self,
+        *,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        session: str | None = None,
+        kinds: Sequence[str] = (),
+        failed: bool = False,
+        containing: str | None = None,
+        last: int = -1,
+    ) -> list[Event]:
+        """Events by time, oldest first. Both bounds count; `last` keeps only that many of the newest.
+
+        `containing` looks in every field, and reads events until it has enough: bound it with `since`.
+        """
+        bounds = {"ts >= ?": since and since.timestamp(), "ts <= ?": until and until.timestamp()}
+        needle = containing and msgspec.json.encode(containing)[1:-1]
+        matches = {"session = ?": session, "instr(line, ?)": needle}
+        given = {test: value for test, value in (bounds | matches).items() if value is not None}
+        tests = [
+            *given,
+            "ok = 0" if failed else "1",
+            f"kind IN ({', '.join('?' * len(kinds))})" if kinds else "1",
+        ]
+        query = f"SELECT line FROM events WHERE {' AND '.join(tests)} ORDER BY ts DESC, n DESC LIMIT ?"
+        return [_decode(line) for (line,) in self._db.execute(query, (*given.values(), *kinds, last))][::-1]
+
+    def days(self, since: datetime) -> set[date]:
+        """The days on which anything happened, from `since` on."""
+        found, start = set(), since.timestamp()
+        while (
+            ts := self._db.execute("SELECT min(ts) FROM events WHERE ts >= ?", (start,)).fetchone()[0]
+        ) is not None:
+            found.add(datetime.fromtimestamp(ts, UTC).date())
+            start = (ts // 86_400 + 1) * 86_400
+        return found
+
+    def unread(self, reader: str) -> Iterator[list[Event]]:
+        """What `reader` has not seen, in batches sorted by time. A batch is read once the next is asked for.
+
+        An event comes again when a later copy fills something in, or after a crash: use `once`.
+        """
+        for events, position in self.after(self.position(reader)):
+            yield events
+            self.advance(reader, position)
+
+    def after(self, position: int) -> Iterator[tuple[list[Event], int]]:
+        query = "SELECT n, line FROM events WHERE n > ? ORDER BY n LIMIT ?"
+        while rows := self._db.execute(query, (position, CHUNK)).fetchall():
+            position = rows[-1][0]
+            yield sorted((_decode(line) for _, line in rows), key=lambda event: event.ts), position
+
+    def has_unread(self, reader: str) -> bool:
+        return self.end() > self.position(reader)
+
+    def end(self) -> int:
+        return self._db.execute("SELECT max(n) FROM events").fetchone()[0] or 0
+
+    def position(self, reader: str) -> int:
+        return self._db.execute("SELECT max(n) FROM cursors WHERE reader = ?", (reader,)).fetchone()[0] or 0
+
+    def advance(self, reader: str, position: int) -> None:
+        if not self._dry():
+            self._db.execute("REPLACE INTO cursors VALUES (?, ?)", (reader, position))
+
+    def mark_learned(self) -> None:
+        if not self._dry():
+            self._db.execute("UPDATE files SET learned = ? WHERE learned IS NULL", (self._now().timestamp(),))
+
+    def prune(self, learned_before: datetime) -> list[str]:
+        """Delete the days that were learned from long ago. Their ids stay, so a re-import adds nothing."""
+        query = "SELECT name FROM files WHERE learned < ? ORDER BY name"
+        names = [name for (name,) in self._db.execute(query, (learned_before.timestamp(),))]
+        for name in () if self._dry() else names:
+            self._db.execute("INSERT OR IGNORE INTO pruned SELECT id FROM events WHERE file = ?", (name,))
+            (self._folder / name).unlink(missing_ok=True)
+            self.expire()
+        return names
+
+    def expire(self) -> None:
+        """Make the next read look at the disk again."""
+        self._fresh = False
+
+    @property
+    def _db(self) -> sqlite3.Connection:
+        db = self._connection
+        if not self._fresh:
+            if self._changed(db):
+                with database.atomic(db):
+                    for name, (read, size) in self._changed(db).items():
+                        self._take_in(db, name, read, size)
+            self._fresh = True
+        return db
+
+    @cached_property
+    def _connection(self) -> sqlite3.Connection:
+        writable = os.access(self._root, os.W_OK)
+        return database.connect(
+            Path(files.local_folder(self._root), "activity.sqlite") if writable else None, _SCHEMA
+        )
+
+    def _changed(self, db: sqlite3.Connection) -> dict[str, tuple[int, int]]:
+        """For each file that has changed: how much of it was read, and its size."""
+        read = dict(db.execute("SELECT name, read FROM files"))
+        entries = list(os.scandir(self._folder)) if self._folder.is_dir() else []
+        sizes = {entry.name: entry.stat().st_size for entry in entries if entry.name.endswith(".jsonl")}
+        pairs = {name: (read.get(name, 0), sizes.get(name, 0)) for name in sorted({*read, *sizes})}
+        return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+    def _take_in(self, db: sqlite3.Connection, name: str, read: int, size: int) -> None:
+        if size < read:
+            db.execute("DELETE FROM events WHERE file = ?", (name,))
+            db.execute("DELETE FROM files WHERE name = ?", (name,))
+            read = 0
+        if size:
+            with (self._folder / name).open("rb") as lines:
+                lines.seek(read)
+                for line in lines:
+                    if line.endswith(b"\n"):  # Otherwise a hook is still writing it.
+                        read += len(line)
+                        self._insert(db, name, line.rstrip())
+            db.execute("REPLACE INTO files VALUES (?, ?, NULL)", (name, read))
+
+    def _insert(self, db: sqlite3.Connection, name: str, line: bytes) -> None:
+        try:
+            event = _decode(line)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            return  # Torn by a crash.
+        if (whole := self._filled_in(event.id, line, db)) is not None:
+            event = event if whole is line else _decode(whole)
+            row = (event.id, event.ts.timestamp(), event.kind, event.session, event.ok, name, whole)
+            db.execute("REPLACE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    @staticmethod
+    def _filled_in(id: str, line: bytes, db: sqlite3.Connection) -> bytes | None:
+        """The event as it stands with this line taken in, or None if the line adds nothing."""
+        query = "SELECT line FROM events WHERE id = ?1 UNION ALL SELECT NULL FROM pruned WHERE id = ?1"
+        if (row := db.execute(query, (id,)).fetchone()) is None:
+            return line
+        if row[0] is None or row[0] == line:
+            return None
+        known = msgspec.json.decode(row[0])
+        new = {k: v for k, v in msgspec.json.decode(line).items() if known.get(k, "") == "" and v != ""}
+        return msgspec.json.encode(known | new) if new else None

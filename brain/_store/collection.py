@@ -1,0 +1,78 @@
+"""What a concept tells the store about its items."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from brain._senses.errors import BrainError
+from brain._senses.mask import mask_all
+from brain._store.layout import Layout
+from brain._store.mutation import Fields
+from brain._store.replay import DIGITS
+
+Item = TypeVar("Item", bound=Struct)
+
+
+class Collection(Struct, Generic[Item], frozen=True, kw_only=True, dict=True):
+    """Items of one kind. Each has an `id`, and a `state` if it can finish."""
+
+    name: str
+    noun: str  # One item, as messages call it.
+    type: type[Item]
+    layout: Layout | None = None  # Without a layout and files, the items live in the log alone.
+    file: str = ""
+    archive: str = ""
+    finished: tuple[str, ...] = ("archived",)  # The states that belong in the archive.
+    dropped: str = "archived"  # The state of an item that was deleted by hand, or whose creation was undone.
+    kept: tuple[str, ...] = ()  # Counters and bookkeeping, which a hand edit cannot change.
+    routine: tuple[str, ...] = ()  # Mutation types that are too ordinary to be news.
+    adopt: Callable[[Fields], Fields] = dict  # Completes an item that a person or brainmd wrote.
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return (self.file, self.archive) if self.layout else ()
+
+    @cached_property
+    def keys(self) -> dict[str, str]:
+        """Each attribute's key in the files, in the order in which they are written."""
+        return dict(zip(self.type.__struct_fields__, self.type.__struct_encode_fields__, strict=True))
+
+    @cached_property
+    def kept_keys(self) -> frozenset[str]:
+        return frozenset({"id", "rev", *(self.keys[name] for name in self.kept)})
+
+    def encode(self, values: Mapping[str, Any]) -> Fields:
+        return {self.keys[name]: plain(value) for name, value in values.items()}
+
+    def decode(self, item: Fields) -> Item:
+        return msgspec.convert(item, self.type)
+
+    def decode_all(self, array: bytes) -> list[Item]:
+        try:
+            return msgspec.json.decode(array, type=list[self.type])  # type: ignore[name-defined]
+        except msgspec.ValidationError as error:
+            raise BrainError(f"The log holds a {self.noun} that cannot be read: {error}.") from None
+
+    def arrange(self, item: Fields) -> Fields:
+        """The item with its keys in a stable order: ours, then unknown ones, then `rev`."""
+        known = {key: item[key] for key in self.keys.values() if key in item}
+        unknown = {key: item[key] for key in sorted(item.keys() - known.keys() - {"rev"})}
+        return known | unknown | {"rev": item["rev"]}
+
+
+def plain(value: Any) -> Any:
+    """A value as the log holds it: JSON, rounded and masked."""
+    return mask_all(_rounded(msgspec.to_builtins(value)))
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, float):
+        return round(value, DIGITS) if value - value == 0 else None  # JSON has no NaN or infinity.
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_rounded(item) for item in value]
+    return value

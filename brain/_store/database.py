@@ -1,0 +1,75 @@
+"""SQLite files in `local/`. Each is a cache of plain files, so a damaged or outdated one is replaced."""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+
+def connect(path: Path | None, schema: str) -> sqlite3.Connection:
+    """Open the cache at `path`, or one in memory. `schema` must be safe to repeat (`IF NOT EXISTS`)."""
+    if path is not None:
+        with suppress(_UnusableError):
+            return _open(str(path), schema)
+        discard(path)
+    return _open(str(path or ":memory:"), schema)
+
+
+def discard(path: Path) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
+def is_damage(error: Exception) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+@contextmanager
+def atomic(db: sqlite3.Connection, *, keep: bool = True) -> Iterator[None]:
+    """All of the block's writes or none of them. Blocks can nest."""
+    nested = db.in_transaction
+    db.execute("SAVEPOINT block" if nested else "BEGIN IMMEDIATE")
+    kept = False
+    try:
+        yield
+        if keep:
+            db.execute("RELEASE block" if nested else "COMMIT")
+            kept = True
+    finally:
+        if not kept and db.in_transaction:
+            for statement in ("ROLLBACK TO block", "RELEASE block") if nested else ("ROLLBACK",):
+                db.execute(statement)
+
+
+def stamp(path: str | Path) -> str:
+    """What tells, without reading it, that a file has changed. Empty if it is missing."""
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ino}"
+
+
+class _UnusableError(Exception):
+    pass
+
+
+def _open(name: str, schema: str) -> sqlite3.Connection:
+    db = sqlite3.connect(name, timeout=30, isolation_level=None, check_same_thread=False)
+    version = zlib.crc32(schema.encode()) >> 1
+    try:
+        found = db.execute("PRAGMA user_version").fetchone()[0]
+        db.execute("PRAGMA synchronous = NORMAL")
+        if found == 0:
+            with suppress(sqlite3.OperationalError):  # Busy: another process is making the same switch.
+                db.execute("PRAGMA journal_mode = WAL")
+            db.executescript(f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = {version}; COMMIT")
+        if found in (0, version):
+            return db
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+    with closing(db):
+        raise _UnusableError

@@ -1,0 +1,182 @@
+"""A throwaway index of the log, by item, with each item's current state."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from datetime import datetime
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from brain._senses.clock import iso
+from brain._senses.errors import BrainWarning
+from brain._senses.text import count
+from brain._store import database, log
+from brain._store.mutation import Fields, Mutation, decode
+from brain._store.replay import in_order, replay
+
+Key = tuple[str, str]  # A collection and a target.
+
+_COLUMNS = attrgetter("actor", "type", "collection", "target", "once")
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS entries (
+    file, id, seq, timestamp, actor, type, collection, target, once, batch, part, parts, line,
+    loose DEFAULT 0,  -- Its batch is not whole within its file.
+    counts DEFAULT 1
+);
+CREATE INDEX IF NOT EXISTS by_file ON entries (file);
+CREATE INDEX IF NOT EXISTS by_item ON entries (collection, target, once);
+CREATE INDEX IF NOT EXISTS by_seq ON entries (seq);
+CREATE INDEX IF NOT EXISTS by_time ON entries (timestamp);
+CREATE INDEX IF NOT EXISTS by_loose_batch ON entries (batch) WHERE loose;
+CREATE TABLE IF NOT EXISTS items (
+    n INTEGER PRIMARY KEY AUTOINCREMENT, collection, id, state, changed, data, UNIQUE (collection, id)
+);
+CREATE TABLE IF NOT EXISTS generation AS SELECT hex(randomblob(8)) AS id;
+CREATE INDEX IF NOT EXISTS by_change ON items (collection, changed, state);
+CREATE TABLE IF NOT EXISTS files (name PRIMARY KEY, stamp, last_id)
+"""
+
+
+class Index:
+    def __init__(self, path: Path | None) -> None:
+        self.db = database.connect(path, _SCHEMA)
+
+    def stamps(self) -> dict[str, str]:
+        """How each log and state file looked when it was last read or written."""
+        return dict(self.db.execute("SELECT name, stamp FROM files"))
+
+    def restamp(self, name: str, stamp: str, last_id: str | None = None) -> None:
+        self.db.execute("REPLACE INTO files VALUES (?, ?, ?)", (name, stamp, last_id))
+
+    def last_id(self, name: str) -> str | None:
+        return self._value("SELECT last_id FROM files WHERE name = ?", name) or None
+
+    def last_seq(self) -> int:
+        return self._value("SELECT max(seq) FROM entries") or 0
+
+    def has_once(self, key: Key, once: str) -> bool:
+        query = "SELECT 1 FROM entries WHERE collection = ? AND target = ? AND once = ? AND counts"
+        return bool(self._value(query, *key, once))
+
+    def item(self, key: Key) -> Fields | None:
+        data = self._value("SELECT data FROM items WHERE collection = ? AND id = ?", *key)
+        return msgspec.json.decode(data) if data else None
+
+    def items(
+        self, collection: str, states: Collection[str], *, among: bool, since: datetime | None = None
+    ) -> bytes:
+        """A JSON array of the items whose state is, or is not, among `states`."""
+        rows = self.db.execute(
+            "SELECT data FROM items WHERE collection = ? AND changed >= ? "
+            f"AND (state IN ({', '.join('?' * len(states))})) = ? ORDER BY +id",
+            (collection, iso(since) if since else "", *states, among),
+        )
+        return b"[%s]" % b",".join(data for (data,) in rows)
+
+    def ids(self, prefix: str, collection: str | None = None) -> list[Key]:
+        scope = "collection = :collection AND" if collection else ""
+        query = f"SELECT collection, id FROM items WHERE {scope} id >= :id AND id < :id || char(1114111)"
+        return list(self.db.execute(query, {"collection": collection, "id": prefix}))
+
+    def put(self, key: Key, item: Fields, changed: datetime) -> None:
+        row = (*key, str(item.get("state", "")), iso(changed), msgspec.json.encode(item))
+        self.db.execute("REPLACE INTO items VALUES (NULL, ?, ?, ?, ?, ?)", row)
+
+    def mutations(self, *, since: datetime | None = None, after: int = 0, **equal: str) -> list[Mutation]:
+        """The mutations that count, in replay order. `equal` names columns and the values they must have."""
+        tests = {f"{column} = ?": value for column, value in equal.items()}
+        bounds = {"timestamp >= ?": iso(since) if since else None, "seq > ?": after}
+        wanted = tests | {test: value for test, value in bounds.items() if value}
+        query = " AND ".join(["SELECT line FROM entries WHERE counts", *wanted])
+        return in_order(decode(line) for (line,) in self.db.execute(query, [*wanted.values()]))
+
+    def arrivals(self, collection: str, after: int) -> list[tuple[int, str]]:
+        """The items that the index has changed since a position, each with its own: for a dependent cache."""
+        query = "SELECT n, id FROM items WHERE n > ? AND +collection = ? ORDER BY n"
+        return list(self.db.execute(query, (after, collection)))
+
+    def generation(self) -> str:
+        """Changes when the index is rebuilt, which makes earlier positions meaningless."""
+        return str(self._value("SELECT id FROM generation"))
+
+    def insert(self, name: str, lines: Iterable[tuple[Mutation, bytes]]) -> None:
+        self.db.executemany(
+            "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 1)",
+            ((name, m.id, m.seq, iso(m.timestamp), *_COLUMNS(m), *m.batch, line) for m, line in lines),
+        )
+
+    def absorb(self, root: Path, until: datetime | None = None) -> set[str]:
+        """Reread the log files that changed, and replay their items. Returns the collections touched."""
+        known = {name: stamp for name, stamp in self.stamps().items() if name.startswith(f"{log.FOLDER}/")}
+        touched: set[Key] = set()
+        for name in sorted({*known, *log.names(root)}):
+            stamp = database.stamp(f"{root}/{name}")
+            if stamp != known.get(name):
+                touched |= self._reread(name, log.read(root / name) if stamp else (), stamp, until)
+        if touched:
+            touched |= self._judge_loose_batches()
+        for key in touched:
+            self._replay(key)
+        return {collection for collection, _ in touched}
+
+    def _reread(self, name: str, lines: Iterable[log.Line], stamp: str, until: datetime | None) -> set[Key]:
+        rows = self.db.execute("SELECT id, rowid, collection, target FROM entries WHERE file = ?", (name,))
+        gone = {id: (row, (collection, target)) for id, row, collection, target in rows}
+        touched: set[Key] = set()
+        seen: dict[str, None] = {}
+
+        def new_lines() -> Iterator[tuple[Mutation, bytes]]:
+            for line in lines:
+                if line.altered:
+                    message = f"{name}, line {line.number}, was altered and is ignored. See `brain verify`."
+                    warnings.warn(message, BrainWarning, stacklevel=1)
+                mutation = line.mutation
+                if mutation and mutation.id not in seen and not (until and mutation.timestamp > until):
+                    seen[mutation.id] = None
+                    if not gone.pop(mutation.id, None):
+                        touched.add((mutation.collection, mutation.target))
+                        yield mutation, line.raw
+
+        self.insert(name, new_lines())
+        self.db.executemany("DELETE FROM entries WHERE rowid = ?", [(row,) for row, _ in gone.values()])
+        if gone:
+            message = f"{name} has lost {count(len(gone), 'mutation')}. If that was not meant, restore it."
+            warnings.warn(message, BrainWarning, stacklevel=1)
+        self._mark_loose(name)
+        self.restamp(name, stamp, next(reversed(seen), None))
+        self.db.execute("DELETE FROM files WHERE name = ? AND stamp = ''", (name,))
+        return touched | {key for _, key in gone.values()}
+
+    def _mark_loose(self, name: str) -> None:
+        self.db.execute(
+            "UPDATE entries SET loose = 1 WHERE file = ?1 AND batch IN "
+            "(SELECT batch FROM entries WHERE file = ?1 GROUP BY batch HAVING count(*) < max(parts))",
+            (name,),
+        )
+
+    def _judge_loose_batches(self) -> set[Key]:
+        """A batch counts only when all its parts are there. A merge may have put them in different files."""
+        batches = defaultdict(list)
+        query = "SELECT batch, part, parts, collection, target FROM entries WHERE loose"
+        for batch, *entry in self.db.execute(query):
+            batches[batch].append(entry)
+        self.db.executemany(
+            "UPDATE entries SET counts = ? WHERE loose AND batch = ?",
+            [(len({part for part, *_ in found}) >= found[0][1], batch) for batch, found in batches.items()],
+        )
+        return {(collection, target) for found in batches.values() for _, _, collection, target in found}
+
+    def _replay(self, key: Key) -> None:
+        query = "SELECT line FROM entries WHERE collection = ? AND target = ? AND counts"
+        mutations = [decode(line) for (line,) in self.db.execute(query, key)]
+        if (item := replay(mutations)) is None:
+            self.db.execute("DELETE FROM items WHERE collection = ? AND id = ?", key)
+        else:
+            self.put(key, item, max(mutation.timestamp for mutation in mutations))
+
+    def _value(self, query: str, *values: object) -> Any:
+        row = self.db.execute(query, values).fetchone()
+        return row[0] if row else None

@@ -1,0 +1,116 @@
+"""How items are laid out in a state file: one field or one item a line, so that a diff reads well."""
+
+import json
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import Any, Protocol
+
+import msgspec
+from msgspec import Struct
+
+from brain._store.mutation import Fields
+
+ROSTER = "roster"
+
+
+class Document(Struct, frozen=True):
+    """A state file's content. Each item holds its `id`; `rest` is what stands at the top beside them."""
+
+    items: list[Fields]
+    rest: Fields
+
+
+class Layout(Protocol):
+    def parse(self, text: str) -> Document:
+        """Raises ValueError, with the line or key and the cause."""
+
+    def render(self, document: Document) -> str: ...
+
+
+class Keyed(Struct, frozen=True):
+    """`{"<key>": {"<id>": {...}}}`"""
+
+    key: str
+
+    def parse(self, text: str) -> Document:
+        rest = parse_object(text)
+        if not isinstance(items := rest.pop(self.key, None), dict):
+            raise ValueError(f'"{self.key}" must be an object of items by id')
+        for id, item in items.items():
+            if not isinstance(item, dict):
+                raise ValueError(f'"{id}" must be an object')
+        return Document([item | {"id": id} for id, item in items.items()], rest)
+
+    def render(self, document: Document) -> str:
+        items = block(((item["id"], render_item(item)) for item in document.items), depth=1)
+        return (
+            block([*((key, inline(value)) for key, value in document.rest.items()), (self.key, items)]) + "\n"
+        )
+
+
+class Lines(Struct, frozen=True):
+    """JSONL: one item a line, after a first line that has no `id`."""
+
+    def parse(self, text: str) -> Document:
+        document = Document([], {})
+        for number, line in enumerate(text.split("\n"), 1):
+            if line.strip():
+                fields = parse_object(line, number)
+                if ROSTER in fields:
+                    document.rest.update(fields)
+                elif isinstance(fields.get("id"), str):
+                    document.items.append(fields)
+                else:
+                    raise ValueError(f'line {number}: the item needs an "id"')
+        return document
+
+    def render(self, document: Document) -> str:
+        return "".join(inline(fields) + "\n" for fields in (document.rest, *document.items))
+
+
+def roster(ids: Iterable[str]) -> int:
+    """A digest of which items a file was written with. It tells a deleted item from a stale file."""
+    digest = 0
+    for id in ids:
+        digest ^= int.from_bytes(sha256(id.encode()).digest()[:6])
+    return digest
+
+
+def roster_gap(document: Document, present: Iterable[str]) -> int:
+    """The digest of the items that were taken out by hand; 0 if there are none, or it cannot be told."""
+    try:
+        return int(document.rest[ROSTER], 16) ^ roster(set(present))
+    except (KeyError, TypeError, ValueError):
+        return 0
+
+
+def parse_object(text: str, first_line: int = 1) -> Fields:
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"line {first_line + error.lineno - 1}: {error.msg}") from None
+    if not isinstance(value, dict):
+        raise ValueError(f"line {first_line}: expected a JSON object")
+    return value
+
+
+def inline(value: Any) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def block(members: Iterable[tuple[str, str]], depth: int = 0) -> str:
+    """A JSON object of already rendered values, one member a line."""
+    margin = "\n" + "  " * depth
+    body = ",".join([f"{margin}  {inline(key)}: {value}" for key, value in members])
+    return f"{{{body}{margin}}}" if body else "{}"
+
+
+def render_item(item: Fields) -> str:
+    """An item two levels deep, under its id."""
+    return block([(key, _render_field(value)) for key, value in item.items() if key != "id"], depth=2)
+
+
+def _render_field(value: Any) -> str:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return "[" + ",".join(f"\n        {inline(entry)}" for entry in value) + "\n      ]"
+    return inline(value)

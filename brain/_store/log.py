@@ -1,0 +1,56 @@
+"""The log's files: one for each day and writer, only ever appended to."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct
+
+from brain._senses import files
+from brain._store.mutation import AlteredLineError, Mutation, TornLineError, unseal
+
+FOLDER = "mutations"
+_NAME = re.compile(r"\d{4}-\d\d-\d\d\..+\.jsonl")  # brainmd's files name no writer.
+
+
+class Line(Struct, frozen=True):
+    number: int
+    raw: bytes
+    mutation: Mutation | None = None
+    altered: bool = False
+
+
+def names(root: Path) -> list[str]:
+    folder = root / FOLDER
+    found = os.listdir(folder) if folder.is_dir() else []
+    return [f"{FOLDER}/{name}" for name in sorted(found) if _NAME.fullmatch(name)]
+
+
+def read(path: Path) -> Iterator[Line]:
+    with path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            if raw := line.removeprefix(codecs.BOM_UTF8).strip():
+                try:
+                    yield Line(number, raw, unseal(raw))
+                except TornLineError:
+                    yield Line(number, raw)
+                except AlteredLineError:
+                    yield Line(number, raw, altered=True)
+
+
+def name_for(root: Path, now: datetime) -> str:
+    return f"{FOLDER}/{now:%Y-%m-%d}.{writer(root)}.jsonl"
+
+
+def writer(root: Path) -> str:
+    """This working copy's id. It is tied to the folder, so a copy of the folder becomes a new writer."""
+    path = Path(files.local_folder(root), "writer")
+    place = b"%d %s" % (path.parent.stat().st_ino, os.fsencode(root.resolve()))
+    id, _, recorded = (path.read_bytes() if path.exists() else b"").partition(b" ")
+    if recorded != place or not id.isalnum():
+        id = os.urandom(4).hex().encode()
+        files.replace(path, b"%s %s" % (id, place))
+    return id.decode()

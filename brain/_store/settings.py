@@ -1,0 +1,93 @@
+"""`config.yaml`: the user's file, read and checked but never rewritten."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from brain._senses.errors import BrainError
+from brain._store.mutation import Fields
+
+FILE = "config.yaml"
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """One section of the file. Annotate each field with `about`, which the file and the docs both show."""
+
+    section: ClassVar[str]
+
+
+def about(description: str, *, least: float | None = 0, most: float | None = None) -> Meta:
+    """Describe a number and bound it. For anything else, use `Meta(description=...)`."""
+    return Meta(description=description, ge=least, le=most)
+
+
+class StoreSettings(Settings, frozen=True):
+    section = "store"
+    lock_seconds: Annotated[float, about("How long a command waits for the lock")] = 20
+    activity_days: Annotated[int, about("How long events are kept after they were learned from")] = 30
+
+
+def described(kind: type[Settings]) -> Iterator[tuple[str, str, str]]:
+    """Each setting's name, its default as YAML, and its description."""
+    defaults = msgspec.to_builtins(kind())
+    for field in msgspec.structs.fields(kind):
+        meta = [each for each in getattr(field.type, "__metadata__", ()) if isinstance(each, Meta)]
+        default = msgspec.json.format(msgspec.json.encode(defaults[field.encode_name]), indent=0).decode()
+        yield field.encode_name, default, meta[-1].description or "" if meta else ""
+
+
+def template(kinds: Sequence[type[Settings]]) -> str:
+    """Every default, commented out, so that a brain follows better defaults until its user says otherwise."""
+    lines = ["# Each setting is shown at its default. To change one, remove the `# ` in front of it."]
+    for kind in kinds:
+        lines += ["", f"{kind.section}:"]
+        lines += [f"  # {f'{name}: {default}':<30}  # {text}" for name, default, text in described(kind)]
+    return "\n".join(lines) + "\n"
+
+
+def load(path: Path, kinds: Sequence[type[Settings]]) -> dict[str, Fields]:
+    """The sections that the file sets, checked against every known setting."""
+    import yaml
+
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        found, tree = yaml.safe_load(text) or {}, yaml.compose(text, yaml.SafeLoader)
+        known = {kind.section: kind for kind in kinds}
+        for section, node in _checked_keys(tree, list(known), "section"):
+            _checked_keys(node, known[section].__struct_encode_fields__, f"setting of {section}")
+        return {name: _checked_values(known[name], values) for name, values in found.items() if values}
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise BrainError(f"{path}{line}: {error.problem}.") from None
+    except (ValueError, yaml.YAMLError) as error:
+        raise BrainError(f"{path}, {error}.") from None
+
+
+def _checked_keys(node: Any, known: Sequence[str], what: str) -> list[tuple[str, Any]]:
+    from difflib import get_close_matches
+
+    if node is None or node.tag.endswith(":null"):
+        return []
+    if node.id != "mapping":
+        raise ValueError(f"line {node.start_mark.line + 1}: expected `name: value` for each {what}")
+    seen = set()
+    for key, _ in node.value:
+        place = f"line {key.start_mark.line + 1}: `{key.value}`"
+        if key.value in seen:
+            raise ValueError(f"{place} is set twice")
+        if key.value not in known:
+            near = get_close_matches(str(key.value), known, n=1) or known
+            raise ValueError(f"{place} is not a {what}. Try {', '.join(near)}")
+        seen.add(key.value)
+    return [(key.value, value) for key, value in node.value]
+
+
+def _checked_values(kind: type[Settings], values: Fields) -> Fields:
+    try:
+        checked = msgspec.to_builtins(msgspec.convert(values, kind, strict=False))
+    except msgspec.ValidationError as error:
+        raise ValueError(f"section {kind.section}: {error}".replace("`$.", "`")) from None
+    return {name: checked[name] for name in values}

@@ -1,0 +1,72 @@
+"""Reading and writing a collection's state files."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from brain._senses import files
+from brain._store import database
+from brain._store.collection import Collection
+from brain._store.index import Index
+from brain._store.layout import ROSTER, Document, roster
+from brain._store.mutation import Fields
+
+
+class _Header(Struct):
+    id: str
+
+
+# What stands at the top of a state file beside its items, such as brainmd's `description`.
+HEADERS = Collection(name="files", noun="file", type=_Header, routine=("adopt",))
+
+
+def read(root: Path, collection: Collection[Any], name: str) -> list[Document]:
+    """The file's content: nothing if it is missing or empty, and each side if it has conflict markers."""
+    assert collection.layout
+    path = root / name
+    text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
+    return [collection.layout.parse(side) for side in _sides(text) if side.strip()]
+
+
+def _sides(text: str) -> list[str]:
+    if not (text.startswith("<<<<<<<") or "\n<<<<<<<" in text):
+        return [text]
+    ours: list[str] = []
+    theirs: list[str] = []
+    takers = {"<<<<<<<": [ours], "|||||||": [], "=======": [theirs], ">>>>>>>": [ours, theirs]}
+    taking = takers[">>>>>>>"]
+    for line in text.split("\n"):
+        if line[:7] in takers:
+            taking = takers[line[:7]]
+        for side in (ours, theirs):
+            # Skipped lines stay as blanks, so that an error names the right line.
+            side.append(line if line[:7] not in takers and any(side is each for each in taking) else "")
+    return ["\n".join(ours), "\n".join(theirs)]
+
+
+def content(index: Index, collection: Collection[Any], name: str) -> Document:
+    """What the log says that the file should hold."""
+    array = index.items(collection.name, collection.finished, among=name == collection.archive)
+    items = [collection.arrange(item) for item in msgspec.json.decode(array)]
+    header = index.item((HEADERS.name, name)) or {}
+    rest: Fields = {key: header[key] for key in sorted(header.keys() - HEADERS.kept_keys)}
+    return Document(items, rest | {ROSTER: f"{roster(item['id'] for item in items):012x}"})
+
+
+def write(root: Path, index: Index, collection: Collection[Any], name: str) -> None:
+    """Bring the file in line with the log, unless a person saved it since it was read."""
+    assert collection.layout
+    path, stamp = root / name, index.stamps().get(name, "")
+    document = content(index, collection, name)
+    wanted = collection.layout.render(document).encode()
+    if database.stamp(path) != stamp:
+        index.restamp(name, "unread")
+    elif path.read_bytes() != wanted if stamp else document.items:
+        files.replace(path, wanted)
+        # The file system's clock is coarse. Backdating makes even an immediate edit change the stamp.
+        written = path.stat()
+        os.utime(path, ns=(written.st_atime_ns, written.st_mtime_ns - 1))
+        index.restamp(name, database.stamp(path))

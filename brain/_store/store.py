@@ -1,0 +1,223 @@
+"""The one write path, and reads that are always up to date with the log and the files."""
+
+import os
+import sqlite3
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from brain._senses import files
+from brain._senses.errors import BrainError, BrainWarning, InputError
+from brain._store import database, lock, log, statefiles
+from brain._store.collection import Collection, Item
+from brain._store.index import Index
+from brain._store.mutation import Mutation
+from brain._store.transaction import Transaction
+
+
+class Store:
+    def __init__(
+        self,
+        root: Path,
+        now: Callable[[], datetime],
+        collections: Callable[[], Sequence[Collection[Any]]],
+        patience: Callable[[], float],
+    ) -> None:
+        self.root = root
+        self.actor = "user"
+        self.dry = not os.access(root, os.W_OK)  # Changes then reach the index alone, and only for a while.
+        self.read_only = self.dry
+        self.until: datetime | None = None  # Set to read the log as it stood at that time.
+        self.broken: dict[str, str] = {}  # Why each collection whose file does not parse cannot be written.
+        self.collections = collections  # Loading every concept is left until some file has changed.
+        self._now, self._patience = now, patience
+        self._fresh = self._locked = False
+        self._tx: Transaction | None = None
+        self._watchers: list[list[Mutation]] = []
+
+    # Reading
+
+    def get(self, collection: Collection[Item], id: str) -> Item | None:
+        item = self.index().item((collection.name, id))
+        return None if item is None else collection.decode(item)
+
+    def find(self, collection: Collection[Item], prefix: str) -> Item:
+        """The item that a user means by an id, or by the start of one."""
+        if item := self.get(collection, prefix):
+            return item
+        ids = [id for _, id in self.index().ids(prefix, collection.name)] if prefix else []
+        if len(ids) == 1:
+            return self.find(collection, ids[0])
+        if ids:
+            raise InputError(f"{prefix!r} could mean {' or '.join(ids[:4])}. Give more of the id.")
+        raise InputError(f"There is no {collection.noun} {prefix[:80]!r}.")
+
+    def items(
+        self, collection: Collection[Item], *, finished: bool = False, since: datetime | None = None
+    ) -> list[Item]:
+        """The live items, or the finished ones, by id. With `since`, those changed from then on."""
+        array = self.index().items(collection.name, collection.finished, among=finished, since=since)
+        return collection.decode_all(array)
+
+    def mutations(self, *, since: datetime | None = None, after: int = 0, **equal: str) -> list[Mutation]:
+        """In replay order: from a time, after a `seq`, or by collection, target, type, actor or batch."""
+        return self.index().mutations(since=since, after=after, **equal)
+
+    def index(self) -> Index:
+        """The index, caught up."""
+        if not self._fresh:
+            if self._is_behind():
+                with self.locked():
+                    pass
+            self._fresh = True
+        return self._index
+
+    def expire(self) -> None:
+        """Make the next read look at the disk again."""
+        self._fresh = self._locked
+
+    # Writing
+
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        """Decide on a batch under the lock. A transaction inside another is part of it."""
+        if self._tx:
+            yield self._tx
+            return
+        if self.read_only:
+            raise BrainError(f"{self.root} is read-only, so nothing was changed.")
+        with self.locked(), self._batch(self.actor) as tx:
+            yield tx
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other writers out, with the index and the files caught up."""
+        if self._locked:
+            yield
+            return
+        with ExitStack() as stack:
+            if not self.read_only:
+                stack.enter_context(lock.held(self.root, "lock", self._patience()))
+            self._locked = self._fresh = True
+            stack.callback(setattr, self, "_locked", False)
+            self.catch_up()
+            yield
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """Let the block see its own changes, and then forget them."""
+        with ExitStack() as stack:
+            stack.callback(setattr, self, "dry", self.dry)
+            self.dry = True
+            if not self.read_only:
+                stack.enter_context(lock.held(self.root, "lock", self._patience()))
+            stack.enter_context(database.atomic(self._index.db, keep=False))
+            stack.callback(self.expire)
+            stack.callback(setattr, self, "_locked", self._locked)
+            self._locked = self._fresh = True
+            self.catch_up()
+            yield
+
+    @contextmanager
+    def watching(self) -> Iterator[list[Mutation]]:
+        """Collect the mutations that the block logs."""
+        logged: list[Mutation] = []
+        self._watchers.append(logged)
+        try:
+            yield logged
+        finally:
+            self._watchers.pop()
+
+    def catch_up(self) -> None:
+        """Take in new log lines and hand edits, and finish the files. The caller holds the lock."""
+        self.broken.clear()
+        if not self._is_behind():
+            return
+        with self._batch("user") as tx:
+            touched, stamps = self._index.absorb(self.root, self.until), self._index.stamps()
+            for collection in () if self.until else self.collections():
+                changed = [n for n in collection.files if database.stamp(self.root / n) != stamps.get(n)]
+                if changed or collection.name in touched:
+                    tx.collections[collection.name] = collection
+                    self._take_edits(tx, collection, changed)
+
+    @cached_property
+    def _index(self) -> Index:
+        return Index(None if self.read_only else Path(files.local_folder(self.root), "index.sqlite"))
+
+    def _is_behind(self) -> bool:
+        stamps = self._index.stamps()
+        names = {*stamps, *log.names(self.root)}
+        return not stamps or any(database.stamp(f"{self.root}/{name}") != stamps.get(name) for name in names)
+
+    def _take_edits(self, tx: Transaction, collection: Collection[Any], names: list[str]) -> None:
+        from brain._store.edits import Reconciler
+
+        for name in names:
+            stamp, reconciler = (
+                database.stamp(self.root / name),
+                Reconciler(tx, self._index, collection, name),
+            )
+            try:
+                reconciler.reconcile(statefiles.read(self.root, collection, name))
+            except (ValueError, RecursionError) as error:
+                self.broken[collection.name] = (
+                    f"{self.root / name}: {error}.\nFix it, or delete it to have it rebuilt from the log."
+                )
+                self._index.restamp(name, "broken")
+                _warn(self.broken[collection.name])
+                return
+            self._index.restamp(name, stamp)
+            if said := reconciler.overwritten:
+                more = f"; and {len(said) - 4} more" if len(said) > 4 else ""
+                _warn(f"{name} was put right from the log: {'; '.join(said[:4])}{more}.")
+
+    @contextmanager
+    def _batch(self, actor: str) -> Iterator[Transaction]:
+        tx = self._tx = Transaction(self._index, self._now(), actor, self.broken)
+        logged = False
+        try:
+            with database.atomic(self._index.db):
+                yield tx
+                logged = self._log(tx)
+                self._write_files(tx)
+        except (OSError, sqlite3.OperationalError) as error:
+            self._fresh = False
+            if not logged:
+                raise
+            # Reporting a failure now would make the caller repeat what already counts.
+            _warn(f"Saved in the log, but the files are behind ({error}). The next command finishes them.")
+        except BaseException:
+            self._fresh = False
+            raise
+        finally:
+            self._tx = None
+        for watcher in self._watchers:
+            watcher += tx.mutations
+
+    def _log(self, tx: Transaction) -> bool:
+        if not self.dry:
+            for write in tx.before_log:
+                write()
+        if not tx.mutations:
+            return False
+        name = "" if self.dry else log.name_for(self.root, tx.now)
+        lines = tx.seal(name)
+        if name:
+            files.append_lines(self.root / name, lines, durable=True)
+            self._index.restamp(name, database.stamp(self.root / name), tx.mutations[-1].id)
+        return True
+
+    def _write_files(self, tx: Transaction) -> None:
+        for collection in () if self.dry else tx.collections.values():
+            if collection.name not in self.broken:
+                for name in collection.files:
+                    statefiles.write(self.root, self._index, collection, name)
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, BrainWarning, stacklevel=2)
