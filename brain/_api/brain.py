@@ -1,0 +1,136 @@
+"""`Brain`: the one way in. It holds lazy namespaces and one-line delegates, and no logic."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
+from datetime import datetime
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+
+from brain._api.namespace import Namespace
+from brain._flows.opening import open_mind
+
+if TYPE_CHECKING:
+    from brain._api.board import Board
+    from brain._api.guidelines import Guidelines
+    from brain._api.habits import Habits
+    from brain._api.history import History
+    from brain._api.hosts import Hosts
+    from brain._api.inbox import Inbox
+    from brain._api.insights import Insights
+    from brain._api.lessons import Lessons
+    from brain._api.loops import Loops
+    from brain._api.memory import Memory
+    from brain._api.pathways import Pathways
+    from brain._api.pulse import Pulse
+    from brain._api.questions import Questions
+    from brain._api.reflexes import Reflexes
+    from brain._api.runs import Runs
+    from brain._api.statements import Statements
+    from brain._concepts.pathways import Pathway
+    from brain._flows.offered.briefing import Briefing
+    from brain._flows.status import Status
+    from brain._flows.tick import Report
+    from brain._store.mind import Clock
+
+Space = TypeVar("Space", bound=Namespace)
+
+
+class _Lazy(Generic[Space]):
+    """A namespace whose module, of the same name, is imported on first use."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, brain: Brain | None, owner: type) -> Space:
+        kind = getattr(import_module(f"brain._api.{self._name}"), self._name.capitalize())
+        return cast("Space", vars(brain).setdefault(self._name, kind(brain._opened)) if brain else kind)
+
+
+class Brain(Namespace):
+    """One brain. Use `Brain.init` or `Brain.open`, and give each thread its own."""
+
+    board: _Lazy[Board] = _Lazy()
+    guidelines: _Lazy[Guidelines] = _Lazy()
+    habits: _Lazy[Habits] = _Lazy()
+    history: _Lazy[History] = _Lazy()
+    hosts: _Lazy[Hosts] = _Lazy()
+    inbox: _Lazy[Inbox] = _Lazy()
+    insights: _Lazy[Insights] = _Lazy()
+    lessons: _Lazy[Lessons] = _Lazy()
+    loops: _Lazy[Loops] = _Lazy()
+    memory: _Lazy[Memory] = _Lazy()
+    pathways: _Lazy[Pathways] = _Lazy()
+    pulse: _Lazy[Pulse] = _Lazy()
+    questions: _Lazy[Questions] = _Lazy()
+    reflexes: _Lazy[Reflexes] = _Lazy()
+    runs: _Lazy[Runs] = _Lazy()
+    statements: _Lazy[Statements] = _Lazy()
+
+    @classmethod
+    def init(
+        cls, path: str | os.PathLike[str] = ".brain", *, clock: Clock | None = None, in_project: bool = False
+    ) -> Brain:
+        """Create a brain at `path`, or adopt the one that is there."""
+        from brain._flows.creating import create
+
+        return cls(create(Path(path), clock, in_project=in_project))
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str] | None = None, *, clock: Clock | None = None) -> Brain:
+        """Open the brain at `path`, or find it as the commands do. `clock()` gives an aware datetime."""
+        return cls(open_mind(path, clock))
+
+    @property
+    def path(self) -> Path:
+        """The brain's folder."""
+        return self._opened.root
+
+    def dry_run(self) -> AbstractContextManager[None]:
+        """Within this block, calls return what they would do and change nothing."""
+        return self._mind.store.rehearsal()
+
+    def as_of(self, when: datetime) -> Brain:
+        """The brain as it stood at that time. It can only be read."""
+        return Brain(self._mind.as_of(when))
+
+    def record(self, id: str, ok: bool | str, note: str = "") -> Pathway:
+        """Count one outcome of a behaviour."""
+        return self.pathways.record(id, ok, note)
+
+    def observe(self, events: Iterable[Mapping[str, Any]]) -> int:
+        """Add events to the activity. Returns how many were new. If one is invalid, none is added."""
+        from brain._flows.observing import observe
+
+        return observe(self._mind, events)
+
+    def tick(self) -> Report:
+        """Run every step that is due, and commit."""
+        from brain._flows.tick import tick
+
+        return tick(self._mind)
+
+    def prune(self) -> Report:
+        """Clear whatever has outlived its use."""
+        from brain._flows.tick import prune
+
+        return prune(self._mind)
+
+    def check(self, command: str, cwd: str | os.PathLike[str] | None = None) -> list[Any]:
+        """Advice on a command before it runs: empty if there is none."""
+        return self.lessons.check(command, cwd=cwd)  # type: ignore[attr-defined,no-any-return,unused-ignore]
+
+    def status(self, id: str | None = None) -> Status:
+        """Every pathway's standing and a gauge for each other part, or the standing of one pathway."""
+        from brain._flows.status import status
+
+        return status(self._mind, id)
+
+    def context(self, task: str = "") -> Briefing:
+        """The briefing, ranked for `task` if there is one. Its lessons count as told."""
+        from brain._flows.offered.briefing import deliver
+
+        return deliver(self._mind, task)

@@ -1,0 +1,7 @@
+"""`brain.history`."""
+
+from brain._api.namespace import Namespace
+
+
+class History(Namespace):
+    pass

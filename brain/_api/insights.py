@@ -1,0 +1,7 @@
+"""`brain.insights`."""
+
+from brain._api.namespace import Namespace
+
+
+class Insights(Namespace):
+    pass

@@ -1,0 +1,7 @@
+"""`brain.memory`."""
+
+from brain._api.namespace import Namespace
+
+
+class Memory(Namespace):
+    pass

@@ -1,0 +1,7 @@
+"""`brain.pulse`."""
+
+from brain._api.namespace import Namespace
+
+
+class Pulse(Namespace):
+    pass

@@ -1,0 +1,7 @@
+"""`brain.reflexes`."""
+
+from brain._api.namespace import Namespace
+
+
+class Reflexes(Namespace):
+    pass

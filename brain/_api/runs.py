@@ -1,0 +1,7 @@
+"""`brain.runs`."""
+
+from brain._api.namespace import Namespace
+
+
+class Runs(Namespace):
+    pass

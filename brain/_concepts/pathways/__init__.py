@@ -1,0 +1,26 @@
+"""Pathways: behaviours whose weights follow their outcomes."""
+
+from brain._concepts.pathways.changes import adjust, ensure, lift_to_floors, near_miss, prune, record, review
+from brain._concepts.pathways.lines import brief
+from brain._concepts.pathways.model import PATHWAYS, Pathway, PathwaySettings
+from brain._store.offer import Offer, Stage, Step
+
+__all__ = [
+    "PATHWAYS",
+    "Pathway",
+    "PathwaySettings",
+    "adjust",
+    "ensure",
+    "lift_to_floors",
+    "near_miss",
+    "record",
+    "review",
+]
+
+OFFER = Offer(
+    settings=(PathwaySettings,),
+    collections=(PATHWAYS,),
+    steps=(Step("review", Stage.REVIEW, review),),
+    brief=brief,
+    prune=prune,
+)

@@ -1,0 +1,56 @@
+"""Pathways in the briefing: instincts, scars, and what is proven."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from brain._concepts.pathways import rules
+from brain._concepts.pathways.model import PATHWAYS, Pathway, PathwaySettings
+from brain._senses.text import one_line, quote
+from brain._store.mind import Mind
+from brain._store.offer import Line, Section
+
+
+def brief(mind: Mind) -> Iterator[Line]:
+    settings, now = mind.settings(PathwaySettings), mind.now()
+    for pathway in mind.store.items(PATHWAYS):
+        if pathway.lesson:
+            continue  # The lesson's own line says it better.
+        if pathway.kind == "instinct":
+            yield Line(Section.INSTRUCTIONS, _instinct(pathway), "instinct", pathway.id, pathway.weight)
+        if _is_scar(pathway, settings, now):
+            yield _scar(pathway, settings, f"{pathway.weight:.2f}")
+        elif pathway.weight >= settings.proven_at and pathway.kind != "instinct":
+            text = f"{pathway.id} ({pathway.weight:.2f}){_note(pathway.success_note or pathway.notes)}"
+            yield Line(Section.PROVEN, text, "pathway", pathway.id, pathway.weight)
+    since = now - timedelta(days=settings.pruned_scar_days)
+    for pathway in mind.store.items(PATHWAYS, finished=True, since=since):
+        if pathway.pruned_at and rules.aware(pathway.pruned_at, now) > since and _failing(pathway, settings):
+            yield _scar(pathway, settings, "pruned")
+
+
+def _instinct(pathway: Pathway) -> str:
+    # Its notes are the agent's words, and this section speaks for the user.
+    return f"Instinct, always to be followed: {one_line(pathway.id.removeprefix('instinct:'))}"
+
+
+def _is_scar(pathway: Pathway, settings: PathwaySettings, now: datetime) -> bool:
+    lately = now - timedelta(days=settings.failed_lately_days)
+    failed_lately = pathway.last_failed is not None and rules.aware(pathway.last_failed, now) > lately
+    return failed_lately or (pathway.failures > 0 and pathway.weight < settings.weak_below)
+
+
+def _failing(pathway: Pathway, settings: PathwaySettings) -> bool:
+    rate = rules.success_rate(pathway, settings)
+    return rate is not None and rate < settings.weaken_below
+
+
+def _scar(pathway: Pathway, settings: PathwaySettings, standing: str) -> Line:
+    worked, size = rules.record_of(pathway, settings)
+    # brainmd keeps one note, which is surely of a failure only if nothing ever worked.
+    note = pathway.failure_note or (None if pathway.successes else pathway.notes)
+    text = f"{pathway.id} ({standing}) failed {size - worked:.0f} of its last {size}{_note(note)}"
+    return Line(Section.SCARS, text, "scar", pathway.id, size - worked - pathway.weight)
+
+
+def _note(note: str | None) -> str:
+    return f": {quote(note, 200)}" if note else ""

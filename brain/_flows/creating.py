@@ -1,0 +1,91 @@
+"""Making a brain, or adopting one. Safe to repeat: only what is missing is added."""
+
+import shlex
+import sys
+import warnings
+from importlib.resources import files as package_files
+from pathlib import Path
+
+from brain._concepts import pathways
+from brain._flows import committing
+from brain._flows.opening import open_mind
+from brain._senses import files, find
+from brain._senses.errors import BrainWarning, InputError
+from brain._store import git, settings
+from brain._store.mind import Clock, Mind
+
+_IGNORED = ("/BRAIN.md", "/local/", "*.tmp", "__pycache__/")
+
+
+def create(path: Path, clock: Clock | None, *, in_project: bool) -> Mind:
+    root = _place(path.expanduser().absolute())
+    is_new = not find.is_brain(str(root))
+    _copy_starter(root)
+    mind = open_mind(root, clock)
+    _add_lines(root / ".gitignore", _IGNORED)
+    _add_lines(root / ".gitattributes", _attributes(mind))
+    if not (root / settings.FILE).exists():
+        files.replace(root / settings.FILE, settings.template(mind.settings_kinds()).encode())
+    pathways.lift_to_floors(mind)
+    if in_project:
+        warnings.warn(
+            "Inside the project's repository, the brain will block branch switches while it has uncommitted "
+            "changes, and `git reset --hard` will erase what it has learned since your last commit.",
+            BrainWarning,
+            stacklevel=3,
+        )
+    if git.available():
+        if is_new and not in_project and not (root / ".git").exists():
+            git.run(root, "-c", "init.defaultBranch=main", "init", "--quiet", "--template=")
+        _set_up_git(root)
+        committing.commit(mind)
+    return mind
+
+
+def _place(path: Path) -> Path:
+    """A brain that is already there wins, and a folder with other things in it is taken for the project."""
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file. A brain needs a folder.")
+    beside = find.brain_in(str(path.parent)) if path.name == find.FOLDER else None
+    if existing := find.brain_at(str(path)) or beside:
+        return Path(existing)
+    is_project = path.name != find.FOLDER and path.is_dir() and any(path.iterdir())
+    return path / find.FOLDER if is_project else path
+
+
+def _copy_starter(root: Path) -> None:
+    is_new = not find.is_brain(str(root))
+    for folder in package_files("_brain_starter").iterdir():
+        for source in folder.iterdir():
+            target = root / folder.name / source.name
+            # A state file that is missing from an existing brain is rebuilt from the log instead.
+            if source.is_file() and not target.exists() and (is_new or target.suffix != ".json"):
+                files.replace(target, source.read_bytes())
+
+
+def _attributes(mind: Mind) -> list[str]:
+    state_files = sorted(name for collection in mind.collections() for name in collection.files)
+    appended = ("mutations/*.jsonl", "memory/episodes/*.jsonl")
+    return [
+        "* text=auto eol=lf",
+        *(f"/{pattern} merge=union" for pattern in appended),
+        *(f"/{name} merge=plainbrain" for name in state_files),
+    ]
+
+
+def _set_up_git(root: Path) -> None:
+    if git.ask(root, "rev-parse", "--git-dir") is None:
+        return
+    # -P: the brain's own folder must never be a place that Python imports from.
+    driver = f"{shlex.quote(sys.executable)} -P -m cortex._merge %O %A %B %P"
+    git.run(root, "config", "merge.plainbrain.driver", driver)
+    if git.is_repository(root) and (place := git.ask(root.parent, "rev-parse", "--show-prefix")) is not None:
+        exclude = root.parent / git.run(root.parent, "rev-parse", "--git-path", "info/exclude").strip()
+        pattern = "".join(f"\\{letter}" if letter in "\\*?[" else letter for letter in place + root.name)
+        _add_lines(exclude, [f"/{pattern}/"])
+
+
+def _add_lines(path: Path, lines: list[str] | tuple[str, ...]) -> None:
+    present = path.read_bytes().splitlines() if path.exists() else []
+    if missing := [line for line in map(str.encode, lines) if line not in present]:
+        files.append_lines(path, b"".join(line + b"\n" for line in missing))

@@ -1,0 +1,42 @@
+"""Finding a brain and opening it with every concept and flow."""
+
+import os
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from brain._senses import clock as system_clock
+from brain._senses import find
+from brain._senses.errors import BrainError
+from brain._store.mind import Clock, Mind
+from brain._store.offer import Offer
+
+
+def open_mind(path: str | os.PathLike[str] | None = None, clock: Clock | None = None) -> Mind:
+    root = find.find_brain(os.getcwd()) if path is None else find.brain_at(os.fspath(path))
+    if root is None:
+        named = path or os.environ.get("BRAIN_ROOT")
+        flag = "--global" if str(named) == find.personal_brain() else named
+        raise BrainError(
+            f"There is no brain at {named}. Create one with `brain init {flag}`."
+            if named
+            else "There is no brain here or above. Create one with `brain init`, or name one with --brain."
+        )
+    return Mind(Path(root), clock or system_clock.now, offers)
+
+
+def personal_mind(mind: Mind) -> Mind | None:
+    """The user's personal brain, if there is one and it is not this one."""
+    root = find.personal_brain()
+    return open_mind(root, mind.clock) if find.is_brain(root) and not mind.root.samefile(root) else None
+
+
+@cache
+def offers() -> tuple[Offer, ...]:
+    """The `OFFER` of each module in `_concepts/` and in `_flows/offered/`. Other flows load on demand."""
+    modules = []
+    for package in ("brain._concepts", "brain._flows.offered"):
+        entries = os.listdir(import_module(package).__path__[0])
+        names = sorted(entry.removesuffix(".py") for entry in entries if entry[0].isalpha())
+        modules += [import_module(f"{package}.{name}") for name in names]
+    return tuple(module.OFFER for module in modules if hasattr(module, "OFFER"))

@@ -1,0 +1,101 @@
+"""A tick: every step that is due, then pruning, the derived files and a commit."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import date
+from time import monotonic
+
+from msgspec import Struct
+
+from brain._flows import changes, committing
+from brain._flows.changes import Change
+from brain._senses.errors import BrainError
+from brain._store import database, lock
+from brain._store.mind import Mind
+
+
+class Report(Struct):
+    """What a tick, or a pruning, did."""
+
+    changes: list[Change] = []
+    cleared: list[str] = []  # What was pruned without a mutation.
+    errors: list[str] = []  # One for each step that failed.
+
+
+class LastTick(Struct):
+    at: str = ""
+    errors: list[str] = []
+    pruned_on: date | None = None
+
+
+def tick(mind: Mind, *, seconds: float | None = None) -> Report:
+    """With `seconds`, as from a hook: no slow step, no waiting for another tick, and no step begun late."""
+    report = Report()
+    with ExitStack() as stack:
+        try:
+            if not mind.dry:
+                stack.enter_context(lock.held(mind.root, "tick.lock", 0 if seconds else mind.lock_seconds()))
+        except lock.BusyError:
+            return report  # The other tick is doing this work.
+        mind.expire()
+        mind.store.index()  # What no step could get past, such as a newer format, stops the tick here.
+        with mind.acting_as("tick"), mind.store.watching() as logged:
+            _run(mind, report, seconds)
+    report.changes = changes.news(mind, logged)
+    return report
+
+
+def prune(mind: Mind) -> Report:
+    with mind.store.watching() as logged:
+        cleared = [line for offer in mind.offers() for line in offer.prune(mind) or ()]
+    return Report(changes.news(mind, logged), cleared)
+
+
+def settle(mind: Mind) -> None:
+    """Rewrite the files that are derived from items."""
+    if not mind.dry:
+        for offer in mind.offers():
+            offer.settle(mind)
+
+
+def _run(mind: Mind, report: Report, seconds: float | None) -> None:
+    last, today = mind.local.read("tick", LastTick), mind.now().date()
+    if _run_steps(mind, report, seconds):
+        mind.activity.mark_learned()
+    if last.pruned_on != today and not seconds:
+        with _noting_failure(report, "prune"):
+            report.cleared = prune(mind).cleared
+            last.pruned_on = today
+    finishing: dict[str, Callable[[Mind], object]] = {"settle": settle, "commit": committing.commit}
+    for name, finish in finishing.items():
+        with _noting_failure(report, name):
+            finish(mind)
+    mind.local.write("tick", LastTick(mind.now().isoformat(), report.errors, last.pruned_on))
+
+
+def _run_steps(mind: Mind, report: Report, seconds: float | None) -> bool:
+    """Returns whether every step had its turn and worked."""
+    started = monotonic()
+    for step in sorted(
+        (step for offer in mind.offers() for step in offer.steps), key=lambda step: step.stage
+    ):
+        if seconds and monotonic() - started > seconds:
+            return False
+        if not (step.slow and (seconds or mind.dry)):
+            with _noting_failure(report, step.name):
+                step.run(mind)
+    return not report.errors
+
+
+@contextmanager
+def _noting_failure(report: Report, name: str) -> Iterator[None]:
+    try:
+        yield
+    except lock.BusyError:
+        raise  # Every later step would wait as long, and fail alike.
+    except Exception as error:
+        if database.is_damage(error):
+            raise
+        said = str(error) if isinstance(error, BrainError | OSError) else repr(error)
+        if not any(known.endswith(said) for known in report.errors):
+            report.errors.append(f"{name}: {said}")

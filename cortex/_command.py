@@ -1,0 +1,143 @@
+"""What every command shares: the common flags, opening the brain, and showing a result or an error."""
+
+import sys
+import warnings
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+from brain._senses.errors import BrainWarning
+
+if TYPE_CHECKING:
+    from brain import Brain
+
+OK, NO, USAGE, FAILED = 0, 1, 2, 3
+
+
+class Result(NamedTuple):
+    """What a command returns: `data` for --json, `text` for a person, and its exit status."""
+
+    data: Any
+    text: str | Iterable[str] = ""
+    status: int = OK
+
+
+def shared(name: str) -> Any:
+    """The value of a common flag, whether it stood before the command's name or after it."""
+    return click.get_current_context().meta.get(f"cortex.{name}")
+
+
+def named_brain() -> str | None:
+    from brain._senses.find import personal_brain
+
+    if shared("personal") and shared("brain"):
+        raise click.UsageError("--brain and --global each name a brain. Give one of them.")
+    return personal_brain() if shared("personal") else shared("brain")
+
+
+def open_brain() -> "Brain":
+    from brain import Brain
+
+    return Brain.open(named_brain())
+
+
+def warn(message: object, *_: object) -> None:
+    click.echo(click.style("Warning: ", fg="yellow") + str(message), err=True)
+
+
+class Command(click.Command):
+    """The callback takes the open brain first, unless `opens` is false, and returns a `Result`."""
+
+    def __init__(
+        self, *args: Any, example: str, dry_run: bool = False, opens: bool = True, **kwargs: Any
+    ) -> None:
+        lines = "\n".join(f"  {line}" for line in example.splitlines())
+        super().__init__(*args, **kwargs)
+        self.epilog = f"\b\nExample:\n{lines}"
+        self.example, self.opens = example, opens
+        if dry_run:
+            self.params.append(
+                _flag("--dry-run", "dry_run", help="Show what would change, and change nothing.")
+            )
+        self.params += _common_flags()
+
+    def invoke(self, ctx: click.Context) -> None:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", BrainWarning)
+            warnings.showwarning = warn  # type: ignore[assignment]
+            try:
+                ctx.exit(self._run(ctx))
+            except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+                raise
+            except KeyboardInterrupt:
+                ctx.exit(130)
+            except Exception as error:
+                from cortex._errors import explain
+
+                ctx.exit(explain(error, ctx.obj))
+
+    def _run(self, ctx: click.Context) -> int:
+        assert self.callback
+        brain = ctx.obj = open_brain() if self.opens else None
+        with brain.dry_run() if brain and shared("dry_run") else nullcontext():
+            result: Result = self.callback(*([brain] if brain else []), **ctx.params)
+            _show(result)
+        if shared("dry_run"):
+            click.echo("Dry run: nothing was changed.", err=True)
+        return result.status
+
+
+class Group(click.Group):
+    """Commands under one word. With none named, it runs its `list`."""
+
+    command_class = Command
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.invoke_without_command, self.no_args_is_help = True, False
+        self.params += _common_flags()
+
+    def invoke(self, ctx: click.Context) -> Any:
+        result = super().invoke(ctx)
+        if ctx.invoked_subcommand is None:
+            if (default := self.commands.get("list")) is None:
+                click.echo(ctx.get_help())
+            else:
+                with default.make_context("list", [], parent=ctx) as listing:
+                    default.invoke(listing)
+        return result
+
+
+def command(name: str, **options: Any) -> Callable[[Callable[..., Result]], click.Command]:
+    return click.command(name, cls=Command, **options)
+
+
+def group(name: str) -> Callable[[Callable[..., None]], Group]:
+    return click.group(name, cls=Group)
+
+
+def _show(result: Result) -> None:
+    if shared("json"):
+        import msgspec
+
+        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(result.data, enc_hook=str)) + b"\n")
+    elif text := result.text if isinstance(result.text, str) else "\n".join(result.text):
+        click.echo(text.removesuffix("\n"))
+
+
+def _common_flags() -> list[click.Option]:
+    return [
+        _flag("--json", "json", help="Print the result as JSON."),
+        _flag("--brain", "brain", is_flag=False, metavar="PATH", help="Use the brain at PATH."),
+        _flag("--global", "personal", help="Use your personal brain."),
+    ]
+
+
+def _flag(*names: str, is_flag: bool = True, **options: Any) -> click.Option:
+    def keep(ctx: click.Context, parameter: click.Parameter, value: object) -> None:
+        if value:
+            ctx.meta[f"cortex.{parameter.name}"] = value
+
+    return click.Option(names, is_flag=is_flag, expose_value=False, callback=keep, **options)

@@ -1,0 +1,69 @@
+"""`brain`: finds the command's module and imports nothing else."""
+
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from cortex._command import Group
+
+# A command that no heading names is listed under the last one.
+HEADINGS = {
+    "Start": "demo init install import doctor",
+    "Every day": "record review status loops reflect prune",
+    "For the agent": "context check note heartbeat tick exec mcp",
+    "What it knows": "inbox lessons insights guidelines habits adjust",
+    "Memory": "remember recall statements forget",
+    "Work and waking": "board pulse run reflex ask answer",
+    "History and sharing": "log why undo report sync verify rebuild",
+    "Other": "",
+}
+
+
+class Commands(Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = os.listdir(os.path.dirname(__file__))
+        return sorted(
+            name.removesuffix(".py") for name in names if name[0].isalpha() and name.endswith(".py")
+        )
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"cortex.{cmd_name}").main if cmd_name in self.list_commands(ctx) else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in (names := self.list_commands(ctx)) and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            near = get_close_matches(args[0], names, n=1)
+            ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {near[0]!r}?" if near else ""))
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        unlisted = self.list_commands(ctx)
+        for heading, names in HEADINGS.items():
+            rows = []
+            for name in names.split() or list(unlisted):
+                if command := self.get_command(ctx, name):
+                    unlisted.remove(name)
+                    rows.append((f"{name:<10}", command.get_short_help_str(formatter.width - 14)))
+            if rows:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)
+
+
+@click.group("brain", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="plainbrain")
+def commands() -> None:
+    """Lessons, open loops and guidelines for an AI agent, kept in plain files.
+
+    New here? `brain demo` shows what it does. `brain init` and `brain install HOST` put it to work.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    commands(prog_name="brain")

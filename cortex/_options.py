@@ -1,0 +1,35 @@
+"""Options that several commands take."""
+
+import re
+from datetime import datetime, timedelta
+
+import click
+
+from brain._senses import clock
+from brain._senses.errors import InputError
+
+_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+class When(click.ParamType[datetime]):
+    """A time, a date, or a span back from now such as 7d. A date means its start, or else its end."""
+
+    name = "date"
+
+    def __init__(self, *, end_of_day: bool = False) -> None:
+        self._end_of_day = end_of_day
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
+        text = value.strip().lower()
+        try:
+            if span := re.fullmatch(r"(\d{1,4}) ?([mhdw])", text):
+                return clock.now() - timedelta(**{_UNITS[span[2]]: int(span[1])})
+            if text in ("today", "yesterday"):
+                text = f"{clock.now() - timedelta(days=text == 'yesterday'):%Y-%m-%d}"
+            when = clock.parse(text.upper(), "It")
+        except InputError:
+            self.fail(f"{value!r} is not like 2026-03-02, 2026-03-02T09:00Z, yesterday or 7d.", param, ctx)
+        return when + timedelta(days=1, seconds=-1) if self._end_of_day and len(text) <= 10 else when
+
+
+as_of_option = click.option("--as-of", type=When(end_of_day=True), help="Show it as it stood then (UTC).")

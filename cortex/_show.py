@@ -1,0 +1,52 @@
+"""Pieces of output that several commands share."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import click
+
+from brain._senses.text import one_line
+
+if TYPE_CHECKING:
+    from brain._flows.changes import Change
+
+
+def bar(share: float, width: int = 10) -> str:
+    filled = round(min(max(share, 0), 1) * width)
+    colour = "green" if share >= 0.8 else "red" if share < 0.3 else "yellow"
+    return click.style("█" * filled, fg=colour) + dim("░" * (width - filled))
+
+
+def dim(text: str) -> str:
+    return click.style(text, dim=True)
+
+
+def bold(text: str) -> str:
+    return click.style(text, bold=True)
+
+
+def ago(then: datetime | None, now: datetime) -> str:
+    if then is None:
+        return "never"
+    seconds = now.timestamp() - then.timestamp()
+    for unit, size in (("d", 86_400), ("h", 3_600), ("m", 60)):
+        if seconds >= size:
+            return f"{seconds // size:.0f}{unit} ago"
+    return "just now"
+
+
+def columns(rows: Iterable[Sequence[str]]) -> list[str]:
+    """Aligned lines. A table library would cost more to import than `status` may take in all."""
+    cells = [[(cell, len(click.unstyle(cell))) for cell in row] for row in rows]
+    widths = [max(size for _, size in column) for column in zip(*cells, strict=True)]
+    return [
+        "  ".join(
+            cell + " " * (width - size) for (cell, size), width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in cells
+    ]
+
+
+def change_lines(changes: "Iterable[Change]") -> list[str]:
+    return columns((bold(c.type), dim(c.kind), c.target, one_line(c.reason)) for c in changes)

@@ -1,0 +1,41 @@
+"""`brain init`."""
+
+from pathlib import Path
+
+import click
+
+from brain import Brain
+from brain._senses import find
+from cortex._command import Result, command, named_brain
+
+ADVICE = """
+Start with five to ten pathways, from behaviour that you have really seen:
+  brain record habit:read-first true "Read the config before changing it"
+Learn from this project's past sessions:  brain import && brain tick
+Wire it into your agent:                  brain install claude-code"""
+
+
+@command("init", example="brain init", opens=False)
+@click.argument("path", required=False, type=click.Path(file_okay=False, path_type=Path))
+@click.option("--in-project", is_flag=True, help="Track it in the project's git repository, not in its own.")
+@click.option("--root", envvar="BRAIN_ROOT", hidden=True)
+def main(path: Path | None, in_project: bool, root: str | None) -> Result:
+    """Create a brain, or adopt the one that is here.
+
+    PATH is a project, which gets a .brain folder, or a new folder that becomes the brain. Safe to repeat.
+    """
+    if path and path.is_dir() and path.name != find.FOLDER and not find.is_brain(str(path)):
+        path /= find.FOLDER
+    place = Path(path or named_brain() or root or find.FOLDER).absolute()
+    existed = bool(
+        find.brain_at(str(place)) or (place.name == find.FOLDER and find.brain_in(str(place.parent)))
+    )
+    brain = Brain.init(place, in_project=in_project)
+    said = f"Using the brain at {brain.path}" if existed else f"Created a brain at {brain.path}"
+    return Result(
+        {"path": brain.path, "created": not existed}, said + ("" if brain.pathways.list() else "\n" + ADVICE)
+    )
+
+
+if __name__ == "__main__":
+    main()

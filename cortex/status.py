@@ -1,0 +1,85 @@
+"""`brain status`."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from shutil import get_terminal_size
+
+import click
+
+from brain import Brain
+from brain._flows.status import Standing, Status
+from brain._senses.text import count, one_line
+from cortex._command import Result, command
+from cortex._options import as_of_option
+from cortex._show import ago, bar, bold, columns, dim
+
+SHOWN = 40
+TRENDS = {"up": click.style("↑", fg="green"), "down": click.style("↓", fg="red"), "flat": " "}
+
+
+@command("status", example="brain status\nbrain status habit:read-first")
+@click.argument("id", required=False)
+@click.option("--all", "everything", is_flag=True, help=f"List every pathway, not just {SHOWN}.")
+@as_of_option
+def main(brain: Brain, id: str | None, everything: bool, as_of: datetime | None) -> Result:
+    """Show how things stand, or one pathway in full."""
+    status = (brain.as_of(as_of) if as_of else brain).status(id)
+    return Result(status, _one(status.pathways[0], status.now) if id else _screen(status, everything))
+
+
+def _screen(status: Status, everything: bool) -> Iterator[str]:
+    pathways = status.pathways
+    yield f"{bold(count(len(pathways), 'pathway'))} {dim(f'in {status.path}')}"
+    if not pathways:
+        yield 'Record the first with: brain record habit:read-first true "What happened"'
+    elif everything or len(pathways) <= SHOWN:
+        yield from _table(pathways, status.now)
+    else:
+        yield from _table(pathways[: SHOWN // 2] + pathways[-SHOWN // 2 :], status.now)
+        yield dim(f"These are the strongest and the weakest. --all adds the other {len(pathways) - SHOWN}.")
+    if status.gauges:
+        yield ""
+        yield from columns((bold(gauge.name), gauge.text) for gauge in status.gauges)
+
+
+def _table(pathways: list[Standing], now: datetime) -> list[str]:
+    room = max(get_terminal_size((120, 0)).columns - 48 - max(len(each.id) for each in pathways), 20)
+    rows = [
+        (
+            each.id,
+            _weight(each),
+            _rate(each),
+            dim(ago(each.last_fired, now)),
+            one_line(each.note or "", room),
+        )
+        for each in pathways
+    ]
+    return ["", *columns([[dim(title) for title in ("", "weight", "worked", "used", "last note")], *rows])]
+
+
+def _one(pathway: Standing, now: datetime) -> list[str]:
+    marks = "".join("✓" if worked else "✗" for worked in pathway.recent)
+    facts = {
+        "weight": f"{_weight(pathway)} (floor {pathway.floor:.2f})",
+        "outcomes": f"{pathway.successes} worked, {pathway.failures} failed",
+        "latest": marks and f"{marks} ({pathway.success_rate or 0:.0%})",
+        "used": ago(pathway.last_fired, now),
+        "last success": pathway.success_note,
+        "last failure": pathway.failure_note,
+        "note": pathway.note not in (pathway.success_note, pathway.failure_note) and pathway.note,
+    }
+    title = bold(pathway.id) + ("" if pathway.state == "active" else f" ({pathway.state})")
+    return [title, *columns((dim(name), fact) for name, fact in facts.items() if fact)]
+
+
+def _weight(pathway: Standing) -> str:
+    return f"{bar(pathway.weight)} {pathway.weight:.2f} {TRENDS[pathway.trend]}"
+
+
+def _rate(pathway: Standing) -> str:
+    total = pathway.successes + pathway.failures
+    return f"{pathway.successes / total:4.0%} of {total}" if total else "   -"
+
+
+if __name__ == "__main__":
+    main()
