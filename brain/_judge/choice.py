@@ -1,0 +1,82 @@
+"""Which model the user has chosen as a judge, if any."""
+
+import os
+import shlex
+from typing import Annotated, Literal
+
+import msgspec
+
+from brain._judge import user_config
+from brain._senses.errors import BrainError
+from brain._senses.events import digest
+
+Count = Annotated[int, msgspec.Meta(ge=0)]
+Seconds = Annotated[float, msgspec.Meta(gt=0)]
+
+
+class Endpoint(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    url: Annotated[str, msgspec.Meta(pattern="^https?://")]
+    model: str
+    key_env: str = ""
+    timeout: Seconds = 120
+
+
+class Choice(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A preset, a command or an endpoint."""
+
+    preset: Literal["claude", "codex"] | None = None
+    command: str | tuple[str, ...] = ()
+    url: Annotated[str, msgspec.Meta(pattern="^https?://")] | None = None
+    model: str = ""
+    key_env: str = ""
+    timeout: Seconds = 120
+
+    def __post_init__(self) -> None:
+        if sum(map(bool, (self.preset, self.words, self.url))) != 1:
+            raise ValueError("Give exactly one of `preset`, `command` and `url`")
+        if self.url and not self.model:
+            raise ValueError("A `url` needs a `model`")
+
+    @property
+    def words(self) -> list[str]:
+        return shlex.split(self.command) if isinstance(self.command, str) else list(self.command)
+
+    @property
+    def key(self) -> str:
+        """Changes with the settings, so that mending them lifts a pause."""
+        return digest(*(getattr(self, name) for name in Choice.__struct_fields__))
+
+    @property
+    def name(self) -> str:
+        """For the log, which may be shared: no address and no arguments."""
+        return self.preset or self.model or os.path.basename(self.words[0])
+
+
+class Judges(Choice, frozen=True):
+    """The `judge` section: the first choice, the one to fall back on, and what they may spend."""
+
+    fallback: Choice | None = None
+    calls_per_pass: Count = 160
+    calls_per_day: Count = 500
+
+    @property
+    def in_order(self) -> list[Choice]:
+        return [self, self.fallback] if self.fallback else [self]
+
+
+def chosen() -> Judges | None:
+    """None leaves everything to the rules. `BRAIN_JUDGE` overrides the user's file."""
+    match os.environ.get("BRAIN_JUDGE", ""):
+        case _ if os.environ.get("BRAIN_CHILD"):
+            return None  # A judge that runs `brain tick` must not start another.
+        case "":
+            return user_config.section("judge", Judges)
+        case "rules":
+            return None
+        case "claude" | "codex" as preset:
+            return Judges(preset=preset)
+        case other:
+            raise BrainError(
+                f"BRAIN_JUDGE is {other!r}, but must be rules, claude or codex. "
+                f"Other judges are set in {user_config.path()}."
+            )

@@ -1,0 +1,125 @@
+"""A judge behind an OpenAI-compatible endpoint. Needs the `llm` extra."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+from urllib.parse import urlsplit
+
+import msgspec
+
+from brain._judge.choice import Endpoint
+from brain._judge.trouble import (
+    BadReplyError,
+    BusyError,
+    JudgeError,
+    NoCreditError,
+    UnavailableError,
+    says_no_credit,
+)
+
+_ABOUT_THIS_REQUEST = {400, 403, 413, 422}  # Too long, or flagged by moderation.
+_PASSING = {408, 409, 429, 500, 502, 503, 504, 529}
+
+
+class _Message(msgspec.Struct):
+    content: str | None = None
+
+
+class _Choice(msgspec.Struct):
+    message: _Message | None = None
+    finish_reason: str | None = None
+    error: Any = None
+
+
+class _Embedding(msgspec.Struct):
+    embedding: list[float]
+    index: int = 0
+
+
+class _Body(msgspec.Struct):
+    choices: list[_Choice] | None = None
+    data: list[_Embedding] | None = None
+    error: Any = None
+
+
+class EndpointJudge:
+    def __init__(self, endpoint: Endpoint) -> None:
+        try:
+            import openai
+        except ImportError:
+            raise UnavailableError("an endpoint needs: pip install 'plainbrain[llm]'") from None
+        key = os.environ.get(endpoint.key_env, "").strip() if endpoint.key_env else "none"
+        if not key:
+            raise UnavailableError(f"the variable that `key_env` names, {endpoint.key_env}, is not set")
+        self._endpoint = endpoint
+        # Always a key of our own, or the client would send OPENAI_API_KEY to whatever address this is.
+        # No retries either: it would repeat a "no credit" 429, and its calls would go uncounted.
+        self._client = openai.OpenAI(
+            base_url=endpoint.url, api_key=key, timeout=endpoint.timeout, max_retries=0
+        )
+
+    def reply(self, prompt: str, schema: dict[str, Any]) -> str:
+        # Without this, OpenRouter may pick a provider that ignores the schema.
+        routed = urlsplit(self._endpoint.url).hostname == "openrouter.ai"
+        body = self._post(
+            self._client.chat.completions.with_raw_response.create,
+            messages=[{"role": "user", "content": prompt}],
+            response_format={
+                "type": "json_schema",
+                "json_schema": {"name": "answer", "strict": True, "schema": schema},
+            },
+            extra_body={"provider": {"require_parameters": True}} if routed else None,
+        )
+        choice = body.choices[0] if body.choices else _Choice()
+        if choice.error:
+            raise _trouble(choice.error)
+        if choice.finish_reason in ("error", "length", "content_filter"):
+            raise BadReplyError(f"the reply was cut off ({choice.finish_reason})")
+        if not choice.message or not choice.message.content:
+            raise BadReplyError("the reply was empty")
+        return choice.message.content
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        create = self._client.embeddings.with_raw_response.create
+        rows = self._post(create, input=list(texts), encoding_format="float").data or []
+        if len(rows) != len(texts):
+            raise BadReplyError(f"{len(rows)} embeddings came back for {len(texts)} texts")
+        return [row.embedding for row in sorted(rows, key=lambda row: row.index)]
+
+    def _post(self, create: Callable[..., Any], **request: Any) -> _Body:
+        import openai
+
+        try:
+            body = msgspec.json.decode(create(model=self._endpoint.model, **request).content, type=_Body)
+        except openai.APIStatusError as error:
+            retry_after = error.response.headers.get("retry-after", "")
+            raise _trouble(error.body, error.status_code, retry_after) from None
+        except openai.APITimeoutError:
+            raise UnavailableError(f"no reply within {self._endpoint.timeout:g} seconds") from None
+        except openai.APIConnectionError as error:
+            raise UnavailableError(f"cannot reach {self._endpoint.url}: {error.__cause__}") from None
+        except msgspec.DecodeError:
+            raise UnavailableError(
+                f"{self._endpoint.url} does not answer as an OpenAI endpoint does"
+            ) from None
+        if body.error:  # A failure during generation comes with status 200.
+            raise _trouble(body.error)
+        return body
+
+
+def _trouble(error: object, status: int | None = None, retry_after: str = "") -> JudgeError:
+    fields = error if isinstance(error, dict) else {"message": error}
+    code = fields.get("code")
+    status = status or (code if isinstance(code, int) else 500)
+    message = f"{status} {fields.get('message') or error}"
+    if status == 402 and retry_after:  # OpenRouter: too much is in flight, but there is credit.
+        return BusyError(message, _seconds(retry_after))
+    if status == 402 or says_no_credit(str(error)):
+        return NoCreditError(f"no credit: {message}")
+    if status in _PASSING:
+        return BusyError(message, _seconds(retry_after))
+    return BadReplyError(message) if status in _ABOUT_THIS_REQUEST else UnavailableError(message)
+
+
+def _seconds(retry_after: str) -> float:
+    return min(int(retry_after), 3600) if retry_after.isdecimal() else 1

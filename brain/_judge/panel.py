@@ -1,0 +1,95 @@
+"""The user's models, taken in order and kept within their caps and pauses."""
+
+import time
+import warnings
+from datetime import timedelta
+from typing import Any, Protocol
+
+from brain._judge.choice import Choice, Endpoint, Judges
+from brain._judge.ledger import Pause, ledger
+from brain._judge.question import A, Question
+from brain._judge.trouble import BadReplyError, BusyError, NoCreditError, UnavailableError
+from brain._senses.errors import BrainWarning, InputError
+from brain._store.mind import Mind
+
+NO_CREDIT_PAUSE = timedelta(minutes=30)
+OTHER_PAUSE = timedelta(minutes=5)
+RETRIES = 2
+LONGEST_WAIT = 10  # Seconds. A judge that asks for longer is paused instead.
+
+
+class Judge(Protocol):
+    def reply(self, prompt: str, schema: dict[str, Any]) -> str:
+        """Raises a JudgeError."""
+
+
+class NoJudgeLeftError(Exception):
+    """Every judge is paused, or a cap is reached. The message says which."""
+
+
+class Panel:
+    """One pass of questions."""
+
+    def __init__(self, mind: Mind, judges: Judges) -> None:
+        self._mind, self._judges = mind, judges
+        self._started: dict[Choice, Judge] = {}
+        self.calls = 0
+
+    def ask(self, question: Question[A]) -> tuple[A, str]:
+        """A checked answer, and the name of the judge that gave it. Raises BadReplyError for any other."""
+        for choice in self._judges.in_order:
+            if choice.key in ledger(self._mind).pauses:
+                continue
+            try:
+                return question.read(self._reply(choice, question)), choice.name
+            except InputError as error:
+                raise BadReplyError(str(error)) from None
+            except UnavailableError as error:
+                self._pause(choice, error)
+        raise NoJudgeLeftError("the judge is paused")
+
+    def _reply(self, choice: Choice, question: Question[A]) -> str:
+        if choice not in self._started:
+            self._started[choice] = _start(choice)
+        retries = RETRIES
+        while True:
+            self._count_call()
+            try:
+                return self._started[choice].reply(question.prompt, question.schema)
+            except BusyError as error:
+                if not retries or error.wait > LONGEST_WAIT:
+                    raise
+                retries -= 1
+                time.sleep(error.wait)
+
+    def _count_call(self) -> None:
+        """Before the call is made, so that a crash cannot spend more than the cap."""
+        if self.calls >= self._judges.calls_per_pass:
+            raise NoJudgeLeftError(f"a pass may make {self._judges.calls_per_pass} calls")
+        with self._mind.store.locked():
+            spent = ledger(self._mind)
+            if spent.today >= self._judges.calls_per_day:
+                raise NoJudgeLeftError(f"a day may have {self._judges.calls_per_day} calls")
+            spent.today, spent.total = spent.today + 1, spent.total + 1
+            spent.save(self._mind)
+        self.calls += 1
+
+    def _pause(self, choice: Choice, error: UnavailableError) -> None:
+        length = NO_CREDIT_PAUSE if isinstance(error, NoCreditError) else OTHER_PAUSE
+        if isinstance(error, BusyError):
+            length = max(length, timedelta(seconds=error.wait))
+        with self._mind.store.locked():
+            spent = ledger(self._mind)
+            spent.pauses[choice.key] = Pause(choice.name, self._mind.now() + length, str(error))
+            spent.save(self._mind)
+        minutes = length // timedelta(minutes=1)
+        warnings.warn(f"The judge {choice.name} is paused for {minutes} minutes: {error}", BrainWarning, 2)
+
+
+def _start(choice: Choice) -> Judge:
+    from brain._judge.command import CommandJudge
+    from brain._judge.endpoint import EndpointJudge
+
+    if choice.url:
+        return EndpointJudge(Endpoint(choice.url, choice.model, choice.key_env, choice.timeout))
+    return CommandJudge(choice)

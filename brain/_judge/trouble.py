@@ -1,0 +1,46 @@
+"""What can go wrong when a model is asked, sorted by what to do about it."""
+
+import re
+
+from brain._senses.errors import BrainError
+from brain._senses.mask import mask
+from brain._senses.text import one_line
+
+_NO_CREDIT = re.compile(
+    r"credit[ _]balance(?: is too low|_exhausted)|insufficient[ _](?:quota|credits?|funds|balance)"
+    r"|billing_error|(?:spend|usage)[ _]limit[ _](?:exceeded|reached)|exceeded your current quota"
+    r"|(?:hit|reached) your (?:[\w-]{1,20} ){0,3}(?:usage |spend |spending )?limit"
+    r"|requires more credits|out of (?:credits|extra usage)|402 payment required",
+    re.IGNORECASE,
+)
+
+
+def says_no_credit(text: str) -> bool:
+    """Whether a provider's error says that the money or the plan's allowance has run out."""
+    return bool(_NO_CREDIT.search(text))
+
+
+class JudgeError(BrainError):
+    def __init__(self, message: str) -> None:
+        # Providers quote the key that they refuse.
+        super().__init__(one_line(mask(message[:4000]), 300))
+
+
+class BadReplyError(JudgeError):
+    """This question got no usable reply. Another may."""
+
+
+class UnavailableError(JudgeError):
+    """The judge cannot answer anything for now."""
+
+
+class NoCreditError(UnavailableError):
+    """Asking again will not help until someone pays."""
+
+
+class BusyError(UnavailableError):
+    """Worth another try after `wait` seconds."""
+
+    def __init__(self, message: str, wait: float = 1) -> None:
+        super().__init__(message)
+        self.wait = wait
