@@ -1,0 +1,27 @@
+"""Habits: named settings learned about the user, each with a confidence."""
+
+from collections.abc import Iterator
+
+from brain._concepts.habits.changes import confirm, contradict, find, learn, shown
+from brain._concepts.habits.model import HABITS, Habit, HabitSettings, Learned
+from brain._senses.text import one_line
+from brain._store.mind import Mind
+from brain._store.offer import Line, Offer, Section
+
+__all__ = ["HABITS", "Habit", "Learned", "confident", "confirm", "contradict", "find", "learn", "shown"]
+
+
+def confident(mind: Mind) -> list[Habit]:
+    """The habits that are briefed. The others are hypotheses."""
+    least = mind.settings(HabitSettings).confident_at
+    return [habit for habit in mind.store.items(HABITS) if habit.confidence >= least]
+
+
+def _brief(mind: Mind) -> Iterator[Line]:
+    for habit in confident(mind):
+        category, _, name = one_line(habit.id).partition(".")
+        text = f"Preference ({category}), {name}: {shown(habit.value)}"
+        yield Line(Section.INSTRUCTIONS, text, "habit", habit.id, habit.confidence)
+
+
+OFFER = Offer(settings=(HabitSettings,), collections=(HABITS,), brief=_brief)

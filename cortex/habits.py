@@ -1,0 +1,96 @@
+"""`brain habits`."""
+
+from typing import get_args
+
+import click
+
+from brain import Brain
+from brain._concepts.habits import Habit, Learned, shown
+from brain._senses.text import one_line
+from cortex._command import Result, group
+from cortex._show import bar, bold, columns, dim
+
+
+@group("habits")
+def main() -> None:
+    """Keep settings learned about you, each with a confidence."""
+
+
+@main.command("list", example="brain habits list")
+def list_(brain: Brain) -> Result:
+    """Show the confident habits, which are briefed, and the hypotheses, which are not."""
+    habits, confident = brain.habits.list(), brain.habits.list(confident=True)
+    rows = columns(
+        (
+            one_line(each.id),
+            shown(each.value),
+            bar(each.confidence),
+            f"{each.confidence:.2f}",
+            dim(each.learned_by),
+        )
+        for each in habits
+    )
+    lines = []
+    for heading, wanted in (("Briefed", True), ("Hypotheses", False)):
+        if mine := [
+            f"  {row}" for row, each in zip(rows, habits, strict=True) if (each in confident) == wanted
+        ]:
+            lines += [bold(heading), *mine]
+    return Result(habits, lines or "No habits yet. Try: brain habits set communication.tone brief")
+
+
+@main.command(
+    "set",
+    example="brain habits set technical.editor vim\nbrain habits set lifestyle.wakes 07:00 --learned-by inference",
+    dry_run=True,
+)
+@click.argument("id")
+@click.argument("value", nargs=-1, required=True)
+@click.option(
+    "--learned-by",
+    type=click.Choice(get_args(Learned)),
+    default="correction",
+    help="How it was learned. The default, a correction, is for what the user said.",
+)
+@click.option("--confidence", type=float, help="From 0 to 1. By default it follows from how it was learned.")
+def set_(
+    brain: Brain, id: str, value: tuple[str, ...], learned_by: Learned, confidence: float | None
+) -> Result:
+    """Give a habit its value.
+
+    ID is communication.NAME, lifestyle.NAME or technical.NAME.
+    """
+    return _standing(
+        brain, brain.habits.set(id, " ".join(value), learned_by=learned_by, confidence=confidence)
+    )
+
+
+@main.command("get", example="brain habits get technical.editor")
+@click.argument("id")
+def get(brain: Brain, id: str) -> Result:
+    """Show one habit."""
+    return _standing(brain, brain.habits.get(id))
+
+
+@main.command("confirm", example="brain habits confirm lifestyle.wakes", dry_run=True)
+@click.argument("id")
+def confirm(brain: Brain, id: str) -> Result:
+    """Raise the confidence of a habit that held again."""
+    return _standing(brain, brain.habits.confirm(id))
+
+
+@main.command("contradict", example="brain habits contradict lifestyle.wakes", dry_run=True)
+@click.argument("id")
+def contradict(brain: Brain, id: str) -> Result:
+    """Lower the confidence of a habit that did not hold."""
+    return _standing(brain, brain.habits.contradict(id))
+
+
+def _standing(brain: Brain, habit: Habit) -> Result:
+    status = "briefed" if habit in brain.habits.list(confident=True) else "a hypothesis"
+    basis = f"confidence {habit.confidence:.2f}, by {habit.learned_by}, {status}"
+    return Result(habit, f"{one_line(habit.id)}: {shown(habit.value)} ({basis})")
+
+
+if __name__ == "__main__":
+    main()
