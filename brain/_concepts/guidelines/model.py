@@ -1,0 +1,83 @@
+"""A guideline, a contradiction, and the numbers behind drafting."""
+
+import re
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from brain._senses.events import digest
+from brain._senses.mask import mask
+from brain._store.collection import Collection
+from brain._store.layout import Keyed
+from brain._store.settings import Settings, about
+
+RULES, USER = "rules", "user"
+LONGEST_TEXT = 1000
+
+
+class GuidelineSettings(Settings, frozen=True):
+    section = "guidelines"
+    from_prompts: Annotated[bool, Meta(description="Record standing preferences found in prompts")] = True
+    drafted_on: Annotated[
+        str, Meta(description="Host name of the one machine that drafts; empty for any")
+    ] = ""
+    largest_group: Annotated[int, about("Statements behind one draft, at most", least=2)] = 12
+    close_by_words: Annotated[float, about("Likeness at which a statement joins a guideline", most=1)] = 0.45
+    group_by_words: Annotated[float, about("Likeness at which statements form a group", most=1)] = 0.26
+    close_by_meaning: Annotated[float, about("close_by_words, with embeddings", most=1)] = 0.65
+    group_by_meaning: Annotated[float, about("group_by_words, with embeddings", most=1)] = 0.58
+
+
+class Guideline(Struct, frozen=True, rename="camel"):
+    """An instruction that generalises statements. Only an active one is briefed."""
+
+    id: str
+    text: Annotated[str, Meta(min_length=1)]
+    state: Literal["proposed", "active", "rejected", "retired", "withdrawn"] = "active"
+    worded_by: str = USER  # Or "rules", for a statement taken as it is, or a judge.
+    amends: str | None = None
+    statements: tuple[str, ...] = ()
+    unjudged: tuple[str, ...] = ()  # Those of its statements that only likeness put here.
+    unrelated: tuple[str, ...] = ()  # Statements that a judge took out again.
+    created: Annotated[datetime, Meta(tz=True)] | None = None
+
+
+class Contradiction(Struct, frozen=True):
+    """Statements that cannot all be followed, on two sides."""
+
+    id: str
+    earlier: tuple[str, ...]
+    later: tuple[str, ...]
+    state: Literal["open", "settled", "withdrawn"] = "open"
+    kept: Literal["earlier", "later", "both"] | None = None
+
+
+def id_of(text: str, amends: str | None = None) -> str:
+    """The same for the same words, so that a rejected draft is known when it comes again."""
+    return digest(re.findall(r"[\w+#]+", mask(text).casefold()), amends)
+
+
+GUIDELINES = Collection(
+    name="guidelines",
+    noun="guideline",
+    type=Guideline,
+    layout=Keyed("guidelines"),
+    file="habits/guidelines.json",
+    archive="habits/guidelines.archive.json",
+    finished=("rejected", "retired", "withdrawn"),
+    dropped="retired",
+    kept=("unjudged", "unrelated"),
+    routine=("support", "weigh"),
+)
+
+CONTRADICTIONS = Collection(
+    name="contradictions",
+    noun="contradiction",
+    type=Contradiction,
+    layout=Keyed("contradictions"),
+    file="habits/contradictions.json",
+    archive="habits/contradictions.archive.json",
+    finished=("settled", "withdrawn"),
+    dropped="withdrawn",
+)

@@ -1,0 +1,70 @@
+"""What rules and judges may do with guidelines: propose them, and change what is only proposed."""
+
+from collections.abc import Sequence
+
+from brain._concepts.guidelines.decisions import everything, free_id
+from brain._concepts.guidelines.model import GUIDELINES, Guideline, id_of
+from brain._store.mind import Mind
+from brain._store.mutation import Push
+
+MOST_STATEMENTS = 1000
+
+
+def was_decided(mind: Mind, text: str, amends: str | None = None) -> bool:
+    """Whether the user has had these words before them, so that to propose them would be to nag."""
+    wanted = id_of(text, amends)
+    decided = (each for each in everything(mind) if each.state not in ("proposed", "withdrawn"))
+    return any(id_of(each.text, each.amends if amends else None) == wanted for each in decided)
+
+
+def propose(mind: Mind, text: str, statements: Sequence[str], by: str, amends: str | None = None) -> None:
+    """A guideline has one waiting amendment at most, which later ones revise."""
+    if was_decided(mind, text, amends):
+        return
+    with mind.transaction() as tx:
+        if waiting := amendment_of(mind, amends):
+            revise(mind, waiting, text, [*waiting.statements, *statements], by)
+            return
+        id = free_id(mind, text, amends)
+        proposal = Guideline(id, text, "proposed", by, amends, tuple(statements), created=tx.now)
+        tx.create(GUIDELINES, proposal, "propose", text)
+
+
+def amendment_of(mind: Mind, id: str | None) -> Guideline | None:
+    live = mind.store.items(GUIDELINES) if id else []
+    return next((each for each in live if each.state == "proposed" and each.amends == id), None)
+
+
+def revise(mind: Mind, proposal: Guideline, text: str, statements: Sequence[str], by: str) -> None:
+    if was_decided(mind, text, proposal.amends):
+        withdraw(mind, proposal, "the user has already decided on what it would say")
+        return
+    wanted = {"text": text, "worded_by": by, "statements": tuple(dict.fromkeys(statements))}
+    with mind.transaction() as tx:
+        tx.change(GUIDELINES, proposal.id, "revise", text, set=wanted, guard=("state", "text"))
+
+
+def withdraw(mind: Mind, proposal: Guideline, why: str) -> None:
+    with mind.transaction() as tx:
+        reason = f"{why}: {proposal.text}"
+        tx.change(GUIDELINES, proposal.id, "withdraw", reason, set={"state": "withdrawn"}, guard=("state",))
+
+
+def support(mind: Mind, guideline: Guideline, statement: str, *, for_a_judge: bool) -> Guideline:
+    """Count a statement as covered by a guideline, whose wording stays."""
+    lists = ("statements", "unjudged") if for_a_judge else ("statements",)
+    pushes = {name: Push([statement], MOST_STATEMENTS) for name in lists}
+    with mind.transaction() as tx:
+        return tx.change(GUIDELINES, guideline.id, "support", f"said again: {guideline.text}", push=pushes)
+
+
+def weigh(mind: Mind, guideline: Guideline, judged: Sequence[str], unrelated: Sequence[str]) -> Guideline:
+    """A judge has read these statements beside the guideline, and found some to be about something else."""
+    wanted = {
+        "statements": [id for id in guideline.statements if id not in unrelated],
+        "unjudged": [id for id in guideline.unjudged if id not in judged],
+        "unrelated": [*guideline.unrelated, *unrelated],
+    }
+    with mind.transaction() as tx:
+        reason = f"{len(judged) - len(unrelated)} of {len(judged)} statements bear on: {guideline.text}"
+        return tx.change(GUIDELINES, guideline.id, "weigh", reason, set=wanted, guard=("statements",))
