@@ -41,7 +41,8 @@ def list_(brain: Brain) -> Result:
 
 @main.command(
     "set",
-    example="brain habits set technical.editor vim\nbrain habits set lifestyle.wakes 07:00 --learned-by inference",
+    example="brain habits set technical.editor vim\n"
+    "brain habits set lifestyle.wakes 07:00 --learned-by inference",
     dry_run=True,
 )
 @click.argument("id")

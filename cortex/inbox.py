@@ -17,7 +17,7 @@ LONGEST_LINE = 1100
 def main() -> None:
     """Decide on what the brain proposes.
 
-    On a terminal it goes through the decisions one by one, and one key approves, edits, rejects or skips each.
+    On a terminal it goes through the decisions, and one key approves, edits, rejects or skips each.
     Elsewhere it lists them.
     """
 
