@@ -1,0 +1,174 @@
+"""A throwaway index of the episode files, with their words in FTS5."""
+
+import hashlib
+import sqlite3
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import groupby, islice
+from operator import itemgetter
+from typing import Any
+
+import msgspec
+
+from brain._concepts.episodes import months
+from brain._concepts.episodes.model import EPISODES, FOLDER, Episode
+from brain._likeness import words
+from brain._senses.errors import BrainWarning
+from brain._store import arrivals, database
+from brain._store.mind import Mind
+
+STILL = 1e18  # The `until` of a line that counts today.
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+_CHUNK = 2_000
+# The lines have a table of their own, so that filtering many matches reads little.
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS episodes (
+    n INTEGER PRIMARY KEY, file, key, id, hash, ts, session, speaker, labels, recorded, until
+);
+CREATE INDEX IF NOT EXISTS by_id ON episodes (id);
+CREATE INDEX IF NOT EXISTS by_time ON episodes (ts);
+CREATE INDEX IF NOT EXISTS by_session ON episodes (session, ts);
+CREATE TABLE IF NOT EXISTS lines (n INTEGER PRIMARY KEY, line);
+CREATE TABLE IF NOT EXISTS vectors (n INTEGER PRIMARY KEY, model, vector);
+CREATE TABLE IF NOT EXISTS speakers (speaker PRIMARY KEY) WITHOUT ROWID;
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (text, tokenize = 'ascii');
+CREATE TABLE IF NOT EXISTS followed (only PRIMARY KEY, place)
+"""
+
+decode = msgspec.json.Decoder(Episode).decode
+
+
+class _Place(msgspec.Struct, frozen=True):
+    """How the files and the log stood when the index last caught up."""
+
+    stamps: dict[str, str] = {}
+    bookmark: arrivals.Bookmark = arrivals.Bookmark()
+
+
+@contextmanager
+def opened(mind: Mind) -> Iterator[sqlite3.Connection]:
+    """The index, caught up with the files and the log."""
+    months.scrub(mind)
+    with closing(database.connect(mind.database("episodes"), _SCHEMA)) as db:
+        db.execute("PRAGMA secure_delete = ON")
+        before = _place(db)
+        changed, _ = arrivals.since(mind, EPISODES, before.bookmark)
+        if changed or months.stamps(mind.root) != before.stamps:
+            _catch_up(mind, db)
+        yield db
+
+
+def versions(db: sqlite3.Connection, id: str) -> list[Episode]:
+    """Every text that an episode has had, the one that counts last."""
+    query = "SELECT line FROM episodes JOIN lines USING (n) WHERE id = ? ORDER BY until"
+    return [decode(line) for (line,) in db.execute(query, (id,))]
+
+
+def current(db: sqlite3.Connection, ids: Sequence[str]) -> dict[str, Episode]:
+    query = f"SELECT id, line FROM episodes JOIN lines USING (n) WHERE id {IN_LIST} AND until = ?"
+    return {id: decode(line) for id, line in db.execute(query, (as_list(ids), STILL))}
+
+
+def as_list(values: Sequence[object]) -> str:
+    """The parameter for `IN_LIST`, which holds any number of values."""
+    return msgspec.json.encode(values).decode()
+
+
+def _place(db: sqlite3.Connection) -> _Place:
+    row = db.execute("SELECT place FROM followed").fetchone()
+    return msgspec.json.decode(row[0], type=_Place) if row else _Place()
+
+
+def _catch_up(mind: Mind, db: sqlite3.Connection) -> None:
+    with database.atomic(db):
+        before, stamps = _place(db), months.stamps(mind.root)
+        changed, bookmark = arrivals.since(mind, EPISODES, before.bookmark)
+        touched, gone = set(changed), list[int]()
+        for name in sorted({*stamps, *before.stamps}):
+            if stamps.get(name) != before.stamps.get(name):
+                gone += _reread(
+                    db, name, months.lines(mind.root, name) if name in stamps else iter(()), touched
+                )
+        _delete(db, gone)
+        ids = sorted(touched)
+        for start in range(0, len(ids), _CHUNK):
+            _restate(mind, db, ids[start : start + _CHUNK])
+        db.execute("REPLACE INTO followed VALUES (1, ?)", (msgspec.json.encode(_Place(stamps, bookmark)),))
+    if gone:
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # The old pages are in the write-ahead log too.
+
+
+def _reread(
+    db: sqlite3.Connection, name: str, lines: Iterator[tuple[int, bytes]], touched: set[str]
+) -> list[int]:
+    """Take in a file's new lines, and return the rows of those that it has lost."""
+    known = dict(db.execute("SELECT key, n FROM episodes WHERE file = ?", (name,)))
+    seen: set[bytes] = set()
+
+    def new_lines() -> Iterator[tuple[bytes, bytes, Episode]]:
+        for number, line in lines:
+            key = hashlib.blake2b(line, digest_size=8).digest()
+            if key not in known and key not in seen and (episode := _parsed(line, name, number)):
+                touched.add(episode.id)
+                yield key, line, episode
+            seen.add(key)
+
+    stream = new_lines()
+    while chunk := list(islice(stream, _CHUNK)):
+        _insert(db, name, chunk)
+    lost = [n for key, n in known.items() if key not in seen]
+    touched.update(id for (id,) in db.execute(f"SELECT id FROM episodes WHERE n {IN_LIST}", (as_list(lost),)))
+    return lost
+
+
+def _parsed(line: bytes, name: str, number: int) -> Episode | None:
+    try:
+        return decode(line)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        warnings.warn(f"{FOLDER}/{name}, line {number}, is skipped: {error}.", BrainWarning, stacklevel=1)
+        return None
+
+
+def _insert(db: sqlite3.Connection, name: str, chunk: list[tuple[bytes, bytes, Episode]]) -> None:
+    first = (db.execute("SELECT max(n) FROM episodes").fetchone()[0] or 0) + 1
+    rows, lines, texts, speakers = [], [], [], set()
+    for n, (key, line, episode) in enumerate(chunk, first):
+        speaker = episode.speaker or episode.agent
+        labels = "".join(f"\n{label.casefold()}\n" for label in episode.labels)
+        ts, recorded = episode.ts.timestamp(), episode.recorded_at.timestamp()
+        rows.append((n, name, key, episode.id, episode.hash, ts, episode.session, speaker, labels, recorded))
+        lines.append((n, line))
+        texts.append((n, " ".join(words(episode.text))))
+        speakers.add((speaker,))
+    db.executemany(f"INSERT INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {STILL})", rows)
+    db.executemany("INSERT INTO lines VALUES (?, ?)", lines)
+    db.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", texts)
+    db.executemany("INSERT OR IGNORE INTO speakers VALUES (?)", speakers)
+
+
+def _delete(db: sqlite3.Connection, rows: list[int]) -> None:
+    if not rows:
+        return
+    for table in ("episodes", "lines", "vectors", "words"):
+        db.execute(f"DELETE FROM {table} WHERE rowid {IN_LIST}", (as_list(rows),))
+    db.execute("DELETE FROM speakers WHERE speaker NOT IN (SELECT speaker FROM episodes)")
+    db.execute("INSERT INTO words (words) VALUES ('optimize')")  # Until then, FTS5 keeps deleted words.
+
+
+def _restate(mind: Mind, db: sqlite3.Connection, ids: list[str]) -> None:
+    """Work out until when each line of these episodes counted."""
+    query = f"SELECT id, n, hash, recorded, until FROM episodes WHERE id {IN_LIST} ORDER BY id, recorded, n"
+    updates = []
+    for id, group in groupby(db.execute(query, (as_list(ids),)).fetchall(), itemgetter(0)):
+        entry, rows = mind.store.get(EPISODES, id), list(group)
+        ends = _ends(rows, entry.hash if entry and entry.state == "kept" else None)
+        updates += [(end, n) for (_, n, _, _, until), end in zip(rows, ends, strict=True) if end != until]
+    db.executemany("UPDATE episodes SET until = ? WHERE n = ?", updates)
+
+
+def _ends(rows: list[Any], logged: str | None) -> list[float]:
+    """Each line gave way to the next, up to the last that has the log's hash. Any after it never counted."""
+    last = max((at for at, (_, _, hash, _, _) in enumerate(rows) if hash == logged), default=-1)
+    return [rows[at + 1][3] if at < last else STILL if at == last else 0 for at in range(len(rows))]

@@ -1,0 +1,98 @@
+"""Taking episodes in, and forgetting them."""
+
+from collections.abc import Collection, Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from brain._concepts.episodes import months
+from brain._concepts.episodes.model import EPISODES, FIELD_LIMIT, TEXT_LIMIT, Draft, Entry, Episode
+from brain._senses.errors import InputError
+from brain._senses.events import digest
+from brain._senses.mask import mask
+from brain._senses.text import one_line, visible
+from brain._store.mind import Mind
+from brain._store.transaction import Transaction
+
+Outcome = Literal["added", "changed", "unchanged", "forgotten"]
+
+
+class Kept(Struct, frozen=True):
+    id: str
+    outcome: Outcome
+
+
+def prepare(draft: Draft, now: datetime) -> Episode:
+    """The episode as it would be stored: checked and masked, with an id, a time and a hash."""
+    if len(draft.text) > TEXT_LIMIT:
+        raise InputError(f"the text has {len(draft.text):,} characters, and an episode holds {TEXT_LIMIT:,}")
+    if not (text := mask(visible(draft.text)).strip()):
+        raise InputError("an episode needs some text")
+    ts = draft.ts and draft.ts.astimezone(UTC)
+    session, speaker, agent = _field(draft.session), _field(draft.speaker), _field(draft.agent)
+    labels = tuple(dict.fromkeys(filter(None, map(_field, draft.labels))))
+    return Episode(
+        id=_field(draft.id) or digest(text, ts, session, speaker),
+        ts=ts or draft.saved_at or now,
+        session=session,
+        speaker=speaker,
+        agent=agent,
+        source=_field(draft.source),
+        labels=labels,
+        text=text,
+        recorded_at=now,
+        hash=digest(text, ts, session, speaker, agent, sorted(labels)),
+    )
+
+
+def keep_all(
+    mind: Mind, episodes: Sequence[Episode], *, refused: Collection[str] = (), revive: Collection[str] = ()
+) -> list[Kept]:
+    """Store what is new or changed. `refused` holds text hashes, and `revive` the ids to store regardless."""
+    kept, fresh = [], []
+    with mind.transaction() as tx:
+        for episode in episodes:
+            entry = mind.store.get(EPISODES, episode.id)
+            outcome = "added" if episode.id in revive else _outcome(episode, entry, refused)
+            if outcome in ("added", "changed"):
+                _log(tx, episode, entry, outcome)
+                fresh.append(episode)
+            kept.append(Kept(episode.id, outcome))
+        tx.before_log.append(lambda: months.append(mind.root, fresh))
+    return kept
+
+
+def forgotten_texts(mind: Mind) -> set[str]:
+    return {text for entry in mind.store.items(EPISODES, finished=True) for text in entry.texts}
+
+
+def mark_forgotten(mind: Mind, id: str, versions: Iterable[Episode]) -> None:
+    """Log that an episode is forgotten. `scrub` then removes its text, on every clone."""
+    texts = sorted({digest(version.text) for version in versions})
+    with mind.transaction() as tx:
+        changes = {"state": "forgotten"} | ({"texts": texts} if texts else {})
+        tx.change(EPISODES, id, "forget", "its text was removed", set=changes)
+
+
+def _outcome(episode: Episode, entry: Entry | None, refused: Collection[str]) -> Outcome:
+    if entry and entry.state == "kept":
+        return "unchanged" if entry.hash == episode.hash else "changed"
+    # A renamed note is the same note, but a conversation may well say the same thing twice.
+    renamed = refused and not episode.session and digest(episode.text) in refused
+    return "forgotten" if renamed or (entry and entry.state == "forgotten") else "added"
+
+
+def _log(tx: Transaction, episode: Episode, entry: Entry | None, outcome: Outcome) -> None:
+    if entry is None:
+        tx.write(EPISODES, episode.id, "remember", "a new episode", create={"hash": episode.hash})
+    elif outcome == "changed":
+        # It leaves `state` alone, so that it cannot undo a forgetting on another clone.
+        tx.change(EPISODES, episode.id, "remember", "its source changed", set={"hash": episode.hash})
+    else:
+        changes = {"hash": episode.hash, "state": "kept"}
+        tx.change(EPISODES, episode.id, "revive", "taken in again", set=changes, unset=["texts"])
+
+
+def _field(value: str) -> str:
+    return value and one_line(mask(value[: 4 * FIELD_LIMIT]), FIELD_LIMIT)

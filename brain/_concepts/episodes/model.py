@@ -1,0 +1,57 @@
+"""An episode as it is offered, as its file holds it, and as the log knows it."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from brain._store.collection import Collection
+
+FOLDER = "memory/episodes"
+TEXT_LIMIT = 1_000_000
+FIELD_LIMIT = 500
+
+Moment = Annotated[datetime, Meta(tz=True)]
+
+
+class Draft(Struct, frozen=True, kw_only=True):
+    """An episode to be. Without an `id` it gets one from its content."""
+
+    text: str
+    id: str = ""
+    ts: datetime | None = None
+    session: str = ""
+    speaker: str = ""
+    agent: str = ""
+    source: str = ""
+    labels: tuple[str, ...] = ()
+    saved_at: datetime | None = None  # Stands in for `ts`, but a new one is no change.
+
+
+class Episode(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel", gc=False):
+    """A piece of source text, kept whole."""
+
+    id: str
+    ts: Moment
+    session: str = ""
+    speaker: str = ""
+    agent: str = ""
+    source: str = ""
+    labels: tuple[str, ...] = ()
+    text: str
+    recorded_at: Moment
+    hash: str
+
+
+class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What the log says of an episode: which of its lines counts, if any."""
+
+    id: str
+    hash: str
+    state: Literal["kept", "forgotten", "archived"] = "kept"
+    texts: tuple[str, ...] = ()  # Hashes of the forgotten texts, to know them under another name.
+
+
+EPISODES = Collection(
+    name="episodes", noun="episode", type=Entry, finished=("forgotten", "archived"), routine=("remember",)
+)

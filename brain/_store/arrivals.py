@@ -1,0 +1,37 @@
+"""Following what changes in a collection, whether by a command, a hand edit or a pull."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from msgspec import Struct
+
+from brain._store.collection import Collection
+from brain._store.mind import Mind
+
+
+class Bookmark(Struct, frozen=True):
+    """How far a reader has followed the store's index."""
+
+    generation: str = ""
+    position: int = 0
+
+
+def since(mind: Mind, collection: Collection[Any], bookmark: Bookmark) -> tuple[list[str], Bookmark]:
+    """The ids of the items that changed after a bookmark, and the bookmark to use next time."""
+    index = mind.store.index()
+    end = Bookmark(index.generation(), index.db.execute("SELECT max(n) FROM items").fetchone()[0] or 0)
+    start = bookmark.position if bookmark.generation == end.generation else 0
+    ids = [id for _, id in index.arrivals(collection.name, start)]
+    # An open transaction may yet be rolled back, and its positions be given out again.
+    return ids, bookmark if index.db.in_transaction else end
+
+
+@contextmanager
+def unread(mind: Mind, collection: Collection[Any], reader: str) -> Iterator[list[str]]:
+    """The ids that changed since `reader` last finished this block; all of them if `local/` is new."""
+    before = mind.local.read(reader, Bookmark)
+    ids, after = since(mind, collection, before)
+    yield ids
+    if after != before:
+        mind.local.write(reader, after)
