@@ -1,0 +1,157 @@
+"""Recording a statement, unless it is known or was rejected."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from brain._concepts.statements import dating, ledger, timeline
+from brain._concepts.statements.entities import Entities
+from brain._concepts.statements.model import (
+    ASPECTS,
+    SPLIT_ASPECTS,
+    STATEMENTS,
+    Claim,
+    Repeat,
+    Statement,
+    StatementSettings,
+)
+from brain._senses.errors import InputError
+from brain._senses.events import digest
+from brain._senses.mask import mask
+from brain._senses.text import one_line, quote
+from brain._store.mind import Mind
+from brain._store.mutation import Push
+from brain._store.transaction import Transaction
+
+TEXT_LIMIT = 2_000
+_MOST_REPEATS = 20
+
+
+def drafted(claim: Claim, said_at: datetime, now: datetime) -> Statement:
+    """The statement that a claim would become, checked and masked."""
+    if (aspect := claim.aspect.strip().lower()) not in ASPECTS:
+        raise InputError(f"{claim.aspect[:40]!r} is not an aspect. Use one of {', '.join(ASPECTS)}.")
+    text, *triple = map(_tidied, (claim.text, claim.subject, claim.predicate, claim.object))
+    if any(triple) and aspect not in SPLIT_ASPECTS:
+        raise InputError(f"A {aspect} stays whole. Give its text, without subject, predicate or object.")
+    if not (all(triple) if any(triple) else text):
+        raise InputError("A statement needs a text, or all three of subject, predicate and object.")
+    if claim.valid_at and claim.valid_at.tzinfo is None:
+        raise InputError("The time from which a statement is valid needs a time zone.")
+    text = text or " ".join(triple)
+    return Statement(
+        id=digest(timeline.wording(text)),
+        aspect=aspect,  # type: ignore[arg-type]
+        text=text,
+        subject=triple[0],
+        predicate=triple[1],
+        object=triple[2],
+        single_valued=claim.single_valued,
+        state="current",
+        valid_at=(claim.valid_at or dating.valid_at(text, said_at) or said_at).astimezone(UTC),
+        replaces=claim.replaces,
+        episode=claim.episode,
+        asserted_by=_tidied(claim.asserted_by),
+        confirmed=claim.confirmed,
+        recorded_at=now,
+    )
+
+
+def add(mind: Mind, new: Statement, *, has_source: bool = True) -> Statement:
+    """Returns the statement that now stands for it: a new one, a known one, or one that was rejected.
+
+    Without `has_source`, its episode will be stored only if the statement is new.
+    """
+    with mind.transaction() as tx:
+        known = ledger.everything(mind)
+        entities = ledger.entities_of(mind, [*known, new])
+        # The id is a hash of the wording, so it still tells a statement whose text was forgotten.
+        twins = [each for each in known if each.id == new.id or timeline.same(each, new, entities)]
+        if settled := _settled(twins, new):
+            return settled
+        replaced = [mind.store.find(STATEMENTS, id) for id in new.replaces]
+        slot = [each for each in known if each.was_true and timeline.same_slot(each, new, entities)]
+        predicates = mind.settings(StatementSettings).single_valued
+        rivals = slot if new.subject and timeline.is_single_valued([new, *slot], predicates) else []
+        if twin := _standing_twin(twins, rivals, new):
+            added = _repeat(tx, twin, new, has_source=has_source, matters=bool(rivals))
+        else:
+            added = _create(mind, tx, new)
+            _resume(mind, tx, rivals, added, entities)
+        _replace(tx, [old for old in replaced if old.id != added.id], added, new.valid_at)
+        if new.subject:
+            ledger.settle(mind)
+        return mind.store.find(STATEMENTS, added.id)
+
+
+def _settled(twins: Sequence[Statement], new: Statement) -> Statement | None:
+    """A rejection is final, and reading a source again says nothing new."""
+    for twin in twins:
+        if twin.state == "rejected":
+            return twin
+    for twin in twins:
+        if twin.state != "current" and new.episode in (twin.episode, *(r.episode for r in twin.repeats)):
+            return twin
+    return None
+
+
+def _standing_twin(
+    twins: Sequence[Statement], rivals: Sequence[Statement], new: Statement
+) -> Statement | None:
+    """The known statement whose time the new one falls in, or reaches back from with nothing in between."""
+    for twin in sorted(twins, key=lambda each: each.valid_at):
+        between = [each for each in rivals if new.valid_at < each.valid_at < twin.valid_at]
+        if twin.holds(max(twin.valid_at, new.valid_at)) and not between:
+            return twin
+    return None
+
+
+def _repeat(
+    tx: Transaction, twin: Statement, new: Statement, *, has_source: bool, matters: bool
+) -> Statement:
+    learned: dict[str, object] = {"valid_at": min(twin.valid_at, new.valid_at)}
+    learned |= {flag: True for flag in ("confirmed", "single_valued") if getattr(new, flag)}
+    if new.subject and not twin.subject:
+        learned |= {name: getattr(new, name) for name in ("aspect", "subject", "predicate", "object")}
+    twin = tx.change(STATEMENTS, twin.id, "repeat", f"{quote(twin.text)} was said again", set=learned)
+    latest = max([twin.valid_at, *(each.at for each in twin.repeats)])
+    if new.episode != twin.episode if has_source else matters and new.valid_at > latest:
+        said = Push([Repeat(new.valid_at, new.episode if has_source else twin.episode)], _MOST_REPEATS)
+        reason = f"{quote(twin.text)} still held"
+        twin = tx.change(STATEMENTS, twin.id, "repeat", reason, push={"repeats": said}, once=new.episode)
+    return twin
+
+
+def _create(mind: Mind, tx: Transaction, new: Statement) -> Statement:
+    if mind.store.get(STATEMENTS, new.id):  # It was true before, and is true again.
+        new = replace(new, id=digest(new.id, new.episode, new.valid_at))
+    return tx.create(STATEMENTS, replace(new, replaces=()), "assert", f"{new.aspect} {quote(new.text)}")
+
+
+def _resume(
+    mind: Mind, tx: Transaction, rivals: Sequence[Statement], new: Statement, entities: Entities
+) -> None:
+    """A late fact can cut into one that was heard again afterwards. That one resumes from then."""
+    for old in rivals:
+        later = [each for each in old.repeats if each.at > new.valid_at]
+        if later and old.holds(new.valid_at) and not timeline.same(old, new, entities):
+            first, *rest = sorted(later, key=lambda each: each.at)
+            again = replace(old, valid_at=first.at, episode=first.episode, repeats=tuple(rest))
+            _create(mind, tx, replace(again, recorded_at=tx.now))
+
+
+def _replace(tx: Transaction, replaced: Sequence[Statement], new: Statement, when: datetime) -> None:
+    if ended := [old for old in replaced if old.was_true and (old.invalid_at or when) >= when]:
+        for old in ended:
+            ledger.supersede(tx, old, replace(new, valid_at=when))
+        ids = sorted({*new.replaces, *(old.id for old in ended)})
+        tx.change(STATEMENTS, new.id, "correct", f"it replaces {', '.join(ids)}", set={"replaces": ids})
+
+
+def _tidied(text: str) -> str:
+    if len(text) > TEXT_LIMIT:
+        raise InputError(
+            f"A statement holds {TEXT_LIMIT:,} characters. Keep longer text with `brain remember`."
+        )
+    return one_line(mask(text), TEXT_LIMIT)

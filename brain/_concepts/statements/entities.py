@@ -1,0 +1,83 @@
+"""Which names stand for one entity."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
+# C, C++ and C# differ, and so do 1.10 and 11.0.
+_WORD = re.compile(r"\d+(?:\.\d+)+|[^\s_.,:;!?'’\"`()/@-]+")
+_SURNAME_FIRST = re.compile(r"([^\s,]+), ([^\s,]+)")
+_TITLES = {"the", "dr", "mr", "mrs", "ms", "prof"}
+# Words that name a kind of thing, and so no thing in particular.
+_KINDS = {"api", "app", "client", "cluster", "database", "db", "project", "repo", "server", "service", "team"}
+
+
+@lru_cache(maxsize=20_000)
+def parts(name: str) -> tuple[str, ...]:
+    """The words of a name, whatever its case, accents and separators."""
+    if turned := _SURNAME_FIRST.fullmatch(name):
+        name = f"{turned[2]} {turned[1]}"
+    if not name.isascii():
+        name = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name))
+    words = _WORD.findall(_JOINT.sub(" ", name).casefold())
+    return tuple(words[1:] if len(words) > 1 and words[0] in _TITLES else words)
+
+
+def key(name: str) -> str:
+    """What all spellings of one name share."""
+    return "".join(parts(name)) or name.strip()
+
+
+class Entities:
+    """The entities behind some names. `aliases` maps keys by hand; one that maps to itself stands alone."""
+
+    def __init__(self, names: Iterable[str], aliases: Mapping[str, str]) -> None:
+        self._aliases = aliases
+        self._parts: dict[str, tuple[str, ...]] = {}
+        for name in names:
+            self._parts[key(name)] = max(self._parts.get(key(name), ()), parts(name), key=len)
+        self._ending_in: dict[str, set[str]] = defaultdict(set)
+        for known, words in self._parts.items():
+            for word in words[:1] + words[-1:]:
+                self._ending_in[word].add(known)
+
+    def of(self, name: str) -> str:
+        """The key of the entity that a name stands for."""
+        fitting = self.fitting(name)
+        return fitting.pop() if len(fitting) == 1 else key(name)
+
+    def fitting(self, name: str) -> set[str]:
+        """The keys of all the entities that a name may stand for."""
+        return self._fitting(self._follow(key(name)), parts(name))
+
+    def _fitting(self, known: str, words: tuple[str, ...]) -> set[str]:
+        if known in self._aliases:
+            return {self._follow(known)}
+        words = self._parts.get(known, words)
+        near = {other for word in words[:1] + words[-1:] for other in self._ending_in.get(word, ())}
+        longer = {other for other in near if _abbreviates(words, self._parts[other])}
+        if not longer:
+            return {known} & self._parts.keys()
+        return {entity for other in longer for entity in self._fitting(other, ())}
+
+    def _follow(self, known: str) -> str:
+        trail = [known]
+        while (known := self._aliases.get(known, known)) not in trail:
+            trail.append(known)
+        return min(trail[trail.index(known) :])  # Two clones can each name the other's alias.
+
+
+def _abbreviates(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
+    """Whether one name is a short form of another: its start, its last word, or initials and a surname."""
+    if not short or len(short) > len(full) or short == full or set(short) <= _KINDS:
+        return False
+    if any(character.isdigit() for word in set(full) - set(short) for character in word):
+        return False  # Node 18 is not all of Node.
+    if len(short) == 1:
+        return short[0] == full[0] or (short[0] == full[-1] and len(full) <= 3)
+    if short == full[: len(short)]:
+        return True
+    return short[1:] == full[-1:] and short[0] in (full[0], full[0][0])

@@ -1,0 +1,66 @@
+"""Which statements say the same, and which one ends another."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from brain._concepts.statements.entities import Entities, key, parts
+from brain._concepts.statements.model import Statement
+
+_AUXILIARIES = {"is", "are", "was", "were", "has", "have", "had"}
+
+
+@lru_cache(maxsize=20_000)
+def wording(text: str) -> str:
+    """What a text shares with itself in any letter case and spacing."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".!。").replace("’", "'")
+
+
+@lru_cache(maxsize=1_000)
+def predicate_key(predicate: str) -> str:
+    """What "is owned by", "owned_by" and "ownedBy" share."""
+    return "".join(word for word in parts(predicate) if word not in _AUXILIARIES) or key(predicate)
+
+
+def same_slot(one: Statement, other: Statement, entities: Entities) -> bool:
+    """Whether two statements have one subject and one predicate."""
+    return (
+        bool(one.subject and other.subject)
+        and predicate_key(one.predicate) == predicate_key(other.predicate)
+        and entities.of(one.subject) == entities.of(other.subject)
+    )
+
+
+def same(one: Statement, other: Statement, entities: Entities) -> bool:
+    if same_slot(one, other, entities):
+        return entities.of(one.object) == entities.of(other.object)
+    return wording(one.text) == wording(other.text)
+
+
+def is_single_valued(slot: Sequence[Statement], predicates: Collection[str]) -> bool:
+    listed = predicate_key(slot[0].predicate) in map(predicate_key, predicates)
+    return listed or any(each.single_valued for each in slot)
+
+
+def successions(
+    statements: Iterable[Statement], entities: Entities, predicates: Collection[str]
+) -> Iterator[tuple[Statement, Statement]]:
+    """Each statement that should end sooner than it says, with the one that takes over."""
+    slots = defaultdict(list)
+    for each in statements:
+        if each.subject and each.was_true and (each.invalid_at or each.state == "current"):
+            slots[entities.of(each.subject), predicate_key(each.predicate)].append(each)
+    for slot in slots.values():
+        if len(slot) > 1 and is_single_valued(slot, predicates):
+            slot.sort(key=_place_in_time)
+            for old, new in pairwise(slot):
+                if old.invalid_at is None or old.invalid_at > new.valid_at:
+                    yield old, new
+
+
+def _place_in_time(statement: Statement) -> tuple[object, ...]:
+    # Of two from one instant, the one that has already ended came first.
+    ended = statement.invalid_at is not None
+    return statement.valid_at, statement.recorded_at, not ended, statement.id

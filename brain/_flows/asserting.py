@@ -1,0 +1,46 @@
+"""Recording a statement together with the episode that it came from."""
+
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from brain._concepts import episodes
+from brain._concepts.episodes import EPISODES, Draft
+from brain._concepts.statements import Claim, Statement, adding
+from brain._senses.errors import InputError
+from brain._senses.events import digest
+from brain._store.mind import Mind
+
+SOURCE = "statement"  # The source of an episode that is nothing but a statement as it was typed.
+
+
+def state(mind: Mind, claim: Claim, *, said_at: datetime | None = None) -> Statement:
+    """Record a claim, within the caller's transaction if there is one.
+
+    Returns the statement that stands for it, which may be a known or a rejected one. A claim that names no
+    episode gets one of its own. `said_at` is the time of its episode, and saves looking that up.
+    """
+    if not claim.episode:
+        return _typed(mind, claim, said_at or mind.now())
+    entry = mind.store.find(EPISODES, claim.episode)
+    if entry.state != "kept":
+        raise InputError(f"Episode {entry.id} was forgotten, so nothing can be taken from it.")
+    if said_at is None and (episode := episodes.read(mind, [entry.id]).get(entry.id)):
+        said_at = episode.ts
+    return adding.add(
+        mind, adding.drafted(replace(claim, episode=entry.id), said_at or mind.now(), mind.now())
+    )
+
+
+def _typed(mind: Mind, claim: Claim, said_at: datetime) -> Statement:
+    with mind.transaction() as tx:
+        new = adding.drafted(claim, said_at, tx.now)
+        id = digest(SOURCE, new.id, new.valid_at, said_at)
+        while mind.store.get(EPISODES, id):  # Typing it again is saying it again, even within a second.
+            id = digest(id)
+        added = adding.add(mind, replace(new, episode=id), has_source=False)
+        if added.episode == id:
+            episodes.keep(
+                mind, Draft(id=id, text=new.text, ts=said_at, speaker=new.asserted_by, source=SOURCE)
+            )
+        return added
