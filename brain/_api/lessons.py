@@ -1,7 +1,169 @@
 """`brain.lessons`."""
 
+from __future__ import annotations
+
+import builtins
+import os
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
 from brain._api.namespace import Namespace
+from brain._concepts import lessons
+from brain._concepts.lessons import LESSONS, LessonSettings, editing, offers, receipts
+from brain._concepts.lessons.receipts import Receipt
+from brain._senses import triggers
+from brain._senses.errors import InputError
+from brain._store.mind import Mind
+
+if TYPE_CHECKING:
+    from brain._concepts.lessons.backtest import Backtest
+
+
+class Advice(Struct, frozen=True):
+    """A lesson that a command is about to run into."""
+
+    id: str
+    text: str
+    stop: bool  # Whether the user has asked for such calls to be refused.
+
+
+class Lesson(Struct, frozen=True, kw_only=True):
+    id: str
+    text: str  # Its line in the briefing.
+    state: str
+    fix: str
+    fixed_by: str | None  # The event that its fix came from.
+    triggers: list[str]  # Those that can fire.
+    stop: bool
+    systems: list[str]  # Where it holds. Empty means anywhere.
+    shells: list[str]
+    sessions: int
+    failures: int
+    last_failed: datetime | None
+    evidence: list[str]  # The ids of its latest failures.
+    receipt: Receipt
+    pathway: str
+    merged_into: str | None
+
+
+class Failure(Struct, frozen=True):
+    """One of a lesson's failures that is still in the activity."""
+
+    id: str
+    ts: datetime
+    call: str
 
 
 class Lessons(Namespace):
-    pass
+    def check(
+        self, command: str, cwd: str | os.PathLike[str] | None = None, *, shell: str | None = None
+    ) -> builtins.list[Advice]:
+        """Advice on a command that is about to run in `cwd`, by default the working directory."""
+        found = triggers.advise(
+            offers.compiled(self._mind), command, os.fspath(cwd or os.getcwd()), shell=shell
+        )
+        return [Advice(each["id"], each["text"], each["stop"]) for each in found]
+
+    def get(self, id: str) -> Lesson:
+        mind = self._mind
+        return _shown(mind, mind.store.find(LESSONS, id))
+
+    def failures(self, id: str) -> builtins.list[Failure]:
+        """A lesson's evidence, as far as the activity still holds it."""
+        mind = self._mind
+        events = filter(None, map(mind.activity.get, mind.store.find(LESSONS, id).evidence))
+        return [Failure(event.id, event.ts, event.command or event.text) for event in events]
+
+    def add(
+        self,
+        text: str,
+        *,
+        fix: str | None = None,
+        triggers: Sequence[str] | None = None,
+        systems: Sequence[str] | None = None,
+        shells: Sequence[str] | None = None,
+    ) -> Lesson:
+        """Write a lesson. Each trigger is a command, such as `git push --force`."""
+        mind = self._mind
+        return _shown(
+            mind, editing.add(mind, text, fix=fix, triggers=triggers, systems=systems, shells=shells)
+        )
+
+    def edit(
+        self,
+        id: str,
+        *,
+        text: str | None = None,
+        fix: str | None = None,
+        triggers: Sequence[str] | None = None,
+        systems: Sequence[str] | None = None,
+        shells: Sequence[str] | None = None,
+    ) -> Lesson:
+        """Replace what is given. No rule changes triggers that were set here."""
+        mind = self._mind
+        lesson = editing.edit(mind, id, text=text, fix=fix, triggers=triggers, systems=systems, shells=shells)
+        return _shown(mind, lesson)
+
+    def merge(self, id: str, into: str) -> Lesson:
+        """Fold one lesson into another with the same cause, and return that one."""
+        mind = self._mind
+        return _shown(mind, editing.merge(mind, id, into))
+
+    def dismiss(self, id: str, reason: str = "") -> Lesson:
+        """Drop a lesson for good, however often its mistake recurs."""
+        mind = self._mind
+        return _shown(mind, editing.dismiss(mind, id, reason))
+
+    def stop(self, id: str, on: bool = True) -> Lesson:
+        """Have the hook refuse the calls that meet a lesson's trigger, or go back to reminding."""
+        mind = self._mind
+        return _shown(mind, editing.stop(mind, id, on))
+
+    def backtest(self, id: str | None = None, *, trigger: str | None = None) -> builtins.list[Backtest]:
+        """Try one lesson, a trigger that is not yet in any, or all lessons on the kept activity."""
+        from brain._concepts.lessons.backtest import backtest
+
+        mind = self._mind
+        if id and trigger:
+            raise InputError("Give a lesson or a trigger, not both.")
+        if trigger is not None:
+            tried = [
+                lessons.Lesson(id="", summary="", triggers=(editing.trigger_from(trigger),), pinned=True)
+            ]
+        else:
+            tried = (
+                [mind.store.find(LESSONS, id)]
+                if id
+                else [each for each in lessons.active(mind) if each.triggers]
+            )
+        return backtest(mind, tried)
+
+    def list(self, *, finished: bool = False) -> builtins.list[Lesson]:
+        """The active lessons as the briefing ranks them, or the retired, dismissed and merged ones."""
+        mind = self._mind
+        found = mind.store.items(LESSONS, finished=True) if finished else lessons.active(mind)
+        return [_shown(mind, lesson) for lesson in found]
+
+
+def _shown(mind: Mind, lesson: lessons.Lesson) -> Lesson:
+    return Lesson(
+        id=lesson.id,
+        text=lesson.text,
+        state=lesson.state,
+        fix=lesson.fix,
+        fixed_by=lesson.fixed_by,
+        triggers=[each.described for each in lesson.triggers if each.trusted or each.probe],
+        stop=bool(lesson.stop),
+        systems=list(lesson.systems),
+        shells=list(lesson.shells),
+        sessions=lesson.sessions,
+        failures=lesson.failures,
+        last_failed=lesson.last_failed,
+        evidence=list(lesson.evidence),
+        receipt=receipts.receipt(lesson, mind.settings(LessonSettings)),
+        pathway=lesson.pathway,
+        merged_into=lesson.merged_into,
+    )

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 _LONG_SLEEP_SECONDS = 20
 _TAKE_PATTERNS = ("-name", "-iname", "-path", "-ipath", "--include", "--exclude", "--glob", "-g")
 _TAKE_NO_PATHS = {"echo", "printf", "mkdir", "test", "[", "[[", "for", "case", "gh", "curl"}
+_SCRIPTS = (".py", ".js", ".mjs", ".ts", ".rb", ".sh", ".php", ".ps1")
 _TAKE_TEXT_FIRST = {"grep", "egrep", "rg", "sed", "awk", "jq"}
 
 
@@ -29,7 +30,7 @@ def relative_paths(step: Step) -> list[str]:
     if step.program in _TAKE_TEXT_FIRST:
         operands = operands[1:]
     elif step.program not in ("cd", "pushd", "ls", "find"):
-        operands = [word for word in (step.words[0], *operands) if "/" in word]
+        operands = [word for word in (step.words[0], *operands) if "/" in word or word.endswith(_SCRIPTS)]
     paths = (word.replace("\\", "/").removeprefix("./") for word in operands + step.simple.files)
     return [path for path in paths if _is_relative_path(path)]
 
@@ -51,7 +52,9 @@ def doubled_paths(step: Step) -> list[str]:
 
 def _is_relative_path(path: str) -> bool:
     first = first_part(path)
-    return bool(first.strip(".")) and not is_absolute(path) and not any(mark in first for mark in " \n$*?{:=")
+    return (
+        bool(first.strip(".")) and not is_absolute(path) and not any(mark in first for mark in " \n$*?{:=@")
+    )
 
 
 def _is_pattern(word: str) -> bool:
@@ -88,7 +91,9 @@ def _names_posix_path(step: Step) -> bool:
 
 def _uses_bashism(step: Step) -> bool:
     expansions = (word.partition("${")[2] for word in step.simple.words)
-    return step.program in ("[[", "declare") or any("^" in text or ",," in text for text in expansions)
+    return step.program in ("[[", "declare", "source") or any(
+        "^" in text or ",," in text for text in expansions
+    )
 
 
 def reserved_variable(step: Step) -> str | None:
@@ -108,6 +113,7 @@ SHAPES: dict[str, Callable[[Step], object]] = {
     "doubled-path": doubled_paths,
     "equals-word": lambda step: step.program != "[[" and any(b[:1] == "=" and b[1:] for b in step.bare),
     "glob": globs,
+    "here-document": lambda step: step.simple.document,
     "leading-sleep": _leading_sleep,
     "long-leading-sleep": lambda step: _leading_sleep(step, _LONG_SLEEP_SECONDS),
     "multiline-argument": lambda step: any("\n" in word for word in step.words),

@@ -1,4 +1,4 @@
-"""One name for each operating system."""
+"""One name for each operating system, and whether a lesson holds on one."""
 
 import sys
 
@@ -11,3 +11,8 @@ def this_system() -> str:
 
 def system_name(name: str) -> str:
     return _NAMES.get(name.lower(), name.lower())
+
+
+def holds(scope: list[str] | tuple[str, ...], here: str | None) -> bool:
+    """Unknown, on either side, matches anything."""
+    return not scope or not here or here in scope

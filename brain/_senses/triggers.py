@@ -8,7 +8,7 @@ import os
 from brain._senses.probes import probe
 from brain._senses.shapes import SHAPES, first_part, relative_paths
 from brain._senses.shell import Step, parse
-from brain._senses.system import this_system
+from brain._senses.system import holds, this_system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,16 +63,11 @@ def refusal(lesson: Record) -> str:
     return f"{reminder(lesson)} The user asked for such calls to be stopped, so this one did not run."
 
 
-def holds(scope: list[str] | tuple[str, ...], here: str | None) -> bool:
-    """Unknown, on either side, matches anything."""
-    return not scope or not here or here in scope
-
-
 def matching(trigger: Record, steps: list[Step]) -> list[Step]:
     """The steps that are written the way a trigger describes. Nothing is probed."""
     program = _program(trigger)
     found = [step for step in steps if program in (None, step.program) and _describes(trigger, step)]
-    if trigger.get("probe") == "program" or "mentions" in trigger:
+    if trigger.get("probe") == "program":
         return [step for step in found if _found_on_path(step, steps[: steps.index(step)])]
     return found
 
@@ -97,7 +92,7 @@ def _describes(trigger: Record, step: Step) -> bool:
         trigger.get("folder", step.folder) == step.folder
         and _begins(step.words[1:], trigger.get("command", "").split()[1:])
         and all(_has(step.words[1:], wanted) for wanted in trigger.get("has", ()))
-        and not any(_has(step.words[1:], unwanted) for unwanted in trigger.get("lacks", ()))
+        and not any(_has(step.simple.words, unwanted) for unwanted in trigger.get("lacks", ()))
         and trigger.get("mentions", "") in step.simple.text + step.simple.document
         and (shape is None or bool(shape(step)))
         and ("path" not in trigger or trigger["path"] in map(first_part, relative_paths(step)))
@@ -121,11 +116,22 @@ def _begins(words: list[str], verbs: list[str]) -> bool:
 def _has(words: list[str], wanted: str) -> bool:
     if "*" in wanted:
         return any(_fits(word, wanted) for word in words)
+    if wanted.endswith("="):
+        return any(word.startswith(wanted) for word in words)
     if len(wanted) == 2 and wanted[0] == "-" and wanted[1].isalpha():
-        bundles = (word for word in words if word[:1] == "-" and word[1:].isalpha() and len(word) <= 5)
-        if any(wanted[1] in bundle for bundle in bundles):
-            return True
+        return any(_bundles(word, wanted[1]) for word in words)
     return any(wanted == word or (word[:1] == "-" and wanted in word.split("=", 1)) for word in words)
+
+
+def _bundles(word: str, letter: str) -> bool:
+    """Whether a word holds a short option, as `-la` and `-a3` hold `a`."""
+    if word[:1] != "-" or word[:2] == "--":
+        return False
+    return (
+        letter in word
+        if word[1:].isalpha() and len(word) <= 5
+        else word[1:2] == letter and not word[1:].isalpha()
+    )
 
 
 def _fits(word: str, pattern: str) -> bool:

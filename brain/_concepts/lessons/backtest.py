@@ -1,0 +1,48 @@
+"""What triggers would have caught and interrupted in the kept activity."""
+
+from msgspec import Struct
+
+from brain._concepts.lessons.attribution import Attribution
+from brain._concepts.lessons.calls import Call, calls_among
+from brain._concepts.lessons.model import Lesson
+from brain._senses.text import one_line
+from brain._store.mind import Mind
+
+_EXAMPLES = 3
+
+
+class Backtest(Struct):
+    id: str
+    triggers: list[str]
+    calls: int = 0  # All the commands that were looked at.
+    caught: int = 0  # Failures of this lesson that met a trigger.
+    missed: int = 0  # Those that met none.
+    failed_otherwise: int = 0  # Calls that met a trigger and failed for another reason.
+    interrupted: int = 0  # Calls that met a trigger and worked.
+    interruptions: list[str] = []  # The latest of those.
+
+
+def backtest(mind: Mind, lessons: list[Lesson]) -> list[Backtest]:
+    """Nothing is probed: the machine is not as it was, so history decides."""
+    results = [Backtest(each.id, [str(t) for t in each.triggers if t.trusted]) for each in lessons]
+    attribution = Attribution(mind)
+    for events, _ in mind.activity.after(0):
+        for call in calls_among(event for event in events if event.kind == "command"):
+            cause = attribution.lesson_of(call)
+            for lesson, result in zip(lessons, results, strict=True):
+                _count(result, lesson, call, cause)
+    return results
+
+
+def _count(result: Backtest, lesson: Lesson, call: Call, cause: Lesson | None) -> None:
+    result.calls += 1
+    ours = cause is not None and cause.id == lesson.id
+    if not (call.within(lesson) and any(each.trusted and call.matching(each) for each in lesson.triggers)):
+        result.missed += ours
+    elif call.passed:
+        result.interrupted += 1
+        result.interruptions = [*result.interruptions, one_line(call.event.command, 120)][-_EXAMPLES:]
+    elif ours or lesson.pinned:
+        result.caught += 1
+    else:
+        result.failed_otherwise += 1

@@ -1,0 +1,113 @@
+"""Lessons in the briefing, the hook's file, the inbox, the status and pruning."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from brain._concepts.lessons.model import LESSONS, Lesson, LessonSettings
+from brain._senses import files
+from brain._senses.system import holds, this_system
+from brain._senses.text import count
+from brain._store.mind import Mind
+from brain._store.offer import Decision, Gauge, Line, Section
+
+_WRITTEN_RANK = 2  # What a person took the trouble to write ranks as a mistake that has just recurred.
+
+
+def active(mind: Mind) -> list[Lesson]:
+    """By how many sessions each has hurt, and how lately."""
+    settings, now = mind.settings(LessonSettings), mind.now()
+    return sorted(mind.store.items(LESSONS), key=lambda lesson: -_rank(lesson, settings, now))
+
+
+def brief(mind: Mind) -> Iterator[Line]:
+    settings, now, system = mind.settings(LessonSettings), mind.now(), this_system()
+    for lesson in mind.store.items(LESSONS):
+        if holds(lesson.systems, system):
+            yield Line(Section.LESSONS, lesson.text, "lesson", lesson.id, _rank(lesson, settings, now))
+
+
+def compiled(mind: Mind) -> list[dict[str, Any]]:
+    """The lessons as `senses.triggers` reads them."""
+    return [
+        {
+            "id": lesson.id,
+            "text": lesson.text,
+            "stop": bool(lesson.stop),
+            "systems": lesson.systems,
+            "shells": lesson.shells,
+            "triggers": msgspec.to_builtins(triggers),
+        }
+        for lesson in active(mind)
+        if (triggers := [each for each in lesson.triggers if (each.trusted or each.probe) and str(each)])
+    ]
+
+
+def publish(mind: Mind) -> None:
+    """Keep the hook's file current. Without triggers there is none, which spares the hook its parser."""
+    if mind.dry:
+        return
+    path, lessons = mind.root / "local" / "triggers.json", compiled(mind)
+    content = msgspec.json.encode(lessons)
+    if not lessons:
+        path.unlink(missing_ok=True)
+    elif not path.exists() or path.read_bytes() != content:
+        files.local_folder(mind.root)
+        files.replace(path, content)
+
+
+def inbox(mind: Mind) -> Iterator[Decision]:
+    settings = mind.settings(LessonSettings)
+    for lesson in mind.store.items(LESSONS):
+        if lesson.stop is None and lesson.failed_since >= settings.stop_after:
+            yield from _proposal(lesson, settings)
+
+
+def status(mind: Mind) -> Iterator[Gauge]:
+    if lessons := mind.store.items(LESSONS):
+        figures = {
+            "active": len(lessons),
+            "stopping": sum(bool(lesson.stop) for lesson in lessons),
+            "failed_since_told": sum(lesson.failed_since for lesson in lessons),
+            "chances_since_told": sum(lesson.chances_since for lesson in lessons),
+        }
+        text = f"{len(lessons)} active"
+        if chances := figures["chances_since_told"]:
+            text += f"; failed {figures['failed_since_told']} of {count(chances, 'chance')} since being told"
+        yield Gauge("lessons", text, figures)
+
+
+def prune(mind: Mind) -> None:
+    days = mind.settings(LessonSettings).stale_days
+    met = {lesson.id for lesson in mind.store.items(LESSONS, since=mind.now() - timedelta(days=days))}
+    for lesson in mind.store.items(LESSONS):
+        if lesson.id not in met and not (lesson.pinned or lesson.stop or lesson.kind == "written"):
+            with mind.transaction() as tx:
+                retired = {"state": "retired", "retired": tx.now}
+                reason = f"not met for {days} days"
+                tx.change(LESSONS, lesson.id, "retire", reason, set=retired, guard=["state", "last_failed"])
+
+
+def _rank(lesson: Lesson, settings: LessonSettings, now: datetime) -> float:
+    days = max((now - (lesson.last_failed or now)) / timedelta(days=1), 0)
+    rank: float = lesson.sessions * 0.5 ** (days / settings.half_life_days)
+    return rank + _WRITTEN_RANK if lesson.kind == "written" else rank
+
+
+def _proposal(lesson: Lesson, settings: LessonSettings) -> Iterator[Decision]:
+    from brain._concepts.lessons import editing, receipts
+
+    receipt = receipts.receipt(lesson, settings)
+    triggers = [f"`{each}`" for each in lesson.triggers if each.trusted]
+    if triggers and receipt.since.low >= settings.stop_above:
+        yield Decision(
+            id=f"stop-{lesson.id}",
+            kind="lesson",
+            title=f"Telling has not worked. Stop calls that match {' or '.join(triggers[:3])}?",
+            evidence=(lesson.text, receipt.text, f"`brain lessons backtest {lesson.id}` shows the cost."),
+            approve=partial(editing.stop, id=lesson.id, on=True),
+            reject=partial(editing.stop, id=lesson.id, on=False),
+        )

@@ -1,0 +1,119 @@
+"""What can be told about a step from its words alone."""
+
+import re
+
+from brain._senses.shell import Step
+from brain._senses.text import one_line
+
+
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# They look or print. Running one is no way of doing some other program's job.
+LOOKERS = _names("""
+    [ [[ awk basename cat cd cut date diff dirname du echo egrep exit export false fd file find for grep
+    head jq less ls nl od printf ps pwd read rg sed set sleep sort stat tail tee test tr tree true uniq wc
+    xxd Get-ChildItem Get-Content Select-Object Select-String Write-Host Write-Output
+""")
+VIEWERS = _names("ack ag bat eza exa fdfind hexdump strings yq")
+# They take any file as an argument, so sharing one with a failed call means nothing.
+HANDLERS = _names("chmod code cp git mkdir mv nano open rm touch vi vim")
+INTERPRETERS = _names("bash node perl php pwsh python python3 ruby sh zsh")
+
+_WITHOUT_SUBCOMMANDS = LOOKERS | _names("""
+    base64 chmod cp curl eslint gcc java javac jest ln mkdir mktemp mv mypy mysql psql pytest readlink rm
+    rspec rsync sqlite3 ssh tar timeout touch tsc wget xargs
+""")
+_ASKERS = _names("Get-Command command hash man type where whereis which")
+_ALWAYS_GROUPED = _names("aws az gcloud gh glab")
+_GROUPS = _names("compose config container env image mod pip remote run stash submodule tool worktree")
+_CHECKS = re.compile(r"test|spec|lint|check|fmt|format|vet|clippy|tsc|mypy|ruff|rubocop|prettier|biome|black")
+_VERB = re.compile(r"[A-Za-z][\w:-]{0,39}")
+_BUILT_HERE = re.compile(r"^\$|(?:^|/)(?:tmp|[Tt]emp|target|build|dist|out)/|^\./[\w-]+(?:\.exe)?$")
+
+
+def head(step: Step, before: str | None = None) -> str:
+    """The program and its subcommands, such as `git stash pop`, as far as the word `before`."""
+    words = step.words[1 : step.words.index(before, 1) if before in step.words[1:] else None]
+    if step.program in _WITHOUT_SUBCOMMANDS:
+        return step.program
+    if step.program in INTERPRETERS:
+        script = words[0] if words and re.fullmatch(r"[\w./][\w./-]*", words[0]) else ""
+        return f"{step.program} {script}".strip()
+    while words[:1] in (["-C"], ["-c"], ["-n"], ["-f"], ["--filter"], ["--prefix"]):
+        words = words[2:]
+    words = [word for word in words if not word.startswith("+")]
+    while words and words[0].startswith("-"):
+        words = words[1:]
+    depth = 2 if step.program in _ALWAYS_GROUPED or (words and words[0] in _GROUPS) else 1
+    verbs = []
+    for word in words[:depth]:
+        if not _VERB.fullmatch(word):
+            break
+        verbs.append(word)
+    return " ".join([step.program, *verbs])
+
+
+def flags(step: Step) -> list[str]:
+    return [word.partition("=")[0] for word in step.words[1:] if re.match(r"--?[A-Za-z]", word)]
+
+
+def operands(step: Step) -> list[str]:
+    """What a step works on: its words other than the program, subcommands and options."""
+    verbs = head(step).split()[1:] if step.program not in INTERPRETERS else []
+    pairs = zip(step.words, step.words[1:], strict=False)
+    return [
+        word
+        for previous, word in pairs
+        if not word.startswith("-") and word not in verbs and previous != "-C"
+    ]
+
+
+def workers(steps: list[Step]) -> list[Step]:
+    """The steps that do the line's work: not wrappers, and not lookers unless there is nothing else."""
+    inner = [
+        step for step in steps if step.words[-1] is step.simple.words[-1] and not step.simple.substituted
+    ]
+    return [step for step in inner if step.program not in LOOKERS] or [
+        step for step in inner if step.program not in ("cd", "echo", "pwd")
+    ]
+
+
+def asks(step: Step) -> bool:
+    """Whether a step only asks what is installed or how it is used."""
+    questions = ("--help", "-h", "help", "--version", "-version", "version", "-V")
+    return step.program in _ASKERS or step.words[1:] == ["-v"] or any(w in questions for w in step.words[1:])
+
+
+def installs(step: Step) -> bool:
+    return re.search(r"\b(install|add)$", head(step)) is not None and step.program != "git"
+
+
+def checks(step: Step) -> bool:
+    """Whether a step is a test, linter or formatter, whose job it is to fail."""
+    return _CHECKS.search(head(step)) is not None
+
+
+def judges_code(step: Step, line: str) -> bool:
+    """Whether a failure is a verdict on code: from a checker or a build, or about a line of a file."""
+    return (
+        checks(step)
+        or re.search(r"build|compile|\w[:(]\d+[:,)]|line \d|Traceback", f"{head(step)} {line}") is not None
+    )
+
+
+def under_development(step: Step) -> bool:
+    """Whether the program is being built here, so that wrong calls to it are likely to be trials."""
+    if step.program in ("gradlew", "mvnw"):
+        return False
+    return head(step).split()[:2] in (["go", "run"], ["cargo", "run"], ["dotnet", "run"]) or bool(
+        _BUILT_HERE.search(step.words[0])
+    )
+
+
+def shown(step: Step, limit: int = 90) -> str:
+    """A step as it was typed, with long paths and texts cut short."""
+    text = re.sub(r"(?<!\S)[~/]\S{30,}/(?=[^\s/])", "…/", step.simple.text[:2000].replace("\\\n", " "))
+    first, _, more = text.partition("\n")
+    return one_line(f"{first} …" if more else first, limit).replace("`", "'")

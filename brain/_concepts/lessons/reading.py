@@ -1,0 +1,76 @@
+"""Finds the signs in a tool's output."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property
+
+from msgspec import Struct
+
+from brain._senses.text import quote, visible
+
+_MAX_LINE = 300
+_QUOTES = re.compile("['\"`‘’“”]")
+_WORD = re.compile(r"\w+")
+_WILDCARDS = {"{}": r"(?<![^\s(])(\S+)", "…": ".{0,120}?", "^": r"^\s*", "$": r"\s*$"}
+_WILDCARD = re.compile(r"(\{\}|…|\^|\$)")
+
+
+class Sighting(Struct, frozen=True):
+    sign: str
+    line: str
+    word: str  # What the line complains of.
+
+
+class Output:
+    """Text to look for signs in."""
+
+    def __init__(self, text: str) -> None:
+        self.text = visible(text)
+        self._words = set(_WORD.findall(_QUOTES.sub("", self.text).lower()))
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return [line.strip()[:_MAX_LINE] for line in self.text.splitlines() if line.strip()]
+
+    @cached_property
+    def _unquoted(self) -> list[str]:
+        return [_QUOTES.sub("", line) for line in self.lines]
+
+    def shows(self, signs: str) -> bool:
+        return next(self.find(signs), None) is not None
+
+    def find(self, signs: str) -> Iterator[Sighting]:
+        """Each line that shows one of the signs."""
+        for words, sign in _parsed(signs):
+            # Comparing words first spares compiling hundreds of patterns that cannot match.
+            if words <= self._words:
+                for line, unquoted in zip(self.lines, self._unquoted, strict=True):
+                    if found := _pattern(sign).search(unquoted):
+                        yield Sighting(sign, line, _trimmed(found[1]) if found.groups() else "")
+
+
+def quoted(line: str, limit: int = 100) -> str:
+    return quote(re.sub(r"</?tool_use_error>", "", line).rstrip(". "), limit)
+
+
+def signature(line: str) -> str:
+    """An error less what varies from one occurrence to the next: numbers, and the folders of paths."""
+    words = (re.split(r"[/\\]", word.rstrip("/"))[-1] for word in line.lower().split())
+    return re.sub(r"\b[0-9a-f]{7,}\b|\d+", "0", " ".join(words))[:120]
+
+
+def _trimmed(word: str) -> str:
+    word = word.rstrip(",:;")
+    return word[:-1] if word.endswith(".") and not word.endswith("..") else word
+
+
+@cache
+def _parsed(signs: str) -> list[tuple[frozenset[str], str]]:
+    each = (sign.strip() for line in signs.splitlines() for sign in line.split(" | "))
+    return [(frozenset(_WORD.findall(sign)), sign) for sign in each if sign]
+
+
+@cache
+def _pattern(sign: str) -> re.Pattern[str]:
+    pieces = (_WILDCARDS.get(piece) or re.escape(piece) for piece in _WILDCARD.split(sign))
+    return re.compile("".join(pieces), re.IGNORECASE)

@@ -1,0 +1,57 @@
+"""A lesson's record before and since the agent was told of it, claiming no more than the counts show."""
+
+from math import sqrt
+
+from msgspec import Struct
+
+from brain._concepts.lessons.model import Lesson, LessonSettings
+from brain._senses.text import count
+
+CAVEAT = "Before and after flatters: a lesson is born from a bad run, which tends to end by itself."
+_Z = 1.96
+
+
+class Rate(Struct, frozen=True):
+    """Failures among chances, with the 95% Wilson interval of their share."""
+
+    failed: int
+    chances: int
+    low: float
+    high: float
+
+
+class Receipt(Struct, frozen=True):
+    before: Rate
+    since: Rate
+    verdict: str
+    text: str
+
+
+def receipt(lesson: Lesson, settings: LessonSettings) -> Receipt:
+    before = _rate(lesson.failed_before, lesson.chances_before)
+    since = _rate(lesson.failed_since, lesson.chances_since)
+    verdict = _verdict(before, since, settings.enough_chances)
+    text = (
+        f"failed {before.failed} of {count(before.chances, 'chance')} before the agent was told"
+        f"{_interval(before)}, {since.failed} of {since.chances} since{_interval(since)}: {verdict}"
+    )
+    return Receipt(before, since, verdict, text)
+
+
+def _rate(failed: int, chances: int) -> Rate:
+    middle = failed + _Z**2 / 2
+    spread = _Z * sqrt(max(failed * (chances - failed), 0) / max(chances, 1) + _Z**2 / 4)
+    low, high = (round(abs(middle + side * spread) / (chances + _Z**2), 3) for side in (-1, 1))
+    return Rate(failed, chances, low, high)
+
+
+def _verdict(before: Rate, since: Rate, enough: int) -> str:
+    if since.chances >= enough and since.high < before.low:
+        return "rarer since"
+    if since.chances >= enough and since.low > before.high:
+        return "more common since"
+    return "no clear change" if min(before.chances, since.chances) >= enough else "too early to tell"
+
+
+def _interval(rate: Rate) -> str:
+    return f" ({rate.low:.0%} to {rate.high:.0%})" if rate.chances else ""

@@ -1,0 +1,121 @@
+"""Running a job as if nothing stood in between, and recording how it went."""
+
+import os
+import shlex
+import signal
+import subprocess
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from time import monotonic
+from typing import IO
+
+from msgspec import Struct
+
+from brain._concepts import pathways
+from brain._flows.observing import observe
+from brain._senses.system import this_system
+from brain._store.mind import Mind
+
+_KEPT_BYTES = 16_000
+_QUIET_SECONDS = 0.25
+
+
+class Job(Struct, frozen=True):
+    command: str
+    exit_code: int  # As a shell gives it: 127 if there is no such program, 128 + n after signal n.
+    duration_ms: int
+    output: str  # The end of what it printed, errors last.
+
+
+def run(command: Sequence[str], stdout: IO[bytes] | None, stderr: IO[bytes] | None) -> Job:
+    started = monotonic()
+    try:
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    except OSError as error:
+        missing = isinstance(error, FileNotFoundError)
+        cause = "command not found" if missing and os.sep not in command[0] else error.strerror
+        status, output = 127 if missing else 126, f"{command[0]}: {cause}\n"
+        if stderr:
+            stderr.write(output.encode(errors="replace"))
+    else:
+        status, output = _wait(process, stdout, stderr)
+    return Job(shlex.join(command), status, round(1000 * (monotonic() - started)), output)
+
+
+def record(mind: Mind, id: str, job: Job) -> None:
+    """Every run is an event, and every failure an outcome. A run of successes is one outcome a day."""
+    ok = job.exit_code == 0
+    event = {
+        "kind": "command",
+        "id": os.urandom(8).hex(),
+        "source": id,
+        "cwd": os.getcwd(),
+        "os": this_system(),
+    }
+    observe(mind, [event | {name: getattr(job, name) for name in job.__struct_fields__}])
+    with mind.transaction() as tx:
+        pathway = pathways.ensure(mind, id)
+        today = pathway.last_fired is not None and pathway.last_fired.date() == tx.now.date()
+        if not (ok and today and pathway.recent[-1:] == (1,)):
+            last_line = job.output.strip().rpartition("\n")[2]
+            note = "" if ok else f"exit {job.exit_code}{': ' if last_line else ''}{last_line}"
+            pathways.record(mind, id, ok=ok, note=note)
+
+
+class _Tee(threading.Thread):
+    """Passes one stream on as it comes, and keeps its end."""
+
+    def __init__(self, source: IO[bytes] | None, sink: IO[bytes] | None) -> None:
+        super().__init__(daemon=True)
+        assert source
+        self._source, self._sink = source, sink
+        self._idle_since: float | None = monotonic()
+        self.tail = b""
+        self.start()
+
+    def run(self) -> None:
+        # If the reader goes away, closing the source lets the job find out in the usual way.
+        with self._source, suppress(OSError):
+            while chunk := os.read(self._source.fileno(), 65_536):
+                self._idle_since, self.tail = None, (self.tail + chunk)[-_KEPT_BYTES:]
+                if self._sink:
+                    self._sink.write(chunk)
+                    self._sink.flush()
+                self._idle_since = monotonic()
+
+    def drain(self) -> None:
+        """Wait for the end, or for silence: a daemon that the job left behind may hold the stream open."""
+        while self.is_alive():
+            began = monotonic()
+            self.join(_QUIET_SECONDS)
+            if self._idle_since is not None and self._idle_since < began:
+                return
+
+
+def _wait(
+    process: subprocess.Popen[bytes], stdout: IO[bytes] | None, stderr: IO[bytes] | None
+) -> tuple[int, str]:
+    tees = [_Tee(process.stdout, stdout), _Tee(process.stderr, stderr)]
+    with _forwarding_signals(process):
+        status = process.wait()
+    for tee in tees:
+        tee.drain()
+    output = b"\n".join(tee.tail.rstrip() for tee in tees if tee.tail).decode(errors="replace")
+    return 128 - status if status < 0 else status, output
+
+
+@contextmanager
+def _forwarding_signals(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    def forward(number: int, _frame: object) -> None:
+        if number != signal.SIGINT or not os.isatty(0):  # A terminal has sent Ctrl-C to the job already.
+            process.send_signal(number)
+
+    names = ("SIGINT", "SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    handlers = {number: signal.signal(number, forward) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

@@ -1,0 +1,32 @@
+"""`brain exec`."""
+
+import sys
+
+import click
+
+from brain._flows import jobs
+from brain._flows.opening import open_mind
+from cortex._command import Result, command, named_brain, shared, warn
+
+
+@command("exec", example="brain exec reflex:backup -- ./backup.sh --full", opens=False)
+@click.argument("id")
+@click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True)
+def main(id: str, words: tuple[str, ...]) -> Result:
+    """Run a job, pass its output and status through, and record the outcome.
+
+    ID is the pathway that takes the outcome. An unbroken run of successes is logged once a day. The job
+    runs even if the brain cannot be written. With --json, all of its output goes to stderr.
+    """
+    job = jobs.run(words, (sys.stderr if shared("json") else sys.stdout).buffer, sys.stderr.buffer)
+    try:
+        jobs.record(open_mind(named_brain()), id, job)
+    except Exception as error:  # Whatever ails the brain, the job's own status is what its caller needs.
+        warn(f"The outcome was not recorded. {error}")
+    return Result(
+        {"id": id, "exit_code": job.exit_code, "duration_ms": job.duration_ms}, status=job.exit_code
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,169 @@
+"""`brain lessons`."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import click
+
+from brain import Brain
+from brain._api.lessons import Failure, Lesson
+from brain._concepts.lessons.receipts import CAVEAT
+from brain._senses import clock
+from brain._senses.text import count, one_line
+from cortex._command import Result, group
+from cortex._show import ago, bold, columns, dim
+
+_FAILURES_SHOWN = 5
+
+
+@group("lessons")
+def main() -> None:
+    """See and correct what has been learned from mistakes."""
+
+
+def _parts(function: Callable[..., Result]) -> Callable[..., Result]:
+    """The options that `add` and `edit` share. One that is not given is None."""
+
+    def repeated(flag: str, name: str, metavar: str, help: str) -> Any:
+        return click.option(
+            flag,
+            name,
+            metavar=metavar,
+            multiple=True,
+            help=help,
+            callback=lambda _c, _p, given: given or None,
+        )
+
+    for option in (
+        repeated("--shell", "shells", "NAME", "Only in this shell. Can be repeated."),
+        repeated("--system", "systems", "NAME", "Only on linux, macos or windows. Can be repeated."),
+        repeated("--trigger", "triggers", "COMMAND", "Warn before calls like this one. Can be repeated."),
+        click.option("--fix", metavar="COMMAND", help="What to run instead."),
+    ):
+        function = option(function)
+    return function
+
+
+@main.command("list", example="brain lessons")
+@click.option("--finished", is_flag=True, help="Show the retired, dismissed and merged ones instead.")
+def list_(brain: Brain, finished: bool) -> Result:
+    """List the lessons, the costliest first, each with its record."""
+    lessons = brain.lessons.list(finished=finished)
+    if not lessons:
+        hint = " They come from failed calls: try `brain import`, and then `brain tick`."
+        return Result(lessons, "No finished lessons." if finished else f"No lessons yet.{hint}")
+    entries = [f"{_heading(each)}\n  {each.text}\n  {dim(each.receipt.text)}\n" for each in lessons]
+    return Result(lessons, [*entries, dim(CAVEAT)])
+
+
+@main.command("show", example="brain lessons show python-program")
+@click.argument("id")
+def show(brain: Brain, id: str) -> Result:
+    """Show one lesson with its triggers, its record and its latest failures."""
+    lesson = brain.lessons.get(id)
+    return Result(lesson, _details(lesson, brain.lessons.failures(lesson.id)))
+
+
+@main.command(
+    "add",
+    example='brain lessons add "This project uses pnpm." --trigger "npm install" --fix "pnpm install"',
+    dry_run=True,
+)
+@click.argument("text")
+@_parts
+def add(brain: Brain, text: str, **parts: Any) -> Result:
+    """Write a lesson yourself.
+
+    A trigger matches calls of that program and subcommand that hold its other words, in any order.
+    """
+    return _said("Added", brain.lessons.add(text, **parts))
+
+
+@main.command("edit", example='brain lessons edit python-program --fix "uv run python"', dry_run=True)
+@click.argument("id")
+@click.option("--text", help="What fails, and why.")
+@_parts
+def edit(brain: Brain, id: str, **parts: Any) -> Result:
+    """Change a lesson. An empty value clears that part."""
+    return _said("Edited", brain.lessons.edit(id, **parts))
+
+
+@main.command("merge", example="brain lessons merge pip-program python-program", dry_run=True)
+@click.argument("id")
+@click.argument("into")
+def merge(brain: Brain, id: str, into: str) -> Result:
+    """Fold the lesson ID into another that has the same cause."""
+    return _said("Merged into", brain.lessons.merge(id, into))
+
+
+@main.command("dismiss", example='brain lessons dismiss gti-program "A typo"', dry_run=True)
+@click.argument("id")
+@click.argument("reason", nargs=-1)
+def dismiss(brain: Brain, id: str, reason: tuple[str, ...]) -> Result:
+    """Drop a lesson for good."""
+    return _said("Dismissed", brain.lessons.dismiss(id, " ".join(reason)))
+
+
+@main.command("stop", example="brain lessons stop python-program", dry_run=True)
+@click.argument("id")
+@click.option("--off", is_flag=True, help="Go back to reminding.")
+def stop(brain: Brain, id: str, off: bool) -> Result:
+    """Have the hook refuse the calls that meet a lesson's trigger."""
+    lesson = brain.lessons.stop(id, not off)
+    does = (
+        f"now refuses calls that match: {'; '.join(lesson.triggers)}" if lesson.stop else "now only reminds."
+    )
+    return Result(lesson, f"{lesson.id} {does}")
+
+
+@main.command("backtest", example='brain lessons backtest\nbrain lessons backtest --trigger "npm install"')
+@click.argument("id", required=False)
+@click.option("--trigger", metavar="COMMAND", help="Try a trigger that no lesson has yet.")
+def backtest(brain: Brain, id: str | None, trigger: str | None) -> Result:
+    """Say what triggers would have caught and interrupted in the kept activity."""
+    results = brain.lessons.backtest(id, trigger=trigger)
+    if not results:
+        return Result(results, "No lesson has a trigger yet.")
+    rows = [[bold(name) for name in ("", "caught", "missed", "interrupted", "failed otherwise")]]
+    for each in results:
+        counts = (each.caught, each.missed, each.interrupted, each.failed_otherwise)
+        rows.append([each.id or each.triggers[0], *map(str, counts)])
+    examples = [f"Would have interrupted: {call}" for call in results[0].interruptions if id or trigger]
+    note = f"Over {count(results[0].calls, 'call')}, including those that the triggers were learned from."
+    return Result(results, [*columns(rows), *examples, dim(note)])
+
+
+def _said(verb: str, lesson: Lesson) -> Result:
+    return Result(lesson, f"{verb} {lesson.id}: {lesson.text}")
+
+
+def _heading(lesson: Lesson) -> str:
+    facts = [f"{lesson.state} {f'into {lesson.merged_into}' if lesson.merged_into else ''}".strip()]
+    facts = [] if lesson.state == "active" else facts
+    if lesson.failures:
+        facts.append(f"hurt {count(lesson.sessions, 'session')}, last {ago(lesson.last_failed, clock.now())}")
+    if lesson.stop:
+        facts.append("stops calls")
+    return f"{bold(lesson.id)}  {dim('; '.join(facts))}".rstrip()
+
+
+def _details(lesson: Lesson, failures: list[Failure]) -> Iterator[str]:
+    yield f"{_heading(lesson)}\n{lesson.text}\n"
+    parts = {
+        "Triggers": lesson.triggers or ["none: it is only briefed"],
+        "Holds": [
+            " with ".join(filter(None, (", ".join(lesson.systems), ", ".join(lesson.shells)))) or "anywhere"
+        ],
+        "Pathway": [lesson.pathway],
+        "Record": [lesson.receipt.text, dim(CAVEAT)],
+        "Failures": [
+            f"{each.ts:%Y-%m-%d %H:%M}  {one_line(each.call, 90)}" for each in failures[-_FAILURES_SHOWN:]
+        ],
+    }
+    yield from columns(
+        ("" if at else dim(label), line) for label, lines in parts.items() for at, line in enumerate(lines)
+    )
+
+
+if __name__ == "__main__":
+    main()
