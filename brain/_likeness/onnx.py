@@ -12,7 +12,7 @@ _MOST_TOKENS = 256
 
 
 def load(model: str) -> Callable[[Sequence[str]], NDArray[np.float32]]:
-    """A backend for a model on the Hugging Face hub, or for a folder laid out like one."""
+    """A backend for a model on the Hugging Face hub, or for the full path of a folder laid out like one."""
     tokenizer = Tokenizer.from_file(_file(model, "tokenizer.json")).compile()
     session = onnxruntime.InferenceSession(
         _file(model, "onnx/model.onnx"), providers=["CPUExecutionProvider"]
@@ -31,8 +31,8 @@ def load(model: str) -> Callable[[Sequence[str]], NDArray[np.float32]]:
 
 
 def _file(model: str, name: str) -> str:
-    if Path(model).is_dir():
-        return str(Path(model, name))
+    if (folder := Path(model).expanduser()).is_absolute():
+        return str(folder / name)
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     # Looking in the cache first keeps every later use off the network.

@@ -9,9 +9,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from brain._store import database
+
 Backend = Callable[[Sequence[str]], ArrayLike]
 Vectors = NDArray[np.float32]
 
+_SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (key, model, vector, PRIMARY KEY (key, model))"
 _BATCH = 32
 _LONGEST_TEXT = 2000  # Small models read no further.
 
@@ -19,7 +22,7 @@ _LONGEST_TEXT = 2000  # Small models read no further.
 class Embedder:
     """One model's vectors. Thresholds that were calibrated on one `model` do not hold for another."""
 
-    def __init__(self, model: str, backend: Backend, cache: Path) -> None:
+    def __init__(self, model: str, backend: Backend, cache: Path | None) -> None:
         self.model = model
         self._backend = backend
         self._cache = cache
@@ -35,13 +38,13 @@ class Embedder:
         """One row of length one for each text, from the cache where it can be."""
         if not texts:
             return np.empty((0, 0), np.float32)
-        with closing(self._connect()) as cache:
+        with closing(database.connect(self._cache, _SCHEMA)) as cache:
             known = {text: self._stored(cache, text) for text in texts}
             missing = sorted((text for text, vector in known.items() if not vector), key=len)
             for batch in _batches(missing):
                 fresh = [vector.tobytes() for vector in self.encode(batch).astype(np.float16)]
                 known.update(zip(batch, fresh, strict=True))
-                with cache:
+                with database.atomic(cache):
                     rows = [(_key(text), self.model, known[text]) for text in batch]
                     cache.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
         packed = np.frombuffer(b"".join(known[text] for text in texts), np.float16)
@@ -60,7 +63,7 @@ class Embedder:
 
     def forget(self, texts: Iterable[str]) -> None:
         """Drop what any model made of these texts."""
-        with closing(self._connect()) as cache, cache:
+        with closing(database.connect(self._cache, _SCHEMA)) as cache:
             cache.execute("PRAGMA secure_delete = ON")
             cache.executemany("DELETE FROM vectors WHERE key = ?", ((_key(text),) for text in texts))
 
@@ -68,25 +71,6 @@ class Embedder:
         query = "SELECT vector FROM vectors WHERE key = ? AND model = ?"
         row = cache.execute(query, (_key(text), self.model)).fetchone()
         return row[0] if row else b""
-
-    def _connect(self) -> sqlite3.Connection:
-        try:
-            return _connect(self._cache)
-        except sqlite3.OperationalError:
-            raise  # Busy or out of reach, which is not damage.
-        except sqlite3.DatabaseError:
-            self._cache.unlink()
-            return _connect(self._cache)
-
-
-def _connect(path: Path) -> sqlite3.Connection:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    cache = sqlite3.connect(path, timeout=30)
-    cache.executescript("""
-        PRAGMA synchronous = OFF;
-        CREATE TABLE IF NOT EXISTS vectors (key BLOB, model TEXT, vector BLOB, PRIMARY KEY (key, model));
-    """)
-    return cache
 
 
 def _key(text: str) -> bytes:
