@@ -1,0 +1,135 @@
+"""What can happen to a loop once it is open."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from brain._concepts.loops.model import LOOPS, Loop, LoopSettings, Match
+from brain._senses.errors import InputError
+from brain._senses.text import one_line, quote
+from brain._store.mind import Mind
+
+# A rule's change gives way to any close or reopening that got there first, but not to another resonance.
+UNCHANGED = ("ended_at", "ruled_out")
+_ENDING = ("ended_at", "resolved_by", "answer", "merged_into")
+
+
+def follow(mind: Mind, id: str) -> Loop:
+    """The loop with this id, or the one that it has become part of."""
+    loop, passed = mind.store.find(LOOPS, id), set()
+    while loop.state == "merged" and loop.merged_into and loop.id not in passed:
+        passed.add(loop.id)
+        loop = mind.store.find(LOOPS, loop.merged_into)
+    return loop
+
+
+def close(mind: Mind, id: str, answer: str = "", by: str | None = None) -> Loop:
+    """Close it on someone's word. `by` is the event or task that answered it."""
+    with mind.transaction() as tx:
+        loop = follow(mind, id)
+        if loop.state == "closed" and not (answer or by):
+            return loop
+        answer = one_line(answer, 500)
+        ending = {"state": "closed", "ended_at": tx.now, "resolved_by": by, "answer": answer or None}
+        return tx.change(LOOPS, loop.id, "close", _said(loop, answer or "closed by hand"), set=ending)
+
+
+def reopen(mind: Mind, id: str, reason: str = "reopened by hand", *, once: str | None = None) -> Loop:
+    """Open it afresh, and rule out whatever had closed it. A merged loop comes apart from the other."""
+    with mind.transaction() as tx:
+        loop = mind.store.find(LOOPS, id)
+        if loop.is_live and not loop.ended_at:
+            return loop
+        wrong = [each for each in (loop.resolved_by, loop.merged_into) if each]
+        renewal = {"renewed_at": tx.now, "expires_at": tx.now + life(mind), "deadline": False}
+        fields = without(loop, wrong) | renewal
+        guard = UNCHANGED if once else ()
+        return tx.change(
+            LOOPS, loop.id, "reopen", _said(loop, reason), set=fields, unset=_ENDING, guard=guard, once=once
+        )
+
+
+def decide(mind: Mind, id: str, event: str, verdict: Literal["answer", "related", "unrelated"]) -> Loop:
+    """Apply a judge's or the user's verdict on a piece of evidence."""
+    with mind.transaction() as tx:
+        loop = follow(mind, id)
+        match = next((match for match in loop.matches if match.event == event), None)
+        if match is None or not loop.is_live:
+            raise InputError(f"Loop {loop.id} is not waiting for a verdict on {event}.")
+        if verdict == "unrelated":
+            reason = _said(loop, f"{quote(match.quote)} is unrelated")
+            return tx.change(LOOPS, loop.id, "rule-out", reason, set=without(loop, [event]))
+        judged = [replace(each, verdict=verdict) if each is match else each for each in loop.matches]
+        fields = holding(sorted(judged, key=lambda each: each.strength, reverse=True))
+        if verdict == "answer":
+            reason = _said(loop, f"answered by {quote(match.quote)}")
+            return tx.change(LOOPS, loop.id, "close", reason, set=fields | _closing(match, tx.now))
+        reason = _said(loop, f"{quote(match.quote)} does not answer it")
+        return tx.change(LOOPS, loop.id, "keep-open", reason, set=fields)
+
+
+def resonate(mind: Mind, loop: Loop, found: Iterable[Match]) -> Loop:
+    """Take in new evidence: keep the best, extend the loop's life, and close it if it is answered."""
+    with mind.transaction() as tx:
+        # An event comes again when its outcome arrives. Only an answer is news the second time.
+        new = [match for match in found if match.event not in loop.evidence or match.verdict == "answer"]
+        if not new:
+            return loop
+        best, latest = max(new, key=lambda match: match.strength), min(max(match.ts for match in new), tx.now)
+        fields = holding(strongest(mind, [*new, *loop.matches])) | renewed(mind, loop, latest)
+        if best.verdict == "answer":
+            type, said = "close", f"answered by {best.kind} {quote(best.quote)}"
+            fields |= _closing(best, tx.now)
+        elif fields["evidence"] != loop.evidence:
+            type, said = "resonate", f"{best.kind} {quote(best.quote)} {best.reason}"
+        elif latest.date() > loop.renewed_at.date():
+            type, said = "renew", f"touched on again by {best.kind} {quote(best.quote)}"
+        else:
+            return loop
+        once = f"{type}:{best.event}"
+        return tx.change(LOOPS, loop.id, type, _said(loop, said), set=fields, guard=UNCHANGED, once=once)
+
+
+def archive(mind: Mind, loop: Loop, why: str) -> None:
+    with mind.transaction() as tx:
+        ending = {"state": "archived", "ended_at": tx.now}
+        tx.change(LOOPS, loop.id, "archive", _said(loop, why), set=ending, guard=(*UNCHANGED, "renewed_at"))
+
+
+def strongest(mind: Mind, matches: Iterable[Match]) -> list[Match]:
+    """The best few of each kind of event, so that talk about a question cannot crowd out work on it."""
+    most, taken, kept = mind.settings(LoopSettings).evidence_per_kind, Counter[str](), dict[str, Match]()
+    for match in sorted(matches, key=lambda match: (match.strength, match.ts), reverse=True):
+        if taken[match.kind] < most and kept.setdefault(match.event, match) is match:
+            taken[match.kind] += 1
+    return list(kept.values())
+
+
+def holding(matches: list[Match]) -> dict[str, Any]:
+    """The fields of a live loop with this evidence."""
+    evidence = tuple(match.event for match in matches)
+    return {"state": "resonant" if matches else "open", "evidence": evidence, "matches": matches}
+
+
+def without(loop: Loop, ids: list[str]) -> dict[str, Any]:
+    kept = [match for match in loop.matches if match.event not in ids]
+    return holding(kept) | {"ruled_out": list(dict.fromkeys([*loop.ruled_out, *ids]))}
+
+
+def renewed(mind: Mind, loop: Loop, when: datetime) -> dict[str, Any]:
+    return {"renewed_at": max(loop.renewed_at, when), "expires_at": max(loop.expires_at, when + life(mind))}
+
+
+def life(mind: Mind) -> timedelta:
+    return timedelta(days=mind.settings(LoopSettings).life_days)
+
+
+def _closing(match: Match, now: datetime) -> dict[str, Any]:
+    return {"state": "closed", "ended_at": now, "resolved_by": match.event, "answer": match.quote}
+
+
+def _said(loop: Loop, what: str) -> str:
+    return f"{quote(loop.question, 60)}: {what}"

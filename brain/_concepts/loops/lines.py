@@ -1,0 +1,102 @@
+"""What loops tell the others: the briefing, the inbox, status, reflections and the pulse."""
+
+from collections.abc import Collection, Iterator
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Literal
+
+from msgspec import Struct
+
+from brain._concepts.loops import changes
+from brain._concepts.loops.model import LOOPS, Loop, LoopSettings, Match
+from brain._senses.text import one_line, quote
+from brain._store.mind import Mind
+from brain._store.offer import Decision, Gauge, Line, Section
+
+
+class Impact(Struct, frozen=True):
+    """What should happen to a loop, given a batch of events."""
+
+    loop: str
+    question: str
+    action: Literal["close", "decide", "keep"]
+    reason: str
+
+
+def brief(mind: Mind) -> Iterator[Line]:
+    for loop in _newly_closed(mind):
+        if loop.answer:
+            text = f"Answered: {quote(loop.question, 200)} by {quote(loop.answer, 160)}"
+            yield Line(Section.LOOPS, text, "loop", loop.id, 3)
+    for loop in mind.store.items(LOOPS):
+        for match in loop.matches[:1]:
+            bearing = "May be answered by" if loop.doubtful else "See"
+            text = f"Open question {loop.id[:6]}: {quote(loop.question, 200)} {bearing} {_cited(match)}"
+            yield Line(Section.LOOPS, text, "loop", loop.id, match.score + bool(loop.doubtful))
+
+
+def doubts(mind: Mind) -> list[tuple[Loop, Match]]:
+    """Each loop that may have been answered, with the evidence to put to a judge or the user."""
+    return [(loop, loop.doubtful) for loop in mind.store.items(LOOPS) if loop.doubtful]
+
+
+def inbox(mind: Mind) -> Iterator[Decision]:
+    for loop, match in doubts(mind):
+        yield Decision(
+            id=loop.id,
+            kind="loop",
+            title=f"Is this answered? {one_line(loop.question)}",
+            evidence=(_cited(match), match.reason),
+            approve=partial(changes.decide, id=loop.id, event=match.event, verdict="answer"),
+            reject=partial(changes.decide, id=loop.id, event=match.event, verdict="related"),
+            edit=partial(_close_in_own_words, loop.id, match.event),
+        )
+
+
+def status(mind: Mind) -> Iterator[Gauge]:
+    live, answered = mind.store.items(LOOPS), len(_newly_closed(mind))
+    if live or answered:
+        figures = {
+            "open": len(live),
+            "resonant": sum(bool(loop.matches) for loop in live),
+            "answered": answered,
+        }
+        yield Gauge(
+            "loops", "{open} open, {resonant} resonant, {answered} newly answered".format(**figures), figures
+        )
+
+
+def impact(mind: Mind, events: Collection[str]) -> list[Impact]:
+    """What should happen to each loop that these events, by id, are evidence for. Ask after the scan."""
+    ended = mind.store.items(LOOPS, finished=True, since=mind.now() - changes.life(mind))
+    found = []
+    for loop in [*ended, *mind.store.items(LOOPS)]:
+        match = next((match for match in loop.matches if match.event in events), None)
+        if match and loop.state == "closed" and match.event == loop.resolved_by:
+            found.append(Impact(loop.id, loop.question, "close", f"answered by {_cited(match)}"))
+        elif match and loop.is_live and match.verdict == "doubtful":
+            found.append(Impact(loop.id, loop.question, "decide", f"may be answered by {_cited(match)}"))
+        elif match and loop.is_live:
+            found.append(Impact(loop.id, loop.question, "keep", f"touched on by {_cited(match)}"))
+    return found
+
+
+def resonances(mind: Mind, since: datetime) -> list[tuple[Loop, Match]]:
+    """The evidence from `since` on, oldest first, whether or not it closed its loop."""
+    loops = [*mind.store.items(LOOPS), *mind.store.items(LOOPS, finished=True, since=since)]
+    found = [(loop, m) for loop in loops if loop.state != "merged" for m in loop.matches if m.ts >= since]
+    return sorted(found, key=lambda pair: pair[1].ts)
+
+
+def _newly_closed(mind: Mind) -> list[Loop]:
+    since = mind.now() - timedelta(days=mind.settings(LoopSettings).news_days)
+    ended = mind.store.items(LOOPS, finished=True, since=since)
+    return [loop for loop in ended if loop.state == "closed" and loop.ended_at and loop.ended_at >= since]
+
+
+def _close_in_own_words(id: str, event: str, mind: Mind, answer: str) -> Loop:
+    return changes.close(mind, id, answer, by=event)
+
+
+def _cited(match: Match) -> str:
+    return f"{match.kind} {quote(match.quote)} ({match.ts:%d %b})"

@@ -1,0 +1,96 @@
+"""Opening a loop, and merging those that ask the same question."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from itertools import combinations, count
+
+from brain._concepts.loops import changes, questions
+from brain._concepts.loops.model import LOOPS, Loop, LoopSettings
+from brain._concepts.loops.terms import terms
+from brain._senses.errors import InputError
+from brain._senses.events import digest
+from brain._senses.mask import mask
+from brain._senses.text import one_line, quote
+from brain._store.mind import Mind
+
+_LONGEST_QUESTION = 1000
+
+
+def open_loop(mind: Mind, question: str, anchor: str, words: Iterable[str], expires: datetime | None) -> Loop:
+    """Asking a live loop's question again renews it. In other words, it is merged at once."""
+    question, anchor = _checked(question, "question"), _checked(anchor, "anchor")
+    sought = tuple(dict.fromkeys(word for each in words if (word := _checked(each, "search word"))))
+    if not question or not terms(" ".join([question, anchor, *sought])):
+        raise InputError("A loop needs a question with a word to search for. Name what it is about.")
+    with mind.transaction() as tx:
+        if expires and expires <= tx.now:
+            raise InputError(f"The expiry, {expires:%Y-%m-%d %H:%M}, has already passed.")
+        new = Loop(
+            id=_free_id(mind, question, anchor),
+            question=question,
+            anchor=anchor or questions.anchor(question),
+            words=sought or questions.search_words(question),
+            opened_at=tx.now,
+            renewed_at=tx.now,
+            expires_at=expires or tx.now + changes.life(mind),
+            deadline=expires is not None,
+        )
+        if mind.store.get(LOOPS, new.id):
+            _absorb(mind, changes.follow(mind, new.id), new, "renew", "asked again")
+        else:
+            tx.create(LOOPS, new, "open", question)
+            live = _oldest_first(mind)
+            _merge_pairs(mind, ((older, new) for older in live if older.id != new.id))
+        return mind.store.find(LOOPS, new.id)
+
+
+def merge_alike(mind: Mind) -> None:
+    """For loops that did not come through `open_loop`: by hand, or from another machine."""
+    _merge_pairs(mind, combinations(_oldest_first(mind), 2))
+
+
+def _checked(text: str, what: str) -> str:
+    if len(text) > _LONGEST_QUESTION:
+        raise InputError(f"The {what} is longer than {_LONGEST_QUESTION} characters. Put it in a sentence.")
+    return mask(one_line(text, _LONGEST_QUESTION))
+
+
+def _free_id(mind: Mind, question: str, anchor: str) -> str:
+    """Two machines that ask the same question open the same loop, unless that one is already over."""
+    ids = (digest("loop", question.casefold().rstrip("?. "), anchor.casefold(), turn) for turn in count())
+    return next(id for id in ids if not mind.store.get(LOOPS, id) or changes.follow(mind, id).is_live)
+
+
+def _oldest_first(mind: Mind) -> list[Loop]:
+    return sorted(mind.store.items(LOOPS), key=lambda loop: (loop.opened_at, loop.id))
+
+
+def _merge_pairs(mind: Mind, pairs: Iterable[tuple[Loop, Loop]]) -> None:
+    least = mind.settings(LoopSettings).same
+    for older, newer in [pair for pair in pairs if questions.are_same(*pair, least)]:
+        with mind.transaction() as tx:
+            kept, gone = (mind.store.find(LOOPS, loop.id) for loop in (older, newer))
+            if kept.is_live and gone.is_live:
+                _absorb(mind, kept, gone, "merge", f"also asked as {quote(gone.question)}")
+                ending = {"state": "merged", "ended_at": tx.now, "merged_into": kept.id}
+                reason = f"the same question as {kept.id}"
+                tx.change(LOOPS, gone.id, "merge", reason, set=ending, guard=changes.UNCHANGED)
+
+
+def _absorb(mind: Mind, kept: Loop, gone: Loop, type: str, reason: str) -> None:
+    ruled_out = list(dict.fromkeys([*kept.ruled_out, *gone.ruled_out]))
+    matches = {m.event: m for m in (*gone.matches, *kept.matches) if m.event not in ruled_out}
+    wordings = dict.fromkeys([kept.question, *kept.also_asked, gone.question, *gone.also_asked])
+    fields = changes.holding(sorted(matches.values(), key=lambda match: match.strength, reverse=True)) | {
+        "words": list(dict.fromkeys([*questions.given_words(kept), *questions.given_words(gone)]))
+        or kept.words,
+        "also_asked": list(wordings)[1:],
+        "ruled_out": ruled_out,
+        "renewed_at": max(kept.renewed_at, gone.renewed_at),
+        "expires_at": gone.expires_at
+        if gone.deadline and not kept.deadline
+        else max(kept.expires_at, gone.expires_at),
+        "deadline": kept.deadline or gone.deadline,
+    }
+    with mind.transaction() as tx:
+        tx.change(LOOPS, kept.id, type, reason, set=fields, guard=changes.UNCHANGED)

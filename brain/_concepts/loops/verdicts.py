@@ -1,0 +1,82 @@
+"""Whether evidence answers a question. A wrong close is worse than a late one, so any doubt is a no."""
+
+from msgspec import Struct
+
+from brain._concepts.loops import wording
+from brain._concepts.loops.model import Verdict
+from brain._concepts.loops.passages import Passage
+from brain._concepts.loops.terms import FILLER, Terms, Weights, terms
+
+_MOST = 0.7  # The share of a question that counts as naming it.
+_ENOUGH_TERMS = 3  # A long question is named by this many of its terms.
+
+
+class Scale(Struct, frozen=True):
+    """The thresholds of one measure."""
+
+    related: float
+    doubtful: float
+    answer: float
+
+
+def verdict(
+    question: str, asked: Terms, passage: Passage, score: float, weights: Weights, scale: Scale
+) -> tuple[Verdict, str]:
+    """What a passage of this score is to the question and, if it is no answer, why not."""
+    if why := _no_answer(question, passage):
+        return "related", why
+    if passage.event.kind in ("message", "note"):
+        return _of_sentence(question, asked, passage, weights)
+    if score < scale.doubtful:
+        return "related", ""
+    if why := _doubt(question, asked, passage, weights):
+        return "doubtful", why
+    return ("answer", "") if score >= scale.answer else ("doubtful", "not alike enough to be sure")
+
+
+def _no_answer(question: str, passage: Passage) -> str:
+    event, headline = passage.event, passage.headline
+    if event.kind == "command":
+        return {True: "it worked", False: "it failed", None: "its outcome is unknown"}[event.ok]
+    if event.ok is False or (event.kind == "task" and not event.ok):
+        return "the work was not done"
+    if wording.is_revert(headline) and not wording.is_revert(question):
+        return "a revert"
+    if wording.is_unfinished(headline, question):
+        return "unfinished work"
+    # A task may well be named after the question that it settles.
+    return "the question asked again" if event.kind != "task" and wording.asks(headline) else ""
+
+
+def _doubt(question: str, asked: Terms, passage: Passage, weights: Weights) -> str:
+    """What speaks against a commit or a finished task that is much like the question."""
+    shared = asked & passage.body
+    if len(shared - FILLER) < _ENOUGH_TERMS and not _names(shared, asked, weights):
+        return "it leaves out part of the question"
+    if wording.differ(asked - passage.body | asked & passage.head, passage.head):
+        return "it may be about a different case"
+    if passage.event.kind == "task" and asked <= passage.head:
+        return ""
+    if wording.is_side_work(passage.headline, asked):
+        return "it may be work around the question"
+    if wording.asks(question):
+        return "" if wording.says_remedy(passage.event.text) else "it names no cause or fix"
+    return "it may not be the work that was asked for" if wording.is_side_work(question, passage.body) else ""
+
+
+def _of_sentence(question: str, asked: Terms, passage: Passage, weights: Weights) -> tuple[Verdict, str]:
+    """Talk repeats a question more often than it answers it, so likeness alone proves nothing here."""
+    sentence = passage.headline
+    if not _names(passage.head, asked, weights) or wording.differ(asked, passage.head):
+        return "related", ""
+    explains = wording.asks(question) and _names(terms(wording.explained(sentence)), asked, weights)
+    claims = explains or wording.says_done(sentence)
+    if claims and not wording.is_hedged(sentence, question):
+        return "answer", ""
+    if claims or (passage.event.kind == "note" and passage.head - asked):
+        return "doubtful", "it does not plainly settle it"
+    return "related", ""
+
+
+def _names(said: Terms, asked: Terms, weights: Weights) -> bool:
+    return bool(said & asked) and weights.total(said & asked) >= _MOST * weights.total(asked)

@@ -1,0 +1,122 @@
+"""`brain loops`."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+import click
+
+from brain import Brain
+from brain._concepts.loops import Loop
+from brain._senses import clock
+from brain._senses.text import one_line, quote
+from cortex._command import Result, group
+from cortex._show import ago, bold, change_lines, columns, dim
+
+
+@group("loops")
+def main() -> None:
+    """Keep open questions that watch the activity for their answers."""
+
+
+@main.command("open", example='brain loops open "Why does the nightly backup fail?"')
+@click.argument("question", nargs=-1, required=True)
+@click.option("--anchor", default="", help="What it is about. Derived from the question if not given.")
+@click.option(
+    "--words", multiple=True, help="Words that mark evidence, with commas between. Derived if not given."
+)
+@click.option(
+    "--days",
+    type=click.FloatRange(0, 3650, min_open=True),
+    help="Keep it for this many calendar days, however quiet they are.",
+)
+def open_(
+    brain: Brain, question: tuple[str, ...], anchor: str, words: tuple[str, ...], days: float | None
+) -> Result:
+    """Keep a question until the activity answers it."""
+    sought, life = ",".join(words).split(","), timedelta(days=days) if days else None
+    live = {loop.id for loop in brain.loops.list()}
+    loop = brain.loops.open(" ".join(question), anchor=anchor, words=sought, expires=life)
+    if (id := loop.merged_into or loop.id) in live:
+        return Result(loop, f"Already open as {id}, which is renewed: {brain.loops.get(id).question}")
+    return Result(loop, f"Opened {loop.id}, watching for: {', '.join(loop.words)}")
+
+
+@main.command("list", example="brain loops list --finished")
+@click.option("--finished", is_flag=True, help="List the closed, merged and archived ones instead.")
+def list_(brain: Brain, finished: bool) -> Result:
+    """List the open loops."""
+    loops, now = brain.loops.list(finished=finished), clock.now()
+    rows = (
+        (loop.id, _state(loop), dim(ago(loop.opened_at, now)), one_line(loop.question, 100)) for loop in loops
+    )
+    nothing = (
+        "No loop has finished." if finished else "No open loops. Start one with `brain loops open QUESTION`."
+    )
+    return Result(loops, columns(rows) or nothing)
+
+
+@main.command("show", example="brain loops show 3f2a")
+@click.argument("id")
+def show(brain: Brain, id: str) -> Result:
+    """Show a loop with its evidence."""
+    loop = brain.loops.get(id)
+    return Result(loop, [bold(one_line(loop.question, 1000)), *columns(_facts(loop)), *_evidence(loop)])
+
+
+@main.command("close", example='brain loops close 3f2a "The disk was full"')
+@click.argument("id")
+@click.argument("answer", nargs=-1)
+def close(brain: Brain, id: str, answer: tuple[str, ...]) -> Result:
+    """Close a loop, with its answer if you have one."""
+    loop = brain.loops.close(id, " ".join(answer))
+    return Result(loop, f"Closed {loop.id}: {one_line(loop.question)}")
+
+
+@main.command("reopen", example="brain loops reopen 3f2a")
+@click.argument("id")
+def reopen(brain: Brain, id: str) -> Result:
+    """Open a finished loop again, and rule out the evidence that closed it."""
+    verb = "Already open:" if brain.loops.get(id).is_live else "Reopened"
+    loop = brain.loops.reopen(id)
+    return Result(loop, f"{verb} {loop.id}: {one_line(loop.question)}")
+
+
+@main.command("scan", example="brain loops scan --dry-run", dry_run=True)
+def scan(brain: Brain) -> Result:
+    """Put new activity to the loops now. A tick does this too."""
+    changes = brain.loops.scan()
+    return Result(changes, change_lines(changes) or "Nothing new for any loop.")
+
+
+def _state(loop: Loop) -> str:
+    return "doubtful" if loop.doubtful else loop.state
+
+
+def _facts(loop: Loop) -> Iterator[tuple[str, str]]:
+    facts = {
+        "id": loop.id,
+        "state": "may be answered: see `brain inbox`" if loop.doubtful else loop.state,
+        "answer": loop.answer,
+        "resolved by": loop.resolved_by,
+        "merged into": loop.merged_into,
+        "anchor": loop.anchor,
+        "words": ", ".join(loop.words),
+        "also asked": "; ".join(loop.also_asked),
+        "opened": f"{loop.opened_at:%Y-%m-%d %H:%M}",
+        "expires": loop.is_live and f"{loop.expires_at:%Y-%m-%d %H:%M}",
+        "ended": loop.ended_at and f"{loop.ended_at:%Y-%m-%d %H:%M}",
+        "ruled out": ", ".join(loop.ruled_out),
+    }
+    return (
+        (dim(name), one_line(value, 500)) for name, value in facts.items() if isinstance(value, str) and value
+    )
+
+
+def _evidence(loop: Loop) -> Iterator[str]:
+    for match in loop.matches:
+        yield f"\n{match.ts:%Y-%m-%d %H:%M}  {match.kind} {match.event[:12]}  {quote(match.quote, 160)}"
+        yield dim(f"  {match.verdict}, score {match.score:.2f}: {match.reason}")
+
+
+if __name__ == "__main__":
+    main()
