@@ -1,0 +1,111 @@
+"""Findings about what fails: errors that come back, retries, and what has stopped working."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from brain._concepts.insights.history import Finding, History, grouped, span, usual_error, usual_rate
+from brain._concepts.insights.observations import Observation
+from brain._senses.text import count, quote
+
+_LEAST_OCCASIONS = 3
+_LEAST_RECORD = 10  # Runs that it takes to know what is usual.
+
+
+def recurring_errors(history: History) -> Iterator[Finding]:
+    """The same error on separate occasions: whatever was done about it did not last."""
+    for key, found in grouped(history.erring, lambda each: each.errors).items():
+        action, times = Counter(each.action for each in found).most_common(1)[0]
+        # Anyone who looks around guesses a path wrongly now and then.
+        occasions, least = history.occasions(found), _LEAST_OCCASIONS + (not action)
+        if occasions >= least and key not in history.provoked:
+            error = quote(found[-1].errors[key], 100)
+            origin = (
+                f", {'all' if times == len(found) else 'mostly'} from `{action}`"
+                if action and 2 * times > len(found)
+                else ""
+            )
+            yield Finding(
+                kind="pattern",
+                about="error",
+                subject=key,
+                text=f"{error} came up {len(found)} times on {occasions} occasions{origin}",
+                counts={"hits": len(found), "occasions": occasions},
+                events=found,
+                importance=1.5 * occasions + len(found) / 4,
+                confident=occasions >= 2 * _LEAST_OCCASIONS,
+            )
+
+
+def hidden_failures(history: History) -> Iterator[Finding]:
+    found = [each for each in history.failures if each.hidden]
+    if (occasions := history.occasions(found)) >= _LEAST_OCCASIONS:
+        action, times = Counter(each.action for each in found).most_common(1)[0]
+        yield Finding(
+            kind="pattern",
+            about="hiding",
+            subject="hidden failures",
+            text=f"{len(found)} of {len(history.failures)} failures were reported as successes, "
+            f"because a pipe or a later command hid the status; {times} from `{action}`",
+            counts={"hits": len(found), "failures": len(history.failures)},
+            events=found,
+            importance=occasions,
+        )
+
+
+def retries(history: History) -> Iterator[Finding]:
+    """Actions that fail again and again within one chain."""
+    least = history.settings.retries
+    for action, calls in history.by_action.items():
+        if sum(not each.ok for each in calls) < least:
+            continue
+        chains = grouped(calls, lambda each: (history.chain_of[each.id],)).values()
+        stuck = [run for chain in chains for run in _failing_runs(chain) if len(run) >= least]
+        found = sorted((each for run in stuck for each in run), key=lambda each: each.at)
+        if len(found) <= least:
+            continue
+        worst, lost = max(map(len, stuck)), sum(run[-1].at - run[0].at for run in stuck)
+        shortest = min(map(len, stuck))
+        how = f"{worst} times in a row" if shortest == worst else f"{shortest} to {worst} times in a row"
+        error = usual_error(found)
+        yield Finding(
+            kind="bottleneck",
+            about="failing",
+            subject=action,
+            text=f"`{action}` failed {how} in {len(stuck)} of {count(len(chains), 'chain')} of work"
+            f"{error}; the retries took {span(lost)}",
+            counts={"hits": len(found), "stuck": len(stuck), "chains": len(chains), "worst": worst},
+            events=found,
+            importance=2 * len(stuck) + len(found) / 3,
+            # Now and then it takes a few goes to make a test pass. That is work, and not a fault.
+            confident=len(found) >= 2 * least - 1 and len(stuck) >= len(chains) / 4,
+        )
+
+
+def breakages(history: History) -> Iterator[Finding]:
+    """Actions that used to work, and whose latest runs do not."""
+    tried = sum(len(calls) > _LEAST_RECORD for calls in history.by_action.values())
+    for action, calls in history.by_action.items():
+        if calls[-1].ok or len(calls) <= _LEAST_RECORD:
+            continue
+        found = _failing_runs(calls)[-1]
+        before = calls[: -len(found)]
+        worked = sum(bool(each.ok) for each in before)
+        chance = usual_rate(len(before) - worked, len(before)) ** len(found)
+        if len(before) >= _LEAST_RECORD and history.is_no_accident(chance, 1):
+            lately = f"its last {len(found)} runs" if len(found) > 1 else "its last run"
+            yield Finding(
+                kind="anomaly",
+                about="failing",
+                subject=action,
+                text=f"`{action}` failed on {lately}{usual_error(found)}; before that it worked "
+                f"{worked} times in {len(before)}",
+                counts={"hits": len(found), "worked": worked, "before": len(before)},
+                events=found,
+                importance=5 * min(len(found), 4) - 2,
+                confident=len(found) >= history.settings.retries and history.is_no_accident(chance, tried),
+            )
+
+
+def _failing_runs(calls: Sequence[Observation]) -> list[list[Observation]]:
+    return [list(run) for ok, run in groupby(calls, key=lambda each: each.ok) if not ok]

@@ -1,0 +1,106 @@
+"""The observations of a search, linked into chains, and the shape of what is found in them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from msgspec import Struct
+
+from brain._concepts.insights.model import InsightSettings, Kind
+from brain._concepts.insights.observations import Observation
+from brain._senses.text import quote
+
+Key = TypeVar("Key")
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    kind: Kind
+    about: str  # Such as failing. With the subject, it says which insight this is.
+    subject: str
+    text: str
+    counts: dict[str, int]
+    events: Sequence[Observation]  # Those that show it, oldest first.
+    importance: float
+    confident: bool = False
+
+
+class History:
+    def __init__(self, observations: Iterable[Observation], settings: InsightSettings) -> None:
+        self.settings = settings
+        ordered = sorted(observations, key=lambda each: (each.at, each.id))
+        # Glue is observed only when it fails, so its errors count and its rate would mislead.
+        self.erring = [each for each in ordered if each.errors and not each.ok]
+        self.all = [each for each in ordered if each.action]
+        # Tests log the errors that they provoke on purpose, which shows when they pass.
+        self.provoked = {key for each in ordered if each.ok for key in each.errors}
+        self.decided = [each for each in self.all if each.ok is not None]
+        self.failures = [each for each in self.decided if not each.ok]
+        self.by_action = grouped(self.decided, lambda each: (each.action,))
+        self.chain_of = _link(ordered, settings.chain_minutes * 60)
+        self.chains = list(grouped(self.all, lambda each: (self.chain_of[each.id],)).values())
+
+    def occasions(self, events: Iterable[Observation]) -> int:
+        """In how many chains they fall: ten in one burst are one."""
+        return len({self.chain_of[each.id] for each in events})
+
+    def is_no_accident(self, chance: float, tried: int) -> bool:
+        """Whether it is too unlikely even for the best of so many tries."""
+        return chance * tried < self.settings.chance
+
+
+def _link(observations: Sequence[Observation], gap: float) -> dict[str, str]:
+    """Each event's chain, named after its first event. Sessions that run side by side stay apart."""
+    chain_of: dict[str, str] = {}
+    latest: dict[tuple[str, str, str], Observation] = {}
+    for each in observations:
+        line = (each.source, each.session, each.agent)
+        before = latest.get(line)
+        if each.ref:
+            chain_of[each.id] = chain_of.get(each.ref, each.ref)
+        else:
+            chain_of[each.id] = chain_of[before.id] if before and each.at - before.at <= gap else each.id
+        latest[line] = each
+    return chain_of
+
+
+def grouped(
+    observations: Iterable[Observation], keys: Callable[[Observation], Iterable[Key]]
+) -> dict[Key, list[Observation]]:
+    groups = defaultdict(list)
+    for each in observations:
+        for key in keys(each):
+            groups[key].append(each)
+    return groups
+
+
+def chance_of(hits: int, tries: int, rate: float) -> float:
+    """An upper bound (Chernoff's) on the chance of so many hits or more, if each try hits at this rate."""
+    share = hits / tries
+    if share <= rate:
+        return 1
+    misses = (tries - hits) * math.log((1 - rate) / (1 - share)) if hits < tries else 0
+    return math.exp(hits * math.log(max(rate, 1e-12) / share) + misses)
+
+
+def usual_rate(hits: int, tries: int) -> float:
+    """Never 0 or 1, however few the tries."""
+    return (hits + 0.5) / (tries + 1)
+
+
+def usual_error(failures: Sequence[Observation]) -> str:
+    """A clause that quotes the error which most of these share, if there is one."""
+    by_error = grouped(failures, lambda each: each.errors)
+    key = max(by_error, key=lambda key: len(by_error[key]), default="")
+    showing = by_error.get(key, [])
+    if 2 * len(showing) <= len(failures):
+        return ""
+    how_often = "with" if len(showing) == len(failures) else "mostly with"
+    return f", {how_often} {quote(showing[-1].errors[key], 80)}"
+
+
+def span(seconds: float) -> str:
+    for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.2g} s"

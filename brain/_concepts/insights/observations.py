@@ -1,0 +1,126 @@
+"""Boil an event down to what can be counted, and drop those that are routine."""
+
+import fnmatch
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from brain._concepts.insights import symptoms
+from brain._senses import shell
+from brain._senses.text import one_line
+from brain._store.activity import Event
+
+# Looking around, and the glue of a command line. They are never what a call is for.
+_GLUE = """
+    . : [ [[ awk base64 basename brain break case cat cd chmod continue cp cut date diff dirname echo
+    env exit export false file find for glob grep head jq local ls mkdir mktemp mv od popd printf pushd
+    pwd read rg rm sed seq set sleep sort source stat tail tee test time timeout touch tr tree true type
+    uniq unset wc which xargs xxd
+"""
+_GLUE_PROGRAMS = frozenset(_GLUE.split())
+_INTERPRETERS = {"bash", "node", "perl", "python", "python3", "ruby", "sh", "zsh"}
+# Subcommands that only lead to the next word.
+_GROUPS = {"compose", "exec", "issue", "mod", "pr", "run", "stash", "tool", "workflow"}
+_SUBCOMMAND = re.compile(r"[a-z][a-z0-9:_-]{0,30}")
+_TOPIC = re.compile(r"[a-z]{3,30}")
+_NO_TOPIC = {"and", "com", "dev", "for", "http", "https", "null", "src", "the", "tmp", "www"}
+_MOST_ACTIONS = 3
+_MOST_TOPICS = 12
+
+
+class Observation(Struct, frozen=True, array_like=True, gc=False):
+    id: str
+    at: float
+    source: str
+    session: str
+    agent: str
+    ref: str
+    kind: str
+    action: str  # What was done, without its particulars: `git push`, `npm run lint`. Empty for glue.
+    topics: tuple[str, ...]  # The words of those particulars.
+    ok: bool | None
+    hidden: bool  # It failed, and yet its status said that it worked.
+    timed_out: bool
+    errors: dict[str, str]
+    seconds: float | None
+
+
+def routine_pattern(beginnings: Sequence[str]) -> re.Pattern[str]:
+    return re.compile(
+        "|".join(fnmatch.translate(f"{each}*") for each in beginnings if each) or "(?!)", re.IGNORECASE
+    )
+
+
+def observe(event: Event, routine: re.Pattern[str]) -> Observation | None:
+    if routine.match(event.source) or routine.match(event.text[:200]):
+        return None
+    action, particulars, is_piped = _of_command(event.command, routine) if event.command else _of_text(event)
+    if not action and (event.ok is not False or routine.match(event.command[:200])):
+        return None
+    passed = bool(event.ok) and symptoms.shows_passing_tests(event.output)
+    hidden = bool(event.ok) and is_piped and not passed and symptoms.shows_failure(event.output)
+    failed = hidden or event.ok is False
+    said = event.output or event.text
+    topics = dict.fromkeys(
+        word for word in _TOPIC.findall(particulars[:300].lower()) if word not in _NO_TOPIC
+    )
+    return Observation(
+        id=event.id,
+        at=event.ts.timestamp(),
+        source=event.source or event.kind,
+        session=event.session,
+        agent=event.agent,
+        ref=event.ref,
+        kind=event.kind,
+        action=one_line(action, 80).replace("`", "'"),
+        topics=tuple(topics)[:_MOST_TOPICS],
+        ok=False if failed else event.ok,
+        hidden=hidden,
+        timed_out=failed and symptoms.timed_out(said, event.exit_code),
+        errors=symptoms.errors(said, action) if failed or passed else {},
+        seconds=None if event.duration_ms is None else max(event.duration_ms, 0) / 1000,
+    )
+
+
+def _of_command(command: str, routine: re.Pattern[str]) -> tuple[str, str, bool]:
+    """Its action, its particulars, and whether the line's status may hide the action's."""
+    steps = [
+        step
+        for step in shell.parse(command)
+        if step.program not in _GLUE_PROGRAMS
+        and not routine.match(" ".join([step.program, *step.words[1:]])[:200])
+    ]
+    # Of `npx eslint`, which is two steps, the last is the one that does the work.
+    steps = list({id(step.simple): step for step in steps}.values())
+    names = [_name(step) for step in steps]
+    arguments = (word for step, name in zip(steps, names, strict=True) for word in step.words[len(name) :])
+    particulars = " ".join(word for word in arguments if " " not in word and not word.startswith("-"))
+    actions = list(dict.fromkeys(" ".join(name) for name in names))[:_MOST_ACTIONS]
+    return " && ".join(actions), particulars, not all(step.decisive for step in steps)
+
+
+def _name(step: shell.Step) -> list[str]:
+    name, rest = [step.program], step.words[1:4]
+    if step.program in _INTERPRETERS:
+        return name + [shell.program_name(word) for word in rest[:1] if "." in word and " " not in word]
+    for word in rest:
+        if not _SUBCOMMAND.fullmatch(word):
+            break
+        name.append(word)
+        if word not in _GROUPS:
+            break
+    return name
+
+
+def _of_text(event: Event) -> tuple[str, str, bool]:
+    if event.kind == "commit":
+        return "commit", "", False
+    if event.tool:
+        return "" if event.tool.lower() in _GLUE_PROGRAMS else event.tool, event.text, False
+    if event.speaker == "agent":
+        return "", "", False
+    words = [
+        word.strip(".,:;!") for word in event.text[:200].lower().split() if not any(map(str.isdigit, word))
+    ]
+    return " ".join(words[:4]), event.text, False

@@ -1,0 +1,120 @@
+"""Findings about order: what follows what across sources, and steps that are always taken together."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from brain._concepts.insights.history import Finding, History, chance_of, grouped, span
+from brain._concepts.insights.observations import Observation
+
+Happening = tuple[str, str, bool]  # A source, an action, and whether it failed.
+
+_LEAST_TIMES = 4
+_MOST_FOLLOWERS = 40  # Bounds the work in a flood of events.
+_STEPS = 3
+
+
+def correlations(history: History) -> Iterator[Finding]:
+    """One thing is soon followed by another from a different source, more often than its share explains.
+
+    The comparison is with the same events dealt out over the same moments at random. So two things do not go
+    together merely because both happen in working hours.
+    """
+    if len({each.source for each in history.all}) < 2:
+        return
+    gap = history.settings.chain_minutes * 60
+    happenings = [_happening(each) for each in history.all]
+    times, totals = [each.at for each in history.all], Counter(happenings)
+    common = {happening for happening, total in totals.items() if total >= _LEAST_TIMES}
+    for first, starts in _apart(happenings, times, common, gap).items():
+        if len(starts) < _LEAST_TIMES:
+            continue
+        windows = [
+            range(at + 1, min(bisect_right(times, times[at] + gap), at + 1 + _MOST_FOLLOWERS))
+            for at in starts
+        ]
+        followers = defaultdict(list)
+        for window in windows:
+            for then, at in {happenings[at]: at for at in reversed(window)}.items():
+                followers[then].append(history.all[at])
+        for then, found in followers.items():
+            if then[0] == first[0] or len(found) < max(_LEAST_TIMES, len(starts) / 2):
+                continue
+            share = totals[then] / (len(times) - 1)
+            usual = sum(1 - (1 - share) ** len(window) for window in windows) / len(windows)
+            tried = len(common) * sum(source != first[0] for source, _, _ in common)
+            if history.is_no_accident(chance_of(len(found), len(starts), usual), tried) and not _is_echo(
+                first, found
+            ):
+                yield _correlation(first, then, found, len(starts), usual, gap)
+
+
+def _happening(each: Observation) -> Happening:
+    return each.source, each.action, each.ok is False
+
+
+def _apart(
+    happenings: Sequence[Happening], times: Sequence[float], common: set[Happening], gap: float
+) -> dict[Happening, list[int]]:
+    """Where each happens, leaving out repeats whose windows would overlap and so count one follower twice."""
+    starts: dict[Happening, list[int]] = defaultdict(list)
+    for at, happening in enumerate(happenings):
+        if happening in common and (not starts[happening] or times[at] - times[starts[happening][-1]] > gap):
+            starts[happening].append(at)
+    return starts
+
+
+def _is_echo(first: Happening, found: Sequence[Observation]) -> bool:
+    """A commit and the work that leads up to it are one thing seen twice."""
+    return found[0].kind == "commit" or (
+        first[1] == "commit" and found[0].action.startswith("git ") and bool(found[0].ok)
+    )
+
+
+def _correlation(
+    first: Happening, then: Happening, found: Sequence[Observation], times: int, usual: float, gap: float
+) -> Finding:
+    before, after = (
+        f"`{action}`{' failing' if failed else ''} ({source})" for source, action, failed in (first, then)
+    )
+    return Finding(
+        kind="correlation",
+        about="following",
+        subject=f"{before}, then {after}",
+        text=f"{before} is followed within {span(gap)} by {after} {len(found)} times in {times}; "
+        f"chance would give {usual * times:.1f}",
+        counts={"hits": len(found), "times": times},
+        events=found,
+        importance=3 * len(found) if then[2] else min(len(found), 8),
+        confident=True,
+    )
+
+
+def routines(history: History) -> Iterator[Finding]:
+    """Commands that keep being run in one order, which a script could do."""
+    runs = defaultdict(list)
+    for chain in history.chains:
+        worked = (each for each in chain if each.kind == "command" and each.ok)
+        steps = [next(same) for _, same in groupby(worked, lambda each: each.action)]
+        for first, second, third in zip(steps, steps[1:], steps[2:], strict=False):
+            runs[first.action, second.action, third.action].append((first, second, third))
+    totals = grouped(history.all, lambda each: (each.action,))
+    for actions, found in runs.items():
+        if len(found) <= _LEAST_TIMES or len(set(actions)) < _STEPS:
+            continue
+        starts, seconds, thirds = (len(totals[action]) for action in actions)
+        chance = chance_of(len(found), starts, seconds * thirds / len(history.all) ** 2)
+        occasions = history.occasions(first for first, _, _ in found)
+        if occasions >= _LEAST_TIMES and history.is_no_accident(chance, len(runs)):
+            order = ", then ".join(f"`{action}`" for action in actions)
+            yield Finding(
+                kind="pattern",
+                about="order",
+                subject=", ".join(sorted(actions)),
+                text=f"{order} ran in this order {len(found)} times on {occasions} occasions; "
+                "one script could do it",
+                counts={"hits": len(found), "occasions": occasions},
+                events=sorted((each for run in found for each in run), key=lambda each: each.at),
+                importance=min(occasions / 2, 6),
+            )
