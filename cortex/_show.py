@@ -48,5 +48,9 @@ def columns(rows: Iterable[Sequence[str]]) -> list[str]:
     ]
 
 
+def first_of(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} others" if len(names) > most else "")
+
+
 def change_lines(changes: "Iterable[Change]") -> list[str]:
     return columns((bold(c.type), dim(c.kind), c.target, one_line(c.reason)) for c in changes)

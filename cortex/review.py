@@ -2,7 +2,7 @@
 
 from brain import Brain
 from cortex._command import Result, command
-from cortex._show import change_lines
+from cortex._show import change_lines, first_of
 
 NAMED = 8
 
@@ -13,8 +13,7 @@ def main(brain: Brain) -> Result:
     review = brain.pathways.review()
     lines = change_lines(review.changes) or ["Nothing moved."]
     if waiting := [f"{id} ({needed} more)" for id, needed in review.waiting.items()]:
-        others = f" and {len(waiting) - NAMED} others" if len(waiting) > NAMED else ""
-        lines.append(f"Waiting for outcomes: {', '.join(waiting[:NAMED])}{others}")
+        lines.append(f"Waiting for outcomes: {first_of(waiting, NAMED)}")
     return Result(review, lines)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from datetime import datetime
 from importlib import import_module
@@ -31,6 +31,9 @@ if TYPE_CHECKING:
     from brain._api.runs import Runs
     from brain._api.statements import Statements
     from brain._concepts.pathways import Pathway
+    from brain._concepts.reflections import Reflection
+    from brain._flows.heartbeat import Heartbeat
+    from brain._flows.importing import Imported
     from brain._flows.offered.briefing import Briefing
     from brain._flows.status import Status
     from brain._flows.tick import Report
@@ -106,6 +109,26 @@ class Brain(Namespace):
         from brain._flows.observing import observe
 
         return observe(self._mind, events)
+
+    def import_history(
+        self, paths: Iterable[str | Path] = (), *, progress: Callable[[int, int], object] | None = None
+    ) -> list[Imported]:
+        """Stream in files of events and transcripts, or with no path this project's transcripts."""
+        from brain._flows.importing import import_paths
+
+        return import_paths(self._mind, paths, progress)
+
+    def reflect(self, written: Mapping[str, Any] | None = None) -> Reflection | None:
+        """Analyse the batch since the last reflection, or store the six parts that the agent wrote."""
+        from brain._flows.reflecting import parse_written, reflect
+
+        return reflect(self._mind, None if written is None else parse_written(written))
+
+    def heartbeat(self) -> Heartbeat:
+        """Tick, and say what has changed since the last heartbeat."""
+        from brain._flows.heartbeat import heartbeat
+
+        return heartbeat(self._mind)
 
     def tick(self) -> Report:
         """Run every step that is due, and commit."""

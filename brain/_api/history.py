@@ -1,7 +1,57 @@
-"""`brain.history`."""
+"""`brain.history`: the log, and what can be done with it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import TYPE_CHECKING
 
 from brain._api.namespace import Namespace
+from brain._flows import stories, tick, undoing
+from brain._store.verify import Verdict, verify
+
+if TYPE_CHECKING:
+    from brain._flows.changes import Change
+    from brain._flows.syncing import Outgoing, Synced
+    from brain._store.mutation import Mutation
 
 
 class History(Namespace):
-    pass
+    def log(
+        self, id: str | None = None, *, since: datetime | None = None, type: str | None = None
+    ) -> list[Mutation]:
+        """The mutations, oldest first: all of them, those of one item, or the batch of one mutation."""
+        return stories.entries(self._mind, id, since, type)
+
+    def summary(
+        self, id: str | None = None, *, since: datetime | None = None, type: str | None = None
+    ) -> stories.Summary:
+        """What the same mutations learned, changed and forgot."""
+        return stories.summary(self._mind, self.log(id, since=since, type=type))
+
+    def why(self, id: str) -> stories.Story:
+        """Any item's story, from its evidence to today."""
+        return stories.story(self._mind, id)
+
+    def undo(self, id: str | None = None) -> list[Change]:
+        """Reverse the latest batch, the batch of a mutation, or the latest batch that changed an item."""
+        return undoing.undo(self._mind, id)
+
+    def verify(self) -> Verdict:
+        """Check the log's hashes, and that it replays to the files."""
+        return verify(self._mind.store)
+
+    def rebuild(self) -> list[str]:
+        """Rewrite the files from the whole log, keeping hand edits. Returns those that changed."""
+        mind = self._mind
+        changed = mind.store.rebuild()
+        tick.settle(mind)
+        return changed
+
+    def sync(
+        self, remote: str | None = None, *, before_first_push: Callable[[Outgoing], object] | None = None
+    ) -> Synced:
+        """Commit, fetch, merge and push. `before_first_push` is told what will be sent, and may raise."""
+        from brain._flows.syncing import sync
+
+        return sync(self._mind, remote, before_first_push)

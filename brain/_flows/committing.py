@@ -1,6 +1,10 @@
 """Committing what changed, under a message that says what was learned."""
 
+import os
+import shlex
+import sys
 from contextlib import suppress
+from pathlib import Path
 
 from brain._flows import changes
 from brain._senses.text import one_line
@@ -16,6 +20,7 @@ def commit(mind: Mind) -> bool:
     root = mind.root
     if mind.dry or not git.is_repository(root) or git.is_midway(root):
         return False
+    install_merge_driver(root)
     if not git.run(root, "status", "--porcelain", "--untracked-files=normal"):
         return False
     with mind.store.locked():
@@ -27,13 +32,12 @@ def commit(mind: Mind) -> bool:
 
 
 def _message(mind: Mind, names: list[str]) -> str:
-    staged = _staged_mutations(mind)
+    staged = added_mutations(mind.root, "--cached")
     if not staged:
         return "Start the brain" if ".gitattributes" in names else one_line(f"Update {', '.join(names)}", 72)
     news = changes.news(mind, staged)
-    told = (
-        news + [change for change in changes.described(mind, staged) if change not in news[:LISTED]][:LISTED]
-    )
+    named = {change.id for change in news}
+    told = news + changes.described(mind, (mutation for mutation in staged if mutation.id not in named))
     headline = news or told
     subject = str(headline[0]) if len(headline) == 1 else changes.tally(headline)
     body = [f"- {change}" for change in told[:LISTED]]
@@ -42,13 +46,21 @@ def _message(mind: Mind, names: list[str]) -> str:
     return "\n".join([one_line(subject[0].upper() + subject[1:], 72), "", *body])
 
 
-def _staged_mutations(mind: Mind) -> list[Mutation]:
-    diff = git.run(
-        mind.root, "diff", "--cached", "--unified=0", "--no-color", "--no-ext-diff", "--", log.FOLDER
-    )
+def added_mutations(root: Path, *versions: str) -> list[Mutation]:
+    """The log lines that `git diff VERSIONS` adds."""
+    diff = git.run(root, "diff", "--unified=0", "--no-color", "--no-ext-diff", *versions, "--", log.FOLDER)
     found = []
     for line in diff.split("\n"):
-        if line.startswith('+{"id"'):
+        if line.startswith("+{"):
             with suppress(AlteredLineError, TornLineError):
-                found.append(unseal(line[1:].encode()))
+                found.append(unseal(line[1:].rstrip().encode()))
     return found
+
+
+def install_merge_driver(root: Path) -> None:
+    """Git does not clone its configuration, so each working copy needs this once."""
+    # -P: the brain's own folder must never be a place that Python imports from.
+    driver = f"{shlex.quote(sys.executable)} -P -m cortex._merge %O %A %B %P"
+    config = root / ".git" / "config"
+    if not (config.is_file() and os.fsencode(driver) in config.read_bytes()):
+        git.run(root, "config", "merge.plainbrain.driver", driver)

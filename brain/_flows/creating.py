@@ -1,7 +1,5 @@
 """Making a brain, or adopting one. Safe to repeat: only what is missing is added."""
 
-import shlex
-import sys
 import warnings
 from importlib.resources import files as package_files
 from pathlib import Path
@@ -76,9 +74,7 @@ def _attributes(mind: Mind) -> list[str]:
 def _set_up_git(root: Path) -> None:
     if git.ask(root, "rev-parse", "--git-dir") is None:
         return
-    # -P: the brain's own folder must never be a place that Python imports from.
-    driver = f"{shlex.quote(sys.executable)} -P -m cortex._merge %O %A %B %P"
-    git.run(root, "config", "merge.plainbrain.driver", driver)
+    committing.install_merge_driver(root)
     if git.is_repository(root) and (place := git.ask(root.parent, "rev-parse", "--show-prefix")) is not None:
         exclude = root.parent / git.run(root.parent, "rev-parse", "--git-path", "info/exclude").strip()
         pattern = "".join(f"\\{letter}" if letter in "\\*?[" else letter for letter in place + root.name)

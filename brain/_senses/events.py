@@ -41,9 +41,25 @@ def outcome(value: object) -> bool:
 def append(root: str, events: Iterable[dict[str, Any]]) -> None:
     """Add events without the lock. Repeats are sorted out when the activity is read."""
     now = clock.now()
-    lines = "".join(json.dumps(clean(event, now), ensure_ascii=False) + "\n" for event in events)
+    cleaned = (clean(event, now) for event in events)
+    lines = "".join(
+        json.dumps(event, ensure_ascii=False) + "\n" for event in cleaned if not is_our_own(event)
+    )
     if lines:
         files.append_lines(day_file(root, now), lines.encode())
+
+
+def is_our_own(event: dict[str, Any]) -> bool:
+    """Whether it runs the brain, whose output quotes old errors and must teach nothing."""
+    command = event.get("command", "")
+    if "brain" not in command and "cortex." not in command:
+        return False
+    from brain._senses.shell import parse
+
+    return any(
+        step.program in ("brain", "brain-hook") or step.program.startswith("cortex.")
+        for step in parse(command)
+    )
 
 
 def day_file(root: str | os.PathLike[str], now: datetime) -> str:

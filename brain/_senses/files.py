@@ -20,8 +20,7 @@ def append_lines(path: str | os.PathLike[str], lines: bytes, *, durable: bool = 
 
 
 def replace(path: str | os.PathLike[str], content: bytes) -> None:
-    """Readers see the old file or the new one, never a part."""
-    path = os.path.realpath(path)
+    """Readers see the old file or the new one, never a part. A link is replaced, not followed."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     draft = f"{path}.{os.getpid()}.tmp"
     try:

@@ -5,14 +5,14 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, date, datetime
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from brain._senses import files
-from brain._senses.events import day_file
+from brain._senses.events import day_file, is_our_own
 from brain._store import database
 from brain._store.mutation import Fields
 
@@ -65,7 +65,7 @@ class Activity:
 
     def add(self, events: Iterable[Fields]) -> int:
         """Append events that `senses.events.clean` has passed. Returns how many said anything new."""
-        added, stream = 0, iter(events)
+        added, stream = 0, filterfalse(is_our_own, events)
         while chunk := list(islice(stream, CHUNK)):
             lines = {
                 line: None

@@ -9,12 +9,12 @@ from pathlib import Path
 
 
 def connect(path: Path | None, schema: str) -> sqlite3.Connection:
-    """Open the cache at `path`, or one in memory. `schema` must be safe to repeat (`IF NOT EXISTS`)."""
+    """Open the cache at `path`, or a temporary one. `schema` must be safe to repeat (`IF NOT EXISTS`)."""
     if path is not None:
         with suppress(_UnusableError):
             return _open(str(path), schema)
         discard(path)
-    return _open(str(path or ":memory:"), schema)
+    return _open(str(path or ""), schema)
 
 
 def discard(path: Path) -> None:

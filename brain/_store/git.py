@@ -25,7 +25,9 @@ _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", 
 
 
 class GitError(BrainError):
-    pass
+    def __init__(self, verb: str, said: str) -> None:
+        super().__init__(f"git {verb} failed: {one_line(said, 300)}")
+        self.said = said
 
 
 def available() -> bool:
@@ -55,10 +57,9 @@ def run(folder: Path, *arguments: str, now: datetime | None = None, timeout: flo
             command, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout
         )
     except subprocess.TimeoutExpired:
-        raise GitError(f"git {arguments[0]} did not finish within {timeout:g} seconds.") from None
+        raise GitError(arguments[0], f"it took over {timeout:g} seconds.") from None
     if done.returncode:
-        said = (done.stderr or done.stdout).decode(errors="replace")
-        raise GitError(f"git {arguments[0]} failed: {one_line(said, 300)}")
+        raise GitError(arguments[0], (done.stderr or done.stdout).decode(errors="replace"))
     return done.stdout.decode(errors="replace")
 
 

@@ -44,6 +44,10 @@ class Index:
     def __init__(self, path: Path | None) -> None:
         self.db = database.connect(path, _SCHEMA)
 
+    def clear(self) -> None:
+        for table in ("entries", "items", "files"):
+            self.db.execute(f"DELETE FROM {table}")
+
     def stamps(self) -> dict[str, str]:
         """How each log and state file looked when it was last read or written."""
         return dict(self.db.execute("SELECT name, stamp FROM files"))
@@ -85,13 +89,22 @@ class Index:
         row = (*key, str(item.get("state", "")), iso(changed), msgspec.json.encode(item))
         self.db.execute("REPLACE INTO items VALUES (NULL, ?, ?, ?, ?, ?)", row)
 
-    def mutations(self, *, since: datetime | None = None, after: int = 0, **equal: str) -> list[Mutation]:
+    def mutations(
+        self, *, since: datetime | None = None, after: int = 0, **equal: str | None
+    ) -> list[Mutation]:
         """The mutations that count, in replay order. `equal` names columns and the values they must have."""
-        tests = {f"{column} = ?": value for column, value in equal.items()}
+        tests = {f"{column} = ?": value for column, value in equal.items() if value is not None}
         bounds = {"timestamp >= ?": iso(since) if since else None, "seq > ?": after}
         wanted = tests | {test: value for test, value in bounds.items() if value}
         query = " AND ".join(["SELECT line FROM entries WHERE counts", *wanted])
         return in_order(decode(line) for (line,) in self.db.execute(query, [*wanted.values()]))
+
+    def batches(self, prefix: str) -> list[str]:
+        """The batches whose id, or the id of one of whose mutations, starts so."""
+        query = (
+            "SELECT DISTINCT batch FROM entries WHERE counts AND (instr(id, ?1) = 1 OR instr(batch, ?1) = 1)"
+        )
+        return [batch for (batch,) in self.db.execute(query, (prefix,))]
 
     def arrivals(self, collection: str, after: int) -> list[tuple[int, str]]:
         """The items that the index has changed since a position, each with its own: for a dependent cache."""

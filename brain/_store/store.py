@@ -63,7 +63,9 @@ class Store:
         array = self.index().items(collection.name, collection.finished, among=finished, since=since)
         return collection.decode_all(array)
 
-    def mutations(self, *, since: datetime | None = None, after: int = 0, **equal: str) -> list[Mutation]:
+    def mutations(
+        self, *, since: datetime | None = None, after: int = 0, **equal: str | None
+    ) -> list[Mutation]:
         """In replay order: from a time, after a `seq`, or by collection, target, type, actor or batch."""
         return self.index().mutations(since=since, after=after, **equal)
 
@@ -131,6 +133,19 @@ class Store:
             yield logged
         finally:
             self._watchers.pop()
+
+    def rebuild(self) -> list[str]:
+        """Catch up from nothing. Returns the state files that changed."""
+        before = {
+            name: database.stamp(self.root / name) for each in self.collections() for name in each.files
+        }
+        with self.locked():
+            with database.atomic(self._index.db):
+                self._index.clear()
+            self.catch_up()
+        if self.broken:
+            raise BrainError(next(iter(self.broken.values())))
+        return [name for name, stamp in before.items() if database.stamp(self.root / name) != stamp]
 
     def catch_up(self) -> None:
         """Take in new log lines and hand edits, and finish the files. The caller holds the lock."""

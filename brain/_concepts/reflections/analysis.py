@@ -1,0 +1,165 @@
+"""Writing the six parts by rule."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from brain._concepts.reflections.model import Parts
+from brain._senses import shell
+from brain._senses.text import count, one_line, quote
+from brain._store.activity import Event
+
+POINTS = 6  # In each part.
+VERDICT_WEIGHT = 5  # A task or a recorded outcome says more about how things went than one call does.
+
+# Looking around is not work that succeeds or fails.
+_LOOKING = frozenset(
+    "[ awk cat cd command cut date diff du echo export file find grep head jq ls mkdir printf ps pwd rg sed "
+    "sleep sort source stat tail tee test tr tree true type uniq wc which".split()
+) | {f"git {verb}" for verb in ("add", "branch", "diff", "log", "show", "status")}
+_TROUBLE = re.compile(
+    r"error|fail|fatal|panic|exception|cannot|can't|not found|denied|invalid|timed out", re.I
+)
+
+
+class Cause(Struct):
+    """A lesson that some of the batch's failures fell under."""
+
+    id: str
+    problem: str
+    remedy: str
+    calls: int = 0
+
+
+class Job(Struct):
+    """One thing that was attempted: a command by its first words, a task, or a pathway."""
+
+    kind: Literal["command", "task", "pathway"]
+    name: str
+    successes: int = 0
+    failures: int = 0
+    failing: bool = False  # Whether its last attempt failed.
+    error: str = ""
+    note: str = ""
+
+    @property
+    def weight(self) -> int:
+        return 1 if self.kind == "command" else VERDICT_WEIGHT
+
+
+class Batch(Struct):
+    """Running totals, so that a long history never has to be in memory at once."""
+
+    jobs: dict[tuple[str, str], Job] = {}
+    causes: dict[str, Cause] = {}
+    loop_impact: dict[str, None] = {}
+
+    def add_event(self, event: Event) -> None:
+        if event.kind == "task" and event.ok is not None:
+            self.add_attempt("task", f"task {quote(event.text, 80)}", ok=event.ok, said=event.output)
+        elif event.kind == "command" and event.ok is not None and (name := _job_name(event.command)):
+            self.add_attempt("command", f"`{name}`", ok=event.ok, said="" if event.ok else event.output)
+
+    def add_attempt(
+        self, kind: Literal["command", "task", "pathway"], name: str, *, ok: bool, said: str
+    ) -> None:
+        job = self.jobs.setdefault((kind, name), Job(kind, name))
+        job.failing = not ok
+        if ok:
+            job.successes, job.note = job.successes + 1, said or job.note
+        else:
+            job.failures, job.error = job.failures + 1, said or job.error
+
+    def add_mistake(self, cause: Cause) -> None:
+        self.causes.setdefault(cause.id, cause).calls += 1
+
+    @property
+    def has_failures(self) -> bool:
+        return bool(self.causes) or any(job.failures for job in self.jobs.values())
+
+    @property
+    def main_causes(self) -> list[Cause]:
+        return sorted(self.causes.values(), key=lambda cause: -cause.calls)[:POINTS]
+
+    @property
+    def success_rate(self) -> float | None:
+        worked = sum(job.successes * job.weight for job in self.jobs.values())
+        failed = sum(job.failures * job.weight for job in self.jobs.values())
+        total = worked + failed + sum(cause.calls for cause in self.causes.values())
+        return round(worked / total, 2) if total else None
+
+
+def analyse(batch: Batch, previous_rate: float | None) -> Parts:
+    """The confidence delta is the change in success rate since the last batch, or from even odds."""
+    jobs = sorted(batch.jobs.values(), key=lambda job: (-job.weight, -job.failures, -job.successes))
+    causes, rate = batch.main_causes, batch.success_rate
+    unsolved = [job for job in jobs if job.failing or (job.failures and job.kind == "pathway")][:POINTS]
+    mistakes = sum(cause.calls for cause in batch.causes.values())
+    failed = [_failure(job) for job in jobs if job.failures][:POINTS]
+    if mistakes:
+        failed.append(f"{count(mistakes, 'call')} failed by {count(len(batch.causes), 'avoidable mistake')}")
+    return Parts(
+        worked=tuple(_successes(jobs))[:POINTS],
+        failed=tuple(failed),
+        root_causes=(
+            *(f"{one_line(cause.problem, 400)} ({count(cause.calls, 'call')})" for cause in causes),
+            *map(_root_cause, unsolved),
+        ),
+        loop_impact=tuple(batch.loop_impact)[: 2 * POINTS],
+        adjustments=(*(one_line(cause.remedy, 400) for cause in causes), *map(_adjustment, unsolved)),
+        confidence_delta=0
+        if rate is None
+        else round(rate - (0.5 if previous_rate is None else previous_rate), 2),
+    )
+
+
+def _successes(jobs: list[Job]) -> Iterator[str]:
+    for job in jobs:
+        if job.successes and not (job.failing and job.kind != "pathway"):
+            after = f", after {count(job.failures, 'failure')}" if job.failures and not job.failing else ""
+            yield f"{job.name} worked {_times(job.successes)}{after}{_said(job.note)}"
+
+
+def _failure(job: Job) -> str:
+    return (
+        f"{job.name} failed {job.failures} of {count(job.failures + job.successes, 'time')}{_said(job.error)}"
+    )
+
+
+def _root_cause(job: Job) -> str:
+    what = f"{job.name} was left failing" if job.kind == "command" else f"{job.name} failed"
+    return what + (_said(job.error) or ", and nothing says why")
+
+
+def _adjustment(job: Job) -> str:
+    if job.kind == "command":
+        return f"Run {job.name} again, and settle its failure before building on it."
+    if not job.error:
+        return f"If {job.name} fails again, record why."
+    return f"Deal with that cause before {'retrying' if job.kind == 'task' else 'relying on'} {job.name}."
+
+
+def _job_name(command: str) -> str:
+    """The last step that does more than look around, by its program and subcommands."""
+    for step in reversed(shell.parse(command[:1_000])):
+        words = [step.program]
+        for word in step.words[1:3]:
+            if not re.fullmatch(r"[a-z][\w:-]{0,30}", word) or (len(words) == 2 and words[1] != "run"):
+                break
+            words.append(word)
+        if step.program not in _LOOKING and " ".join(words[:2]) not in _LOOKING:
+            return one_line(" ".join(words).replace("`", ""), 60)
+    return ""
+
+
+def _said(text: str) -> str:
+    """The line that names the trouble, or else the last one."""
+    lines = [line for line in text.splitlines() if any(letter.isalpha() for letter in line)]
+    telling = next((line for line in reversed(lines) if _TROUBLE.search(line)), lines[-1] if lines else "")
+    return f": {quote(telling, 160)}" if telling else ""
+
+
+def _times(number: int) -> str:
+    return "once" if number == 1 else f"{number:,} times"

@@ -1,0 +1,80 @@
+"""Reflecting on the batch since the last reflection: its events, recorded outcomes and ended tasks."""
+
+import msgspec
+
+from brain._concepts import reflections
+from brain._concepts.reflections import REFLECTIONS, Parts, Reflection
+from brain._concepts.reflections.analysis import Batch, analyse
+from brain._flows.offered.reflection import READER, outcomes_after
+from brain._senses.errors import InputError
+from brain._senses.events import digest
+from brain._senses.text import count
+from brain._store.activity import Event
+from brain._store.mind import Mind
+from brain._store.offer import Stage
+
+
+def reflect(mind: Mind, written: Parts | None = None) -> Reflection | None:
+    """Learn from the batch, and write it up by rule unless the agent has. An empty batch writes nothing."""
+    steps = [step for offer in mind.offers() for step in offer.steps if step.stage <= Stage.LINK]
+    for step in sorted(steps, key=lambda step: step.stage):
+        if not step.slow:
+            step.run(mind)
+    return write_up(mind, written)
+
+
+def write_up(mind: Mind, written: Parts | None = None) -> Reflection | None:
+    start, previous = mind.activity.position(READER), reflections.latest(mind)
+    seq, outcomes = mind.store.index().last_seq(), outcomes_after(mind, previous)
+    batch, position, events, identity = Batch(), start, 0, digest(written, [each.id for each in outcomes])
+    for chunk, end in mind.activity.after(start):
+        _take_events(mind, batch, chunk)
+        position, events, identity = end, events + len(chunk), digest(identity, [each.id for each in chunk])
+    for outcome in outcomes:
+        ok, note = "successes" in (outcome.add or {}), (outcome.set or {}).get("notes", "")
+        batch.add_attempt("pathway", outcome.target, ok=ok, said=note)
+    parts = written or analyse(batch, previous.success_rate if previous else None)
+    if parts == Parts():
+        mind.activity.advance(READER, position)
+        return None
+    with mind.transaction() as tx:
+        if written is None and reflections.latest(mind) != previous:
+            return None  # Another process has just reflected on this batch.
+        reflection = Reflection(
+            id=digest(identity, tx.now) if written else identity,
+            at=tx.now,
+            author="agent" if written else "rules",
+            events=events,
+            outcomes=len(outcomes),
+            success_rate=batch.success_rate,
+            lessons=tuple(cause.id for cause in batch.main_causes),
+            seq=max(seq, previous.seq + 1 if previous else 0),
+            **msgspec.structs.asdict(parts),
+        )
+        reflection = tx.create(REFLECTIONS, reflection, "reflect", _gist(reflection))
+    mind.activity.advance(READER, position)
+    return reflection
+
+
+def parse_written(value: object) -> Parts:
+    try:
+        parts = msgspec.convert(value, Parts)
+    except msgspec.ValidationError as error:
+        raise InputError(
+            f"That is not a reflection: {error}.\nIts parts: {', '.join(Parts.__struct_fields__)}."
+        ) from None
+    if parts == Parts():
+        raise InputError(f"That reflection is empty. Its parts: {', '.join(Parts.__struct_fields__)}.")
+    return parts
+
+
+def _take_events(mind: Mind, batch: Batch, events: list[Event]) -> None:
+    for event in events:
+        batch.add_event(event)
+
+
+def _gist(reflection: Reflection) -> str:
+    sizes = {"event": reflection.events, "outcome": reflection.outcomes}
+    over = " and ".join(count(number, noun) for noun, number in sizes.items() if number) or "the agent's word"
+    causes = count(len(reflection.root_causes), "root cause")
+    return f"{over}: {causes}, confidence {reflection.confidence_delta:+.2f}"

@@ -1,0 +1,113 @@
+"""Reading the log: by item, over a period, and in summary."""
+
+from collections import Counter
+from datetime import datetime
+
+from msgspec import Struct
+
+from brain._concepts.pathways import PATHWAYS
+from brain._flows import changes
+from brain._flows.changes import Change
+from brain._senses.errors import InputError
+from brain._store import brainmd
+from brain._store.activity import Event
+from brain._store.mind import Mind
+from brain._store.mutation import Fields, Mutation
+from brain._store.replay import apply
+from brain._store.statefiles import HEADERS
+
+
+class Turn(Struct, frozen=True):
+    """One change in a story, with the events behind it that are still kept."""
+
+    change: Change
+    evidence: list[Event]
+    applied: bool  # False if a person or another machine had got there first.
+
+
+class Story(Struct, frozen=True):
+    kind: str
+    id: str
+    turns: list[Turn]
+    today: Fields
+
+
+class Summary(Struct, frozen=True):
+    """A period's changes: new items, items that were archived, other news, and counts of the routine."""
+
+    learned: list[Change]
+    changed: list[Change]
+    forgotten: list[Change]
+    routine: dict[str, int]
+
+
+def entries(mind: Mind, id: str | None, since: datetime | None, type: str | None) -> list[Mutation]:
+    """brainmd's entries come first, since they are from before the brain was adopted."""
+    old = list(brainmd.mutations(mind.root, PATHWAYS.name))
+    if id is None:
+        found = old + mind.store.mutations(since=since, type=type)
+    elif keys := _items(mind, id):
+        found = [m for m in old if (m.collection, m.target) in keys]
+        found += [m for name, target in keys for m in mind.store.mutations(collection=name, target=target)]
+    else:
+        found = [m for m in old if m.target == id]
+        found += [m for batch in mind.store.index().batches(id) for m in mind.store.mutations(batch=batch)]
+        if not found:
+            raise InputError(f"No item or mutation has the id {id!r}.")
+    return [m for m in found if (not since or m.timestamp >= since) and (not type or m.type == type)]
+
+
+def story(mind: Mind, id: str) -> Story:
+    if not (keys := _items(mind, id)):
+        raise InputError(f"No item has the id {id!r}. `brain log` shows the ids.")
+    name, target = keys[0]
+    mutations = [m for m in entries(mind, target, None, None) if m.collection == name]
+    turns, causes = [], set()
+    item: Fields | None = None
+    for mutation, change in zip(mutations, changes.described(mind, mutations), strict=True):
+        before = item
+        if mutation.once is None or mutation.once not in causes:
+            causes.add(mutation.once)
+            item = apply(item, mutation)
+        turns.append(Turn(change, _evidence(mind, mutation), applied=item != before or not mutation.id))
+    return Story(turns[-1].change.kind, target, turns, item or {})
+
+
+def summary(mind: Mind, mutations: list[Mutation]) -> Summary:
+    finished = {each.name: each.finished for each in mind.collections()}
+    news = {change.id: change for change in changes.news(mind, mutations)}
+    result = Summary([], [], [], dict(Counter(m.type for m in mutations if m.id not in news)))
+    for mutation in mutations:
+        if mutation.id and (change := news.get(mutation.id)):
+            ended = (mutation.set or {}).get("state") in finished.get(mutation.collection, ())
+            group = (
+                result.forgotten if ended else result.changed if mutation.create is None else result.learned
+            )
+            group.append(change)
+    return result
+
+
+def _items(mind: Mind, id: str) -> list[tuple[str, str]]:
+    """The items of this id, or the one whose id starts so."""
+    index = mind.store.index()
+    keys = [key for each in (*mind.collections(), HEADERS) for key in index.ids(id, each.name)]
+    if exact := [key for key in keys if key[1] == id]:
+        return exact
+    if len(targets := sorted({target for _, target in keys})) > 1:
+        raise InputError(f"{id!r} could mean {' or '.join(targets[:4])}. Give more of the id.")
+    return keys
+
+
+def _evidence(mind: Mind, mutation: Mutation) -> list[Event]:
+    """The events that a mutation names, wherever it names them."""
+    pushed = [push.items for push in (mutation.push or {}).values()]
+    ids = dict.fromkeys(_strings([mutation.once, mutation.create, mutation.set, pushed]))
+    return [event for id in ids if len(id) <= 200 and (event := mind.activity.get(id))]
+
+
+def _strings(value: object) -> list[str]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [text for each in value for text in _strings(each)]
+    return [value] if isinstance(value, str) else []

@@ -1,0 +1,170 @@
+"""Sharing a brain through a git remote."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct
+
+from brain._flows import changes, committing, tick
+from brain._flows.changes import Change
+from brain._flows.opening import offers
+from brain._senses.errors import BrainError, InputError
+from brain._store import git
+from brain._store.layout import Document
+from brain._store.merge import merge
+from brain._store.mind import Mind
+
+ATTEMPTS = 5
+_LOST_RACE = (
+    "fetch first",
+    "non-fast-forward",
+    "cannot lock ref",
+    "failed to update ref",
+    "incorrect old value",
+)
+
+
+class Outgoing(Struct, frozen=True):
+    """What a first push sends: every commit, and these files by folder."""
+
+    url: str
+    commits: int
+    files: dict[str, int]
+
+
+class Synced(Struct, frozen=True):
+    remote: str
+    received: list[Change]
+    sent: int  # Commits.
+
+
+def sync(mind: Mind, remote: str | None, before_first_push: Callable[[Outgoing], object] | None) -> Synced:
+    root = mind.root
+    if not git.is_repository(root):
+        raise BrainError(
+            "This brain is not a git repository of its own, so only the project's commits carry it.\n"
+            f"To sync it separately, run `git init {root}`."
+        )
+    if not (branch := git.ask(root, "symbolic-ref", "--quiet", "--short", "HEAD")):
+        raise BrainError(f"The brain is not on a branch. Finish what git is doing in {root}, then sync.")
+    name, url = _remote(root, remote)
+    if before_first_push and not git.ask(root, "config", "--fixed-value", "--get", "plainbrain.pushed", url):
+        before_first_push(_outgoing(root, url))
+    if mind.dry:
+        return Synced(url, [], 0)
+    received: list[Change] = []
+    for attempts_left in reversed(range(ATTEMPTS)):
+        theirs = _fetch(root, url, branch)
+        received += _merge(mind, theirs)
+        sent = int(git.run(root, "rev-list", "--count", f"{theirs}..HEAD" if theirs else "HEAD"))
+        if _push(root, url, branch, may_lose=attempts_left > 0):
+            break
+    _remember(root, name, url, branch)
+    tick.settle(mind)
+    return Synced(url, received, sent)
+
+
+def merge_state_file(base: Path, ours: Path, theirs: Path, name: str) -> None:
+    """Leaves the result in `ours`, as git expects of a driver."""
+    layouts = {file: each.layout for offer in offers() for each in offer.collections for file in each.files}
+    layout = next((layouts[file] for file in layouts if f"/{name}".endswith(f"/{file}")), None)
+    if layout is None:
+        raise ValueError("it is not a state file that this version knows")
+    texts = [path.read_text(encoding="utf-8-sig") for path in (base, ours, theirs)]
+    merged = merge(*(layout.parse(text) if text.strip() else Document([], {}) for text in texts))
+    ours.write_bytes(layout.render(merged).encode())
+
+
+def _remote(root: Path, remote: str | None) -> tuple[str | None, str]:
+    """The remote's name, if git knows it by one, and its address."""
+    names = git.run(root, "remote").split()
+    if remote is None and not names:
+        raise InputError("This brain has no remote yet. Name a private one: brain sync URL")
+    if remote is None or remote in names:
+        name = remote or ("origin" if "origin" in names else names[0])
+        return name, git.run(root, "remote", "get-url", "--", name).strip()
+    return None, str(Path(remote).absolute()) if Path(remote).exists() else remote
+
+
+def _outgoing(root: Path, url: str) -> Outgoing:
+    files: dict[str, int] = {}
+    for name in git.run(root, "ls-files", "--cached", "--others", "--exclude-standard").splitlines():
+        folder = "".join(name.partition("/")[:2])
+        files[folder] = files.get(folder, 0) + 1
+    return Outgoing(url, int(git.ask(root, "rev-list", "--count", "HEAD") or 0), dict(sorted(files.items())))
+
+
+def _fetch(root: Path, url: str, branch: str) -> str | None:
+    """The remote branch's commit. The network is used without the lock."""
+    try:
+        git.run(root, "fetch", "--quiet", "--no-recurse-submodules", "--", url, f"refs/heads/{branch}")
+    except git.GitError as error:
+        if "couldn't find remote ref" in str(error):
+            return None
+        raise
+    return git.run(root, "rev-parse", "FETCH_HEAD").strip()
+
+
+def _merge(mind: Mind, theirs: str | None) -> list[Change]:
+    root = mind.root
+    with mind.store.locked():
+        if mind.store.broken:
+            raise BrainError(next(iter(mind.store.broken.values())))
+        if git.is_midway(root):
+            raise BrainError(f"A merge is under way in {root}. Commit it or abort it, then sync.")
+        committing.commit(mind)
+        if theirs is None or git.ask(root, "merge-base", "--is-ancestor", theirs, "HEAD") is not None:
+            return []
+        incoming = committing.added_mutations(root, "HEAD", theirs)  # Refuses a newer format.
+        failure = _try_merge(root, theirs)
+        state_files = {name for collection in mind.collections() for name in collection.files}
+        conflicts = set(git.run(root, "diff", "--name-only", "--diff-filter=U").splitlines())
+        if failure and (not conflicts or conflicts - state_files):
+            git.ask(root, "merge", "--abort")
+            raise _unmergeable(root, sorted(conflicts - state_files), failure)
+        mind.store.catch_up()
+        if git.is_midway(root):
+            git.run(root, "add", "--all")
+            summary = changes.tally(changes.described(mind, incoming)) or "no new mutations"
+            git.run(root, "commit", "--quiet", "--message", f"Merge {summary}", now=mind.now())
+        committing.commit(mind)
+    return changes.news(mind, sorted(incoming, key=lambda mutation: mutation.order))
+
+
+def _try_merge(root: Path, theirs: str) -> git.GitError | None:
+    # Brains that were started on different machines share no commit, and merge all the same.
+    options = ("--quiet", "--ff", "--no-commit", "--no-verify-signatures", "--allow-unrelated-histories")
+    try:
+        git.run(root, "merge", *options, "--strategy-option=no-renames", theirs)
+    except git.GitError as error:
+        return error
+    return None
+
+
+def _unmergeable(root: Path, names: list[str], failure: git.GitError) -> BrainError:
+    if not names:
+        return failure
+    return BrainError(
+        f"{', '.join(names)} changed both here and on the remote, so nothing was merged.\n"
+        f"Settle it with `git merge FETCH_HEAD` in {root}, commit, and sync again."
+    )
+
+
+def _push(root: Path, url: str, branch: str, *, may_lose: bool) -> bool:
+    try:
+        git.run(root, "push", "--quiet", "--no-signed", "--", url, f"HEAD:refs/heads/{branch}")
+    except git.GitError as error:
+        if may_lose and any(sign in error.said for sign in _LOST_RACE):
+            return False
+        raise
+    return True
+
+
+def _remember(root: Path, name: str | None, url: str, branch: str) -> None:
+    git.run(root, "config", "--fixed-value", "--replace-all", "plainbrain.pushed", url, url)
+    if name is None and not git.run(root, "remote"):
+        git.run(root, "remote", "add", "--", name := "origin", url)
+    if name:
+        git.run(root, "update-ref", f"refs/remotes/{name}/{branch}", "HEAD")
+        if not git.ask(root, "config", f"branch.{branch}.remote"):
+            git.ask(root, "branch", f"--set-upstream-to={name}/{branch}")

@@ -1,0 +1,102 @@
+"""Reversing a batch with a new one."""
+
+from typing import Any
+
+from brain._flows import changes, tick
+from brain._flows.changes import Change
+from brain._senses.errors import BrainError, InputError
+from brain._store.collection import Collection
+from brain._store.mind import Mind
+from brain._store.mutation import Fields, Mutation
+from brain._store.replay import replay
+from brain._store.transaction import Transaction
+
+UNDO = "undo:"  # With the batch's id, the `once` of each mutation that undoes it.
+
+
+def undo(mind: Mind, id: str | None) -> list[Change]:
+    collections = {each.name: each for each in mind.collections()}
+    with mind.transaction() as tx:
+        batch = _named(mind, id) if id else _latest(mind)
+        for name, target in dict.fromkeys(
+            (m.collection, m.target) for m in mind.store.mutations(batch=batch)
+        ):
+            if name in collections:
+                _reverse(tx, collections[name], mind.store.mutations(collection=name, target=target), batch)
+        if not tx.mutations:
+            raise BrainError("There is nothing left to undo in that batch: later changes replaced it.")
+    tick.settle(mind)
+    return changes.described(mind, tx.mutations)
+
+
+def _named(mind: Mind, id: str) -> str:
+    """The batch of a mutation, or of an item's latest one."""
+    if history := [
+        m for each in mind.collections() for m in mind.store.mutations(collection=each.name, target=id)
+    ]:
+        if standing := _standing(history):
+            return standing[-1].batch[0]
+        raise BrainError(f"Every change to {id} is undone already.")
+    batches = mind.store.index().batches(id)
+    if len(batches) != 1:
+        raise InputError(
+            f"{id!r} names {'several mutations' if batches else 'no mutation'}. See `brain log`."
+        )
+    return batches[0]
+
+
+def _latest(mind: Mind) -> str:
+    last = mind.store.index().last_seq()
+    for after in (max(last - 1_000, 0), 0):
+        if standing := _standing(mind.store.mutations(after=after)):
+            return standing[-1].batch[0]
+    raise BrainError("There is nothing to undo.")
+
+
+def _standing(mutations: list[Mutation]) -> list[Mutation]:
+    """Without what was undone, and without the undoing."""
+    undone = {m.once.removeprefix(UNDO) for m in mutations if m.once and m.type == "undo"}
+    return [m for m in mutations if m.type != "undo" and m.batch[0] not in undone]
+
+
+def _reverse(tx: Transaction, collection: Collection[Any], history: list[Mutation], batch: str) -> None:
+    mine = [m for m in history if m.batch[0] == batch]
+    target = mine[0].target
+    if any(m.once == UNDO + batch for m in history):
+        raise BrainError("That batch is undone already.")
+    now, without = replay(history), replay(m for m in history if m.batch[0] != batch)
+    later = [m for m in _standing(history) if m.order > mine[-1].order]
+    if dependent := next((m for m in later if without is None or _relies_on(m, mine)), None):
+        raise BrainError(
+            f"A later change to {target} depends on it: {dependent.type}, {dependent.reason}.\n"
+            f"Undo that first: brain undo {dependent.id[:8]}"
+        )
+    if now is None:
+        return
+    if without is None:
+        without = _uncreated(collection, now, mine)
+    # A rule's bookkeeping stays, or the next tick would make the same change again.
+    fields = {
+        key for m in mine for key in m.written - (collection.kept_keys - {"state"} if m.guard else set())
+    }
+    differing = {key for key in fields | {"state"} if now.get(key) != without.get(key)}
+    counted = differing & {key for m in mine for key in m.add or ()}
+    effect = {
+        "add": {key: without.get(key, 0) - now[key] for key in sorted(counted)},
+        "set": {key: without[key] for key in sorted(differing - counted) if key in without},
+        "unset": sorted(differing - counted - without.keys()),
+    }
+    reason = "; ".join(f"undid {m.type}: {m.reason}" for m in mine[:3])
+    tx.write(collection, target, "undo", reason, once=UNDO + batch, **{k: v for k, v in effect.items() if v})
+
+
+def _relies_on(later: Mutation, mine: list[Mutation]) -> bool:
+    """A rule relies on the fields that it names, and on the counts that it weighed."""
+    return bool(later.guard) and any(m.add or m.written & set(later.guard or ()) for m in mine)
+
+
+def _uncreated(collection: Collection[Any], item: Fields, mine: list[Mutation]) -> Fields:
+    """Nothing is deleted: the item goes back to how it began, and into the archive."""
+    if "state" not in collection.keys:
+        raise BrainError(f"Creating the {collection.noun} {item['id']} cannot be undone.")
+    return next(m.create for m in mine if m.create is not None) | {"state": collection.dropped}

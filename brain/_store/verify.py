@@ -1,0 +1,68 @@
+"""Checking the log's hashes, and that the log replays to the files."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from brain._store import database, log, statefiles
+from brain._store.collection import Collection
+from brain._store.index import Index
+from brain._store.store import Store
+
+
+class Verdict(Struct):
+    ok: bool = True
+    mutations: int = 0
+    items: int = 0
+    problems: list[str] = []
+    warnings: list[str] = []
+
+
+def verify(store: Store) -> Verdict:
+    verdict = Verdict()
+    _check_log(store, verdict)
+    if not verdict.problems:  # Catching up would rewrite the files to match a damaged log.
+        with store.locked():
+            fresh = Index(None)
+            with database.atomic(fresh.db):
+                fresh.absorb(store.root)
+            for collection in store.collections():
+                if problem := store.broken.get(collection.name):
+                    verdict.problems.append(problem)
+                else:
+                    verdict.problems += _differences(store, fresh, collection)
+            verdict.items = len(fresh.ids(""))
+    verdict.ok = not verdict.problems
+    return verdict
+
+
+def _check_log(store: Store, verdict: Verdict) -> None:
+    seen: set[str] = set()
+    follows: dict[str, str] = {}
+    for name in log.names(store.root):
+        for line in log.read(store.root / name):
+            place = f"{name}, line {line.number}"
+            if line.altered:
+                verdict.problems.append(f"{place}: does not match its hash. Restore the line from git.")
+            elif line.mutation is None:
+                verdict.warnings.append(f"{place}: torn, as by a crash, and skipped.")
+            else:
+                seen.add(line.mutation.id)
+                if line.mutation.prev and line.mutation.prev not in seen:
+                    follows[place] = line.mutation.prev
+    verdict.mutations = len(seen)
+    verdict.warnings += [
+        f"{place}: the entry before it is missing." for place, id in follows.items() if id not in seen
+    ]
+
+
+def _differences(store: Store, fresh: Index, collection: Collection[Any]) -> Iterator[str]:
+    for name in collection.files:
+        logged = {item["id"]: item for item in statefiles.content(fresh, collection, name).items}
+        found = {
+            item["id"]: item for side in statefiles.read(store.root, collection, name) for item in side.items
+        }
+        for id in sorted({*logged, *found}):
+            if logged.get(id) != found.get(id):
+                yield f"{name}: {id} differs from the log. Run `brain rebuild`."

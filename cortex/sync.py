@@ -1,0 +1,45 @@
+"""`brain sync`."""
+
+import sys
+
+import click
+
+from brain import Brain
+from brain._flows.syncing import Outgoing
+from brain._senses.text import count
+from cortex._command import Result, command, shared
+from cortex._show import change_lines
+
+LISTED = 20
+
+
+@command("sync", example="brain sync git@example.com:me/brain.git\nbrain sync", dry_run=True)
+@click.argument("remote", required=False)
+@click.option("--yes", is_flag=True, help="Do not ask before the first push.")
+def main(brain: Brain, remote: str | None, yes: bool) -> Result:
+    """Share the brain through git: commit, fetch, merge and push.
+
+    REMOTE is a git remote's name or address. The first one given is remembered.
+    """
+
+    def announce(outgoing: Outgoing) -> None:
+        files = ", ".join(
+            f"{name} ({n})" if name.endswith("/") else name for name, n in outgoing.files.items()
+        )
+        click.echo(
+            f"The first push to {outgoing.url} sends {count(outgoing.commits, 'commit')} "
+            f"and these files: {files}.\n"
+            "They quote commands, errors, notes and whole episodes, with known secrets masked, so the remote "
+            "should be private. Raw activity in local/ stays here.",
+            err=True,
+        )
+        if sys.stdin.isatty() and not (yes or shared("dry_run")):
+            click.confirm("Push?", abort=True, err=True)
+
+    synced = brain.history.sync(remote, before_first_push=announce)
+    said = f"Received {count(len(synced.received), 'change')} and sent {count(synced.sent, 'commit')}."
+    return Result(synced, [*change_lines(synced.received[-LISTED:]), said])
+
+
+if __name__ == "__main__":
+    main()
