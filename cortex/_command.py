@@ -43,7 +43,7 @@ def open_brain() -> "Brain":
     return Brain.open(named_brain())
 
 
-def warn(message: object, *_: object) -> None:
+def warn(message: object) -> None:
     click.echo(click.style("Warning: ", fg="yellow") + str(message), err=True)
 
 
@@ -64,9 +64,16 @@ class Command(click.Command):
         self.params += _common_flags()
 
     def invoke(self, ctx: click.Context) -> None:
+        warned: list[str] = []
+
+        def show_warning(message: object, *_: object) -> None:
+            if str(message) not in warned:
+                warned.append(str(message))
+                warn(message)
+
         with warnings.catch_warnings():
-            warnings.simplefilter("default", BrainWarning)
-            warnings.showwarning = warn  # type: ignore[assignment]
+            warnings.simplefilter("always", BrainWarning)
+            warnings.showwarning = show_warning  # type: ignore[assignment]
             try:
                 ctx.exit(self._run(ctx))
             except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
@@ -76,7 +83,7 @@ class Command(click.Command):
             except Exception as error:
                 from cortex._errors import explain
 
-                ctx.exit(explain(error, ctx.obj))
+                ctx.exit(explain(error, ctx.obj, warned))
 
     def _run(self, ctx: click.Context) -> int:
         assert self.callback

@@ -10,10 +10,11 @@ from brain._store import database
 from cortex._command import FAILED, USAGE
 
 
-def explain(error: Exception, brain: Brain | None) -> int:
+def explain(error: Exception, brain: Brain | None, warned: list[str]) -> int:
     if os.environ.get("BRAIN_DEBUG"):
         raise error
-    click.echo(click.style("Error: ", fg="red") + _message(error, brain), err=True)
+    message = "Nothing can be written to that file until then." if str(error) in warned else _message(error, brain)
+    click.echo(click.style("Error: ", fg="red") + message, err=True)
     return USAGE if isinstance(error, InputError) else FAILED
 
 

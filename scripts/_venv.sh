@@ -19,6 +19,6 @@ need_venv() {
     fi
     echo "Setting up $venv ..." >&2
     [ -x "$venv/bin/pip" ] || { find_python && "$python" -m venv "$venv"; }
-    "$venv/bin/python" -m pip install --quiet --editable "$repo${1:+[$1]}" >&2
+    "$venv/bin/python" -m pip install --quiet --quiet --editable "$repo${1:+[$1]}" >&2
     touch "$stamp" "$venv/installed-base"
 }

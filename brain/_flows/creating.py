@@ -18,8 +18,11 @@ _IGNORED = ("/BRAIN.md", "/local/", "*.tmp", "__pycache__/")
 def create(path: Path, clock: Clock | None, *, in_project: bool) -> Mind:
     root = _place(path.expanduser().absolute())
     is_new = not find.is_brain(str(root))
-    _copy_starter(root)
+    if is_new:
+        _copy_starter(root, ".json")  # In an existing brain, a missing state file is rebuilt from the log.
     mind = open_mind(root, clock)
+    mind.store.index()
+    _copy_starter(root, ".md", ".py")
     _add_lines(root / ".gitignore", _IGNORED)
     _add_lines(root / ".gitattributes", _attributes(mind))
     if not (root / settings.FILE).exists():
@@ -51,13 +54,11 @@ def _place(path: Path) -> Path:
     return path / find.FOLDER if is_project else path
 
 
-def _copy_starter(root: Path) -> None:
-    is_new = not find.is_brain(str(root))
+def _copy_starter(root: Path, *suffixes: str) -> None:
     for folder in package_files("_brain_starter").iterdir():
         for source in folder.iterdir():
             target = root / folder.name / source.name
-            # A state file that is missing from an existing brain is rebuilt from the log instead.
-            if source.is_file() and not target.exists() and (is_new or target.suffix != ".json"):
+            if target.suffix in suffixes and not target.exists():
                 files.replace(target, source.read_bytes())
 
 

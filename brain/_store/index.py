@@ -23,7 +23,7 @@ _COLUMNS = attrgetter("actor", "type", "collection", "target", "once")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (
     file, id, seq, timestamp, actor, type, collection, target, once, batch, part, parts, line,
-    loose DEFAULT 0,  -- Its batch is not whole within its file.
+    loose DEFAULT 0,  -- Its batch is not, or was not, whole within its file.
     counts DEFAULT 1
 );
 CREATE INDEX IF NOT EXISTS by_file ON entries (file);
@@ -165,8 +165,8 @@ class Index:
 
     def _mark_loose(self, name: str) -> None:
         self.db.execute(
-            "UPDATE entries SET loose = 1 WHERE file = ?1 AND batch IN "
-            "(SELECT batch FROM entries WHERE file = ?1 GROUP BY batch HAVING count(*) < max(parts))",
+            "UPDATE entries SET loose = 1 WHERE file = ?1 AND batch IN (SELECT batch FROM entries "
+            "WHERE file = ?1 GROUP BY batch HAVING count(*) < max(parts) OR max(loose))",
             (name,),
         )
 
