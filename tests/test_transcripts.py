@@ -93,7 +93,7 @@ def test_a_call_that_was_called_off_is_no_failure_but_a_refused_one_is():
     records = [
         *claude_call("make", "<tool_use_error>Sibling tool call errored</tool_use_error>"),
         *claude_call("make clean", "The user doesn't want to proceed with this tool use."),
-        *claude_call("make all", "PreToolUse:Bash hook error: Stopped once by plainbrain. It fails."),
+        *claude_call("make all", "PreToolUse:Bash hook error: plainbrain lesson 1a2b: It fails."),
         *claude_call("sleep 99", "<tool_use_error>Blocked: sleep 99</tool_use_error>"),
     ]
     assert outcomes(records) == [("sleep 99", False)]

@@ -16,11 +16,17 @@ if TYPE_CHECKING:
     from types import ModuleType
 
     from brain._senses.hosts.fields import Record
+    from brain._senses.hosts.hooks import Hook
     from brain._senses.hosts.reader import Reader
 
 NAMES = ("claude-code", "codex", "gemini", "openclaw")
 
 _HEAD_LINES = 50
+
+
+def hook_type(host: str) -> type[Hook]:
+    hook: type[Hook] = _adapter(host).Hook
+    return hook
 
 
 def transcript_reader(first_records: Iterable[Record], path: str = "") -> Reader | None:

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import os
 
-from brain._senses.hosts import shapes
+from brain._senses.hosts import build, hooks
 from brain._senses.hosts.fields import number_after, part, parts, prose, text
 from brain._senses.hosts.reader import Reader, files, home, names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import ClassVar
+
     from brain._senses.hosts.fields import Record
 
 NAME = "claude-code"
 
-_SHELLS = ("Bash", "PowerShell")
+_SYSTEMS = {"linux": "linux", "darwin": "macos", "win32": "windows"}
 _LONGEST_FOLDER_NAME = 200
 _NOT_TYPED = (
     "<command-",
@@ -33,6 +35,53 @@ _CALLED_OFF = (
     "The user doesn't want to",
     "[Request interrupted",
 )
+
+
+class Hook(hooks.Hook):
+    host = NAME
+    shell_tools = ("Bash", "PowerShell")
+    moments: ClassVar = {
+        "SessionStart": hooks.START,
+        "SubagentStart": hooks.SUBAGENT,
+        "UserPromptSubmit": hooks.PROMPT,
+        "PreToolUse": hooks.BEFORE,
+        "PostToolUse": hooks.AFTER,
+        "PostToolUseFailure": hooks.AFTER,
+        "Stop": hooks.STOP,
+        "SubagentStop": hooks.STOP,
+        "SessionEnd": hooks.END,
+    }
+
+    @staticmethod
+    def wiring() -> hooks.Wiring:
+        return hooks.Wiring(
+            home=home("CLAUDE_CONFIG_DIR", "~/.claude"),
+            settings=".claude/settings.local.json",
+            user_settings="settings.json",
+            skills=".claude/skills",
+            servers=".mcp.json",
+            add_server="claude mcp add plainbrain --",
+            matchers=dict.fromkeys(("PreToolUse", "PostToolUse"), "Bash|PowerShell"),
+            timeouts=(20, 10),
+            advice="Start a new Claude Code session. One that is running keeps its old hooks.",
+        )
+
+    def shell(self) -> str | None:
+        return "powershell" if self.tool == "PowerShell" else _shell(os.environ.get("SHELL", ""))
+
+    def prompts(self) -> list[Record]:
+        words = text(self.payload, "prompt")
+        if text(self.payload, "source") not in ("", "user", "sdk") or not _is_typed(words):
+            return []
+        return build.message(self.where(), "user", words, text(self.payload, "prompt_id"))
+
+    def calls(self) -> list[Record]:
+        if self.event == "PostToolUseFailure":
+            return (
+                [] if self.payload.get("is_interrupt") else _failed(self.call(), text(self.payload, "error"))
+            )
+        result = part(self.payload, "tool_response")
+        return _worked(self.call(), f"{text(result, 'stdout')}\n{text(result, 'stderr')}".strip(), result)
 
 
 class Transcript(Reader):
@@ -54,6 +103,11 @@ class Transcript(Reader):
 
     def read(self, record: Record) -> list[Record]:
         role = record.get("type")
+        if machine := part(part(record, "attachment"), "snapshot"):
+            self.machine = {
+                "os": _SYSTEMS.get(text(machine, "platform")),
+                "shell": _shell(text(machine, "shell")),
+            }
         if role not in ("user", "assistant"):
             return []
         self.session = text(record, "sessionId") or self.session
@@ -64,8 +118,8 @@ class Transcript(Reader):
             if block.get("type") == "tool_use":
                 self.begin(text(block, "id"), where | _call(text(block, "name"), part(block, "input")))
             elif call := self.open_calls.pop(text(block, "tool_use_id"), None):
-                output = prose(block, "content")
-                events += _failed(call, output) if block.get("is_error") else _worked(call, output, record)
+                output, result = prose(block, "content"), part(record, "toolUseResult")
+                events += _failed(call, output) if block.get("is_error") else _worked(call, output, result)
         return events
 
 
@@ -78,9 +132,9 @@ def _spoken(record: Record, where: Record) -> list[Record]:
         return []
     message = part(record, "message")
     if record["type"] == "assistant":
-        return shapes.message(where, "agent", prose(message, "content"), where["ts"])
+        return build.message(where, "agent", prose(message, "content"), where["ts"])
     blocks = [text(message, "content"), *(text(block, "text") for block in parts(message, "content"))]
-    return shapes.message(where, "user", "\n".join(filter(_is_typed, blocks)), text(record, "promptId"))
+    return build.message(where, "user", "\n".join(filter(_is_typed, blocks)), text(record, "promptId"))
 
 
 def _is_typed(words: str) -> bool:
@@ -88,14 +142,21 @@ def _is_typed(words: str) -> bool:
 
 
 def _call(name: str, arguments: Record) -> Record:
-    return shapes.command(text(arguments, "command")) if name in _SHELLS else shapes.tool(name, arguments)
+    if name == "PowerShell":
+        return build.command(text(arguments, "command")) | {"shell": "powershell"}
+    return build.command(text(arguments, "command")) if name == "Bash" else build.tool(name, arguments)
 
 
-def _worked(call: Record, output: str, record: Record) -> list[Record]:
-    result = part(record, "toolUseResult")
+def _shell(path: str) -> str | None:
+    """Claude Code follows the user's shell only if that is one of these two."""
+    name = os.path.basename(path)
+    return name if name in ("bash", "zsh") else None
+
+
+def _worked(call: Record, output: str, result: Record) -> list[Record]:
     if result.get("interrupted") or result.get("backgroundTaskId"):
-        return shapes.ended(call, None, output)
-    return shapes.ended(call, True, output)
+        return build.ended(call, None, output)
+    return build.ended(call, True, output)
 
 
 def _failed(call: Record, error: str) -> list[Record]:
@@ -103,4 +164,4 @@ def _failed(call: Record, error: str) -> list[Record]:
     if error.startswith(_CALLED_OFF) or rest.startswith(_CALLED_OFF):
         return []
     exit_code = number_after("Exit code ", first_line)
-    return shapes.ended(call, False, error if exit_code is None else rest, exit_code)
+    return build.ended(call, False, error if exit_code is None else rest, exit_code)

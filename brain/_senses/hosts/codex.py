@@ -1,15 +1,17 @@
-"""Codex CLI. Its rollouts have had three shapes: bare items, wrapped items, and completed items."""
+"""Codex CLI. Its rollouts have had three build: bare items, wrapped items, and completed items."""
 
 from __future__ import annotations
 
 import os
 
-from brain._senses.hosts import shapes
+from brain._senses.hosts import build, hooks
 from brain._senses.hosts.fields import number, number_after, parsed, part, prose, text
 from brain._senses.hosts.reader import Reader, files, home, names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import ClassVar
+
     from brain._senses.hosts.fields import Record
 
 NAME = "codex"
@@ -18,6 +20,58 @@ _SHELLS = ("exec_command", "shell", "shell_command", "container.exec", "local_sh
 _CALLED_OFF = ("aborted", "exec command rejected by user", "patch rejected by user")
 _NEVER_RAN = ("apply_patch verification failed", "failed to parse function arguments", "unsupported call")
 _RESUMED_WITHIN = 7 * 86400
+_TAIL_BYTES = 256_000
+
+
+class Hook(hooks.Hook):
+    host = NAME
+    moments: ClassVar = {
+        "SessionStart": hooks.START,
+        "SubagentStart": hooks.SUBAGENT,
+        "UserPromptSubmit": hooks.PROMPT,
+        "PreToolUse": hooks.BEFORE,
+        "PostToolUse": hooks.AFTER,
+        "Stop": hooks.STOP,
+        "SubagentStop": hooks.STOP,
+        "SessionEnd": hooks.END,
+    }
+
+    @staticmethod
+    def wiring() -> hooks.Wiring:
+        return hooks.Wiring(
+            home=home("CODEX_HOME", "~/.codex"),
+            settings=".codex/hooks.json",
+            user_settings="hooks.json",
+            skills=".agents/skills",
+            servers=".codex/config.toml",
+            add_server="codex mcp add plainbrain --",
+            matchers=dict.fromkeys(("PreToolUse", "PostToolUse"), "Bash"),
+            timeouts=(20, 3),
+            advice="Open Codex here, trust the project, then trust the new hooks in /hooks. "
+            "Until then Codex skips them without a word.",
+        )
+
+    def prompts(self) -> list[Record]:
+        return _prompt(self.where(), text(self.payload, "prompt"), text(self.payload, "turn_id"))
+
+    def calls(self) -> list[Record]:
+        item = self._completed_item()
+        call = self.call() | {"cwd": _folder(item) or self.cwd, "shell": _shell_call(item).get("shell")}
+        return _exited(call, text(self.payload, "tool_response"), number(item, "exit_code"))
+
+    def _completed_item(self) -> Record:
+        """The payload has no exit code. The rollout usually does by now, and else by the stop."""
+        given_id = text(self.payload, "tool_use_id")
+        try:
+            with open(text(self.payload, "transcript_path"), "rb") as file:
+                file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
+                lines = file.read(_TAIL_BYTES).splitlines()
+        except (OSError, ValueError):
+            return {}
+        items = (
+            part(part(parsed(line), "payload"), "item") for line in reversed(lines) if b"exit_code" in line
+        )
+        return next((item for item in items if item.get("id") == given_id), {})
 
 
 class Transcript(Reader):
@@ -74,7 +128,7 @@ class Transcript(Reader):
     def _message(self, item: Record, where: Record, bare: bool) -> list[Record]:
         words = prose(item, "content")
         if item.get("role") == "assistant":
-            return shapes.message(where, "agent", words, where["ts"])
+            return build.message(where, "agent", words, where["ts"])
         # Later rollouts repeat what a person typed in a record of its own, free of injected text.
         if not bare or item.get("role") != "user":
             return []
@@ -94,7 +148,7 @@ class Transcript(Reader):
             self.begin(given_id, where | _shell_call(arguments) | {"cwd": cwd})
         else:
             patched = text(item, "input").partition(" File: ")[2].partition("\n")[0]
-            self.begin(given_id, where | shapes.tool(name, arguments or {"path": patched}))
+            self.begin(given_id, where | build.tool(name, arguments or {"path": patched}))
 
     def _result(self, given_id: str, result: str) -> list[Record]:
         call = self.open_calls.pop(given_id, None)
@@ -110,12 +164,12 @@ class Transcript(Reader):
             if (exit_code := number_after(label, header)) is not None:
                 return _exited(call, output, exit_code)
         # A shell call without a status was refused before it ran.
-        return shapes.ended(call, call["kind"] == "tool" and not result.startswith(_NEVER_RAN), result)
+        return build.ended(call, call["kind"] == "tool" and not result.startswith(_NEVER_RAN), result)
 
     def _execution(self, item: Record, where: Record) -> list[Record]:
         given_id = text(item, "id")
         if given_id not in self.open_calls:
-            self.begin(given_id, where | _shell_call(item))
+            self.begin(given_id, where | _shell_call(item) | {"cwd": _folder(item) or self.cwd})
         call = self.open_calls.pop(given_id)
         if item.get("status") == "declined" or item.get("source") == "user_shell":
             return []
@@ -124,21 +178,30 @@ class Transcript(Reader):
 
 def _prompt(where: Record, words: str, turn: str) -> list[Record]:
     typed = words.rpartition("## My request for Codex:")[2]  # An editor puts its open tabs first.
-    return shapes.message(where, "user", typed, turn)
+    return build.message(where, "user", typed, turn)
 
 
 def _shell_call(arguments: Record) -> Record:
     match arguments.get("command"):
         case [str(shell), "-lc" | "-c" | "-Command", str(line)]:
-            return shapes.command(line) | {"shell": os.path.basename(shell).removesuffix(".exe")}
+            return build.command(line) | {"shell": os.path.basename(shell).removesuffix(".exe")}
         case ["apply_patch", *_]:
-            return shapes.tool("apply_patch", {})
+            return build.tool("apply_patch", {})
         case [*words]:
             from shlex import join
 
-            return shapes.command(join(map(str, words)))
-    return shapes.command(text(arguments, "cmd", "command"))
+            return build.command(join(map(str, words)))
+    return build.command(text(arguments, "cmd", "command"))
+
+
+def _folder(item: Record) -> str:
+    folder = text(item, "cwd").removeprefix("file://")
+    if "%" in folder:
+        from urllib.parse import unquote
+
+        return unquote(folder)
+    return folder
 
 
 def _exited(call: Record, output: str, exit_code: int | None) -> list[Record]:
-    return shapes.ended(call, None if exit_code is None else exit_code == 0, output, exit_code)
+    return build.ended(call, None if exit_code is None else exit_code == 0, output, exit_code)

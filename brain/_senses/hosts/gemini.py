@@ -4,19 +4,76 @@ from __future__ import annotations
 
 import os
 
-from brain._senses.hosts import shapes
+from brain._senses.hosts import build, hooks
 from brain._senses.hosts.fields import number_after, part, parts, prose, text
 from brain._senses.hosts.reader import Reader, files, home, names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import ClassVar
+
     from brain._senses.hosts.fields import Record
 
 NAME = "gemini"
 
 _SHELL = "run_shell_command"
-_NOT_TYPED = ("<session_context>", "<state_snapshot>", "/")
+_NOT_TYPED = ("<session_context>", "<state_snapshot>")
 _TRAILERS = ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)")
+
+
+class Hook(hooks.Hook):
+    host = NAME
+    shell_tools = (_SHELL,)
+    reminds_at = hooks.AFTER
+    moments: ClassVar = {
+        "SessionStart": hooks.START,
+        "BeforeAgent": hooks.PROMPT,
+        "BeforeTool": hooks.BEFORE,
+        "AfterTool": hooks.AFTER,
+        "AfterAgent": hooks.STOP,
+        "SessionEnd": hooks.END,
+    }
+
+    @staticmethod
+    def wiring() -> hooks.Wiring:
+        return hooks.Wiring(
+            home=_home(),
+            settings=".gemini/settings.json",
+            user_settings="settings.json",
+            skills=".gemini/skills",
+            servers=".gemini/settings.json",
+            add_server="gemini mcp add --scope user plainbrain",
+            matchers=dict.fromkeys(("BeforeTool", "AfterTool"), _SHELL),
+            timeouts=(20_000, 10_000),
+            advice="Start Gemini CLI here and trust the folder. It warns once about the new hooks.",
+        )
+
+    def shell(self) -> str:
+        return "powershell" if os.name == "nt" else "bash"
+
+    def prompts(self) -> list[Record]:
+        return _prompt(self.where(), text(self.payload, "prompt"))
+
+    def calls(self) -> list[Record]:
+        if not self.command:
+            return []  # Without an id, other tools' calls are left to the transcript.
+        response = part(self.payload, "tool_response")
+        return _shell_call(
+            self.where(), self.arguments, prose(response, "llmContent"), not response.get("error")
+        )
+
+    def lost_context(self, note: Record) -> bool:
+        """`PreCompress` fires on every turn, compacted or not. Only a new summary in the chat tells."""
+        try:
+            with open(text(self.payload, "transcript_path"), "rb") as file:
+                summaries = sum(b'"text":"<state_snapshot>' in line for line in file)
+        except (OSError, ValueError):
+            return False
+        before, note["summaries"] = note.get("summaries", 0), summaries
+        return bool(summaries > before)
+
+    def refuse(self, reason: str) -> Record:
+        return {"decision": "deny", "reason": reason}
 
 
 class Transcript(Reader):
@@ -32,7 +89,7 @@ class Transcript(Reader):
 
     @staticmethod
     def candidates(project: str, since: float) -> list[str]:
-        projects = os.path.join(home("GEMINI_CLI_HOME", "~"), ".gemini", "tmp")
+        projects = os.path.join(_home(), "tmp")
         folders = [os.path.join(projects, name) for name in names(projects)]
         ours = [folder for folder in folders if _project_of(folder).startswith(project)]
         return [path for folder in ours for path in files(os.path.join(folder, "chats"), (".jsonl", ".json"))]
@@ -48,7 +105,7 @@ class Transcript(Reader):
             return _prompt(where, prose(message, "displayContent") or words)
         if message.get("type") != "gemini":
             return []
-        events = shapes.message(where, "agent", words, text(message, "id"))
+        events = build.message(where, "agent", words, text(message, "id"))
         for call in parts(message, "toolCalls"):
             if call.get("status") in ("success", "error"):
                 events += self._call(call)
@@ -60,8 +117,12 @@ class Transcript(Reader):
         result, ran = text(response, "output", "error"), call["status"] == "success"
         if name == _SHELL:
             return _shell_call(where, part(call, "args"), result, ran)
-        where["id"] = shapes.call_id(self.session, text(call, "id"))
-        return shapes.ended(where | shapes.tool(name, part(call, "args")), ran, _unwrapped(result))
+        where["id"] = build.call_id(self.session, text(call, "id"))
+        return build.ended(where | build.tool(name, part(call, "args")), ran, _unwrapped(result))
+
+
+def _home() -> str:
+    return os.path.join(home("GEMINI_CLI_HOME", "~"), ".gemini")
 
 
 def _project_of(folder: str) -> str:
@@ -74,15 +135,17 @@ def _project_of(folder: str) -> str:
 
 def _prompt(where: Record, words: str) -> list[Record]:
     words = _without_hook_context(words)
-    return [] if words.startswith(_NOT_TYPED) else shapes.message(where, "user", words)
+    return [] if words.startswith(_NOT_TYPED) else build.message(where, "user", words)
 
 
 def _shell_call(where: Record, arguments: Record, result: str, ran: bool) -> list[Record]:
     line, result = text(arguments, "command"), _unwrapped(result)
+    if result.startswith("Command was cancelled by user"):
+        return []
     # Hooks are not told a call's id. Its process group tells it from a repeat, and both routes see that.
     process_group = number_after("Process Group PGID: ", result)
-    call = where | shapes.command(line)
-    call["id"] = shapes.derived_id(text(where, "session"), line, str(process_group or result[:200]))
+    call = where | build.command(line)
+    call["id"] = build.derived_id(text(where, "session"), line, str(process_group or result[:200]))
     if folder := text(arguments, "dir_path", "directory"):
         call["cwd"] = os.path.join(text(where, "cwd"), folder)
     lines = (result.partition("Output: ")[2] or result).splitlines()
@@ -90,8 +153,9 @@ def _shell_call(where: Record, arguments: Record, result: str, ran: bool) -> lis
     while lines and lines[-1].startswith(_TRAILERS):
         trailer += "\n" + lines.pop()
     exit_code = number_after("Exit Code: ", trailer)
-    output = "\n".join(lines).removeprefix("(empty)")
-    return shapes.ended(call, ran and not exit_code, output, exit_code)
+    failed = not ran or bool(exit_code) or result.startswith("Command was automatically cancelled")
+    ok = None if result.startswith("Command moved to background") else not failed
+    return build.ended(call, ok, "\n".join(lines).removeprefix("(empty)"), exit_code)
 
 
 def _unwrapped(result: str) -> str:

@@ -1,13 +1,17 @@
-"""OpenClaw. It has no command hooks, so all that is known of its work comes from its sessions."""
+"""OpenClaw. It has no command hooks: a small handler and a job, both installed by us, stand in for them."""
 
 from __future__ import annotations
 
-from brain._senses.hosts import shapes
+import os
+
+from brain._senses.hosts import build, hooks
 from brain._senses.hosts.fields import number, part, parts, prose, text
-from brain._senses.hosts.reader import Reader
+from brain._senses.hosts.reader import Reader, files, home, names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import ClassVar
+
     from brain._senses.hosts.fields import Record
 
 NAME = "openclaw"
@@ -16,8 +20,29 @@ _NOT_TYPED = ("A new session was started via", "Read HEARTBEAT.md", "[OpenClaw h
 _QUIET_REPLIES = ("NO_REPLY", "HEARTBEAT_OK")
 
 
+class Hook(hooks.Hook):
+    host = NAME
+    keeps_context = False  # The system prompt is built anew for each turn.
+    moments: ClassVar = {"bootstrap": hooks.START, "shared-bootstrap": hooks.SUBAGENT, "job": hooks.JOB}
+
+    def say(self, context: str, notice: str = "") -> Record:
+        return build.known({"context": context})
+
+    def exports(self, seen: dict[str, int]) -> list[Record]:
+        from brain._senses.hosts.openclaw_cli import exported_sessions
+
+        documents = exported_sessions(text(self.payload, "agent"), seen)
+        return [event for document in documents for event in Transcript().read(document)]
+
+
 class Transcript(Reader):
     host = NAME
+
+    @staticmethod
+    def candidates(project: str, since: float) -> list[str]:
+        """Older releases kept sessions as files."""
+        agents = os.path.join(state_folder(), "agents")
+        return [path for name in names(agents) for path in files(os.path.join(agents, name, "sessions"))]
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -36,26 +61,32 @@ class Transcript(Reader):
         message, where = part(entry, "message"), self.where(text(entry, "timestamp"))
         words = prose(message, "content")
         match message.get("role"):
-            case "user" if not (words.startswith(_NOT_TYPED) or _is_automatic(message)):
-                return shapes.message(where, "user", words, text(entry, "id"))
+            case "user" if _is_the_owners(message) and not words.startswith(_NOT_TYPED):
+                return build.message(where, "user", words, text(entry, "id"))
             case "assistant" if message.get("model") != "delivery-mirror":
                 for block in parts(message, "content"):
                     if block.get("type") == "toolCall":
                         self.begin(text(block, "id"), where | _call(block))
                 if words.strip() not in _QUIET_REPLIES:
-                    return shapes.message(where, "agent", words, text(entry, "id"))
+                    return build.message(where, "agent", words, text(entry, "id"))
             case "toolResult" if call := self.open_calls.pop(text(message, "toolCallId"), None):
                 return _result(call, message, words)
         return []
 
 
-def _is_automatic(message: Record) -> bool:
-    return text(part(message, "provenance"), "kind") not in ("", "external_user")
+def state_folder() -> str:
+    return home("OPENCLAW_STATE_DIR", "~/.openclaw")
+
+
+def _is_the_owners(message: Record) -> bool:
+    """Heartbeats, other agents and strangers in a group chat all arrive as the user."""
+    from_a_person = text(part(message, "provenance"), "kind") in ("", "external_user")
+    return from_a_person and part(message, "__openclaw").get("senderIsOwner") is not False
 
 
 def _call(block: Record) -> Record:
     name, arguments = text(block, "name"), part(block, "arguments")
-    return shapes.command(text(arguments, "command")) if name == "exec" else shapes.tool(name, arguments)
+    return build.command(text(arguments, "command")) if name == "exec" else build.tool(name, arguments)
 
 
 def _result(call: Record, message: Record, output: str) -> list[Record]:
@@ -63,7 +94,7 @@ def _result(call: Record, message: Record, output: str) -> list[Record]:
     call = call | {"cwd": text(details, "cwd") or call["cwd"], "duration_ms": number(details, "durationMs")}
     if (exit_code := number(details, "exitCode")) is not None:
         output = output.removesuffix(f"(Command exited with code {exit_code})").rstrip()
-        return shapes.ended(call, exit_code == 0, output, exit_code)
+        return build.ended(call, exit_code == 0, output, exit_code)
     if message.get("isError") or details.get("status") in ("error", "failed"):
-        return shapes.ended(call, False, text(details, "error") or output)
-    return shapes.ended(call, True if call["kind"] == "tool" else None, output)
+        return build.ended(call, False, text(details, "error") or output)
+    return build.ended(call, True if call["kind"] == "tool" else None, output)

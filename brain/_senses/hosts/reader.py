@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from brain._senses.hosts import shapes
+from brain._senses.hosts import build
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ class Reader:
     def __init__(self, path: str = "") -> None:
         self.session = os.path.splitext(os.path.basename(path))[0]  # Until a record says better.
         self.cwd = ""
+        self.machine: Record = {}  # The system and shell, if the transcript names them.
         self.open_calls: dict[str, Record] = {}
 
     @staticmethod
@@ -39,7 +40,7 @@ class Reader:
         return {"ts": ts, "session": self.session, "cwd": self.cwd, "source": self.host}
 
     def begin(self, given_id: str, call: Record) -> None:
-        self.open_calls[given_id] = {"id": shapes.call_id(self.session, given_id), **call}
+        self.open_calls[given_id] = {"id": build.call_id(self.session, given_id), **self.machine, **call}
 
 
 def files(folder: str, suffixes: tuple[str, ...] = (".jsonl",)) -> list[str]:

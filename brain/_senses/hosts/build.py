@@ -8,9 +8,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from brain._senses.hosts.fields import Record
 
-# Starts every refusal by the hook, so that the brain knows its own words in a transcript.
-REFUSAL = "Stopped once by plainbrain."
-
+# By these the brain knows its own words and commands, from which it must not learn.
+_REFUSAL = "plainbrain lesson"
+_BRIEFING = "`brain recall` finds more"
+_OWN_TOOLS = ("mcp__plainbrain", "mcp_plainbrain", "plainbrain")
 _UNIQUE_LENGTH = 20
 _SUBJECTS = ("file_path", "path", "notebook_path", "skill", "pattern", "url", "query", "subagent_type")
 
@@ -36,8 +37,8 @@ def tool(name: str, arguments: Record) -> Record:
 
 
 def ended(call: Record, ok: bool | None, output: str, exit_code: int | None = None) -> list[Record]:
-    """The event of a finished call, or none if it has no content or the brain itself refused it."""
-    if not text(call, "command", "text").strip() or (not ok and REFUSAL in output[:200]):
+    """The event of a finished call, or none if it has no content or was the brain's own doing."""
+    if not text(call, "command", "text").strip() or _is_ours(call) or (not ok and _REFUSAL in output[:200]):
         return []
     if ok and call["kind"] == "tool":
         output = ""  # Whole files and pages, from which nothing is learned.
@@ -45,7 +46,7 @@ def ended(call: Record, ok: bool | None, output: str, exit_code: int | None = No
 
 
 def message(where: Record, speaker: str, words: str, turn: str = "") -> list[Record]:
-    if not (words := words.strip()):
+    if not (words := words.strip()) or _BRIEFING in words:
         return []
     event_id = derived_id(text(where, "session"), speaker, turn, words)
     return [known({**where, "id": event_id, "kind": "message", "speaker": speaker, "text": words})]
@@ -53,3 +54,10 @@ def message(where: Record, speaker: str, words: str, turn: str = "") -> list[Rec
 
 def known(fields: Record) -> Record:
     return {key: value for key, value in fields.items() if value is not None and value != ""}
+
+
+def _is_ours(call: Record) -> bool:
+    line = text(call, "command").strip()
+    program = line.partition(" ")[0].strip("'\"").rpartition("/")[2]
+    alone = not any(mark in line for mark in ("&&", "\n", "; "))
+    return (program == "brain" and alone) or text(call, "tool").startswith(_OWN_TOOLS)

@@ -1,0 +1,120 @@
+"""What the command hooks of all hosts share. They copied Claude Code, so the defaults are its."""
+
+from __future__ import annotations
+
+import os
+
+from brain._senses.hosts import build
+from brain._senses.hosts.fields import number, part, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import ClassVar
+
+    from brain._senses.hosts.fields import Record
+
+# The moments of a session at which a hook can fire, whatever a host calls them.
+START, SUBAGENT, PROMPT, BEFORE, AFTER, STOP, END = (
+    "start",
+    "subagent",
+    "prompt",
+    "before",
+    "after",
+    "stop",
+    "end",
+)
+JOB = "job"  # A timer, for a host that has no hooks around its calls.
+
+LONGEST_CONTEXT = 9_800  # Hosts cut what passes 10,000 characters.
+
+
+class Wiring:
+    """Where a host looks for hooks, skills and MCP servers, below the project or below `home`."""
+
+    def __init__(
+        self,
+        *,
+        home: str,
+        settings: str,
+        user_settings: str,
+        skills: str,
+        servers: str,
+        add_server: str,
+        matchers: dict[str, str],
+        timeouts: tuple[int, int],
+        advice: str,
+    ) -> None:
+        self.home, self.settings, self.user_settings, self.skills = home, settings, user_settings, skills
+        self.servers, self.add_server = servers, add_server
+        self.matchers, self.advice = matchers, advice
+        self.timeout, self.end_timeout = timeouts
+
+
+class Hook:
+    """One firing of a hook: what the host said, and how to answer it."""
+
+    host = ""
+    moments: ClassVar[dict[str, str]]  # By the host's name for the event.
+    shell_tools: tuple[str, ...] = ("Bash",)
+    reminds_at = BEFORE  # When the host takes a note for the model about a call.
+    keeps_context = True  # Whether what a hook said stays in the conversation.
+
+    def __init__(self, payload: Record) -> None:
+        self.payload = payload
+        self.event = text(payload, "hook_event_name")
+        self.name = f"{self.host} {self.event}"
+        self.moment = self.moments.get(self.event)
+        self.session = text(payload, "session_id")
+        self.agent = text(payload, "agent_id") or None
+        self.cwd = text(payload, "cwd")
+        self.tool, self.arguments = text(payload, "tool_name"), part(payload, "tool_input")
+        self.command = text(self.arguments, "command") if self.tool in self.shell_tools else ""
+        self.call_id = build.call_id(self.session, text(payload, "tool_use_id")) or None
+        # `brain run` briefs its agent in the prompt, and no person wrote that.
+        self.governed = os.environ.get("BRAIN_RUN") == "1"
+        self.attended = not self.governed and self.moment != JOB
+
+    @staticmethod
+    def wiring() -> Wiring | None:
+        return None
+
+    def shell(self) -> str | None:
+        """The name of the shell that runs the agent's commands, where it can be told."""
+        return None
+
+    def prompts(self) -> list[Record]:
+        """The event of what a person just typed, if one did."""
+        return []
+
+    def calls(self) -> list[Record]:
+        """The event of the call that just ended, if it ran."""
+        return []
+
+    def transcripts(self) -> list[str]:
+        return [
+            path for key in ("transcript_path", "agent_transcript_path") if (path := text(self.payload, key))
+        ]
+
+    def exports(self, seen: dict[str, int]) -> list[Record]:
+        """Events that the host must be asked for. `seen` notes how far each session was taken."""
+        return []
+
+    def lost_context(self, note: Record) -> bool:
+        """Whether the conversation was compacted since the last look. `note` lasts for the session."""
+        return self.moment == START and self.payload.get("source") in ("compact", "clear")
+
+    def say(self, context: str, notice: str = "") -> Record:
+        """`context` is for the model, and `notice` for the person."""
+        for_model = {"hookEventName": self.event, "additionalContext": context[:LONGEST_CONTEXT]}
+        return build.known({"hookSpecificOutput": for_model if context else None, "systemMessage": notice})
+
+    def refuse(self, reason: str) -> Record:
+        verdict = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": self.event, **verdict}}
+
+    def where(self) -> Record:
+        return {"session": self.session, "cwd": self.cwd, "source": self.host, "agent": self.agent}
+
+    def call(self) -> Record:
+        what = build.command(self.command) if self.command else build.tool(self.tool, self.arguments)
+        return self.where() | what | {"id": self.call_id, "duration_ms": number(self.payload, "duration_ms")}
