@@ -1,0 +1,147 @@
+"""Whether the brain is working, and the cure for each thing that is not."""
+
+import os
+import shlex
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
+from importlib.util import find_spec
+
+from msgspec import Struct
+
+from brain._flows import install
+from brain._flows.install import openclaw, programs
+from brain._flows.install.hooked import Hooked
+from brain._flows.install.plan import Plan
+from brain._flows.install.settings_file import SettingsFile
+from brain._flows.tick import LastTick
+from brain._senses import clock, hosts, sessions
+from brain._senses.errors import BrainError
+from brain._senses.hosts import hooks
+from brain._senses.text import count, one_line
+from brain._store import git
+from brain._store.mind import Mind
+from brain._store.settings import StoreSettings
+
+_EXTRAS = {"semantic": "onnxruntime", "llm": "openai", "mcp": "mcp"}
+_LATELY = timedelta(days=1)
+
+
+class Finding(Struct, frozen=True):
+    """One thing that was looked at. It is a problem if it has a cure."""
+
+    subject: str
+    ok: bool
+    text: str
+    cure: str = ""
+    times: dict[str, datetime | None] = {}  # When each of these last happened.
+
+
+def examine(mind: Mind) -> list[Finding]:
+    checks: dict[str, Callable[[Mind], Iterator[Finding]]] = {
+        "brain": _brain,
+        "hooks": _hooks,
+        "errors": _errors,
+        "tick": _tick,
+        "extras": _extras,
+    }
+    findings = []
+    for subject, check in checks.items():
+        try:
+            for finding in check(mind):
+                findings.append(finding)
+        except (BrainError, OSError) as error:
+            cause, _, cure = str(error).partition("\n")
+            findings.append(_problem(subject, cause, cure or "Mend that, and run `brain doctor` again."))
+    return findings
+
+
+def _brain(mind: Mind) -> Iterator[Finding]:
+    from brain._store.verify import verify
+
+    mind.settings(StoreSettings)  # Reading one section checks the whole file.
+    if mind.store.read_only:
+        yield _problem("brain", f"{mind.root} cannot be written, so nothing is learned", "Make it writable.")
+    if problems := verify(mind.store).problems:
+        yield _problem("brain", one_line(str(problems[0])), "`brain verify` lists all that is wrong.")
+    else:
+        yield Finding("brain", True, f"{mind.root} is sound")
+    if not git.available():
+        yield _problem("git", "not found, so there is no history, no sync and no commits", "Install git.")
+
+
+def _hooks(mind: Mind) -> Iterator[Finding]:
+    findings = [finding for host in hosts.NAMES if (finding := _host(mind, host))]
+    cure = f"`brain install HOST`, for one of {', '.join(install.TARGETS)}."
+    yield from findings or [Finding("hooks", True, f"none installed. To add them: {cure}")]
+
+
+def _host(mind: Mind, host: str) -> Finding | None:
+    hook, again = hosts.hook_type(host), f"`brain install {host}`"
+    wiring = hook.wiring()
+    try:
+        called = _called_by(mind, host, wiring) if wiring else openclaw.called(mind.root)
+    except BrainError as error:
+        return _problem(host, str(error).partition("\n")[0], "Mend that file: the host skips all of it.")
+    if not called:
+        return _problem(host, "the hooks are gone", again) if host in install.receipts(mind) else None
+    fired = sessions.firings(str(mind.root), host)
+    times = {event: datetime.fromtimestamp(fired[event], UTC) if event in fired else None for event in called}
+    if gone := [program for program in called.values() if not os.access(program, os.X_OK)]:
+        return Finding(host, False, f"the hooks call {gone[0]}, which is gone", again, times)
+    if wiring and (missing := [event for event in hook.moments if event not in called]):
+        return Finding(host, False, f"no hook for {', '.join(missing)}", again, times)
+    if not fired:
+        return Finding(
+            host, False, "installed, but never fired", wiring.advice if wiring else openclaw.ADVICE
+        )
+    return Finding(host, True, "installed", times=times)
+
+
+def _called_by(mind: Mind, host: str, wiring: hooks.Wiring) -> dict[str, str]:
+    """For each event, the program that the host's settings name."""
+    plan = Plan(programs.served_by(mind.root), {})
+    hooked = Hooked(plan, mind.root, host, wiring, user=False)
+    paths = [
+        path for path in (hooked.user_settings, hooked.project_settings) if "brain-hook" in plan.text(path)
+    ]
+    commands = {
+        event: command for path in paths for event, command in SettingsFile(plan, path).our_commands()
+    }
+    return {event: shlex.split(command)[-2] for event, command in commands.items()}
+
+
+def _errors(mind: Mind) -> Iterator[Finding]:
+    since = clock.iso(mind.now() - _LATELY)
+    if recent := [line for line in sessions.errors(str(mind.root)) if line >= since]:
+        text = (
+            f"{count(len(recent), 'hook error')} in the last day. The latest: {recent[-1].partition(' ')[2]}"
+        )
+        yield _problem("errors", text, f"Mend the cause, then delete {mind.root / sessions.ERROR_LOG}.")
+    else:
+        yield Finding("errors", True, "no hook errors in the last day")
+
+
+def _tick(mind: Mind) -> Iterator[Finding]:
+    last = mind.local.read("tick", LastTick)
+    at = clock.parse(last.at, "The last tick") if last.at else None
+    waiting = mind.activity.select(since=at + _LATELY if at else None, until=mind.now() - _LATELY, last=1)
+    if last.errors:
+        yield Finding(
+            "tick", False, one_line(last.errors[0]), "Mend that, and run `brain tick`.", {"last": at}
+        )
+    elif waiting:
+        cure = "`brain tick` now, and `brain install cron` to keep it going."
+        yield Finding("tick", False, "activity has waited over a day", cure, {"last": at})
+    else:
+        yield Finding("tick", True, "up to date" if at else "nothing has waited for one", times={"last": at})
+
+
+def _extras(mind: Mind) -> Iterator[Finding]:
+    present = [extra for extra, module in _EXTRAS.items() if find_spec(module)]
+    yield Finding(
+        "extras", True, ", ".join(f"{extra} {'yes' if extra in present else 'no'}" for extra in _EXTRAS)
+    )
+
+
+def _problem(subject: str, text: str, cure: str) -> Finding:
+    return Finding(subject, False, text, cure)

@@ -1,0 +1,194 @@
+"""Installing into OpenClaw: files where it reads files, and its own commands for the rest."""
+
+import json
+import re
+import shlex
+import shutil
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from brain._flows.install import blocks, programs, texts
+from brain._flows.install.plan import Plan
+from brain._senses.errors import BrainError
+from brain._senses.hosts import openclaw_cli
+from brain._senses.hosts.fields import parsed, part, parts, text
+from brain._senses.hosts.openclaw import NAME, state_folder
+
+ADVICE = "Restart the Gateway, so that it loads the hook: `openclaw gateway restart`."
+
+_BRAINMD = re.compile(r"""\bnode +["']?[^\s"'`]{0,300}\breview\.js\b["']?( +(?:review|record|status)\b)?""")
+_WIRED_IN = ("HEARTBEAT.md", "AGENTS.md", "TOOLS.md")
+_HOOK = """---
+name: {name}
+description: "Gives the agent its plainbrain briefing"
+metadata: {{ "openclaw": {{ "events": ["agent:bootstrap"] }} }}
+---
+"""
+
+
+class OpenClaw:
+    def __init__(self, plan: Plan, root: Path) -> None:
+        self.plan, self.root = plan, root
+        self.agent, self.workspace = _agent_for(plan.project)
+        self.name = f"plainbrain-{self.agent}"
+        self.hook_folder = Path(state_folder(), "hooks", self.name)
+        self.brain = shlex.join(programs.brain(root))
+
+    def install(self, mcp: bool, replace_brainmd: bool) -> None:
+        settings = {"hook": programs.program("brain-hook"), "root": str(self.root), "agent": self.agent}
+        handler = texts.template("handler.mjs").replace("SETTINGS", json.dumps(settings))
+        self._write_files(_HOOK.format(name=self.name), handler, texts.skill(self.root))
+        for path in (self.workspace / name for name in _WIRED_IN):
+            unwired = self._without_brainmd(self.plan.text(path), path.name, replace_brainmd)
+            self.plan.write(path, unwired, "calls brain in place of brainmd")
+        heartbeat = self.workspace / "HEARTBEAT.md"
+        self.plan.write(
+            heartbeat, self._with_heartbeat(self.plan.text(heartbeat)), "the heartbeat, for older releases"
+        )
+        if mcp:
+            command, *arguments = programs.server(self.root)
+            server = {"command": command, "args": arguments}
+            if part(_config("mcp"), "servers").get(self.name) != server:
+                self._run("the MCP server", "mcp", "set", self.name, json.dumps(server))
+        self._enable_hook()
+        if (jobs := self._jobs("install")) is not None:
+            self._add_job(jobs)
+            self._edit_scratch(
+                jobs,
+                lambda old: self._with_heartbeat(
+                    self._without_brainmd(old, "the heartbeat's scratch", replace_brainmd)
+                ),
+            )
+        if any(change.target.endswith("handler.js") for change in self.plan.changes()):
+            self.plan.steps.append(ADVICE)
+
+    def uninstall(self) -> None:
+        self._write_files("", "", "")
+        heartbeat = self.workspace / "HEARTBEAT.md"
+        self.plan.write(heartbeat, blocks.remove(self.plan.text(heartbeat), blocks.MARKDOWN), "our block")
+        self._unset("hooks", "internal", "entries", self.name)
+        self._unset("mcp", "servers", self.name)
+        if (jobs := self._jobs("uninstall")) is not None:
+            for job in jobs:
+                if job.get("name") == self.name:
+                    self._run("our job", "cron", "rm", job["id"])
+            self._edit_scratch(jobs, lambda old: blocks.remove(old, blocks.MARKDOWN))
+
+    def _write_files(self, hook: str, handler: str, skill: str) -> None:
+        self.plan.write(self.hook_folder / "HOOK.md", hook, "declares the hook")
+        self.plan.write(self.hook_folder / "handler.js", handler, "gives the briefing at bootstrap")
+        skill_file = self.workspace / "skills" / texts.SKILL_FILE
+        self.plan.write(skill_file, skill, "when to record an outcome and open a loop")
+
+    def _with_heartbeat(self, checklist: str) -> str:
+        return blocks.put(
+            checklist, f"- Run `{self.brain} heartbeat` and answer its self-check.", blocks.MARKDOWN
+        )
+
+    def _without_brainmd(self, content: str, place: str, replace: bool) -> str:
+        if replace:
+            return _BRAINMD.sub(lambda call: self.brain + (call[1] or " review"), content)
+        if _BRAINMD.search(content):
+            self.plan.steps.append(
+                f"{place} still runs brainmd's review.js, and two engines would rewrite one file. "
+                f"To replace those calls: `brain install {NAME} --replace-brainmd`."
+            )
+        return content
+
+    def _enable_hook(self) -> None:
+        hooks = part(_config("hooks"), "internal")
+        entries = part(hooks, "entries")
+        if hooks.get("enabled") is False:
+            self.plan.steps.append("Hooks are off: `openclaw config set hooks.internal.enabled true`.")
+        # With hooks on and none named, all are loaded, and naming ours would turn the others off.
+        if not (hooks.get("enabled") and not entries) and not part(entries, self.name).get("enabled"):
+            self._run(
+                "turns the hook on", "config", "set", f"hooks.internal.entries.{self.name}.enabled", "true"
+            )
+
+    def _unset(self, *keys: str) -> None:
+        """Removes a setting, with the objects around it that hold nothing else."""
+        levels = [_config(keys[0])]
+        for key in keys[1:-1]:
+            levels.append(part(levels[-1], key))
+        if keys[-1] in levels[-1]:
+            while levels and len(levels[-1]) == 1:
+                levels.pop()
+            self._run("our setting", "config", "unset", ".".join(keys[: len(levels) + 1]))
+
+    def _jobs(self, verb: str) -> list[dict[str, Any]] | None:
+        try:
+            return parts(openclaw_cli.ask("cron", "list", "--all"), "jobs")
+        except BrainError as error:
+            self.plan.steps.append(
+                f"Start the Gateway and run `brain {verb} {NAME}` again, for the job. {error}"
+            )
+            return None
+
+    def _add_job(self, jobs: list[dict[str, Any]]) -> None:
+        argv = [programs.program("brain-hook"), NAME]
+        env = {"BRAIN_ROOT": str(self.root), "PATH": programs.path_for("openclaw", "node", "git")}
+        ours = [job for job in jobs if job.get("name") == self.name]
+        for job in jobs:
+            if "review.js" in json.dumps(job.get("payload")):
+                self.plan.steps.append(
+                    f"The job {job.get('name')!r} runs brainmd: `openclaw cron rm {job['id']}`."
+                )
+        if [(job["payload"].get("argv"), job["payload"].get("env")) for job in ours] == [(argv, env)]:
+            return
+        for job in ours:
+            self._run("our old job", "cron", "rm", job["id"])
+        payload = {"hook_event_name": "job", "agent": self.agent}
+        options = ["--name", self.name, "--every", "15m", "--no-deliver", "--command-argv", json.dumps(argv)]
+        options += ["--command-input", json.dumps(payload)]
+        options += [word for name, value in env.items() for word in ("--command-env", f"{name}={value}")]
+        self._run("imports new sessions and ticks, with no model", "cron", "add", *options)
+
+    def _edit_scratch(self, jobs: list[dict[str, Any]], edit: Callable[[str], str]) -> None:
+        for job in jobs:
+            if text(part(job, "payload"), "kind") == "heartbeat" and job.get("agentId") == self.agent:
+                current = openclaw_cli.ask("cron", "scratch", job["id"])
+                old = text(part(current, "scratch"), "content")
+                if (new := edit(old)) != old:
+                    guard = ("--expected-revision", str(current.get("currentRevision", 0)))
+                    how = ("--file", "-") if new else ("--unset",)
+                    self._run(
+                        "the heartbeat's checklist", "cron", "scratch", job["id"], *guard, *how, stdin=new
+                    )
+
+    def _run(self, purpose: str, *arguments: str, stdin: str = "") -> None:
+        shown = shlex.join(["openclaw", *arguments[:4]]) + (" …" if arguments[4:] else "")
+        self.plan.run(shown, purpose, partial(openclaw_cli.run, *arguments, stdin=stdin))
+
+
+def called(root: Path) -> dict[str, str]:
+    """For the bootstrap and the job, the program that was installed for this brain."""
+    for handler in Path(state_folder(), "hooks").glob("plainbrain-*/handler.js"):
+        found = re.search(r"^const \{.*?\} = (.*);$", handler.read_text(encoding="utf-8"), re.MULTILINE)
+        if found and (settings := parsed(found[1])).get("root") == str(root):
+            return dict.fromkeys(("bootstrap", "job"), text(settings, "hook"))
+    return {}
+
+
+def _agent_for(project: Path) -> tuple[str, Path]:
+    """The agent whose workspace this is, or else the default one."""
+    if not shutil.which("openclaw"):
+        raise BrainError("`openclaw` is not on the PATH. Run this where the Gateway runs, as its user.")
+    agents = openclaw_cli.ask("agents", "list")
+    agent = max(
+        agents,
+        key=lambda each: (
+            Path(each["workspace"]).resolve() == project.resolve(),
+            bool(each.get("isDefault")),
+        ),
+    )
+    return agent["id"], Path(agent["workspace"])
+
+
+def _config(key: str) -> dict[str, Any]:
+    try:
+        return part({key: openclaw_cli.ask("config", "get", key)}, key)
+    except BrainError:
+        return {}  # Not set.

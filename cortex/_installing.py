@@ -1,0 +1,47 @@
+"""What `install` and `uninstall` share: showing the changes, and asking first where somebody can answer."""
+
+import sys
+from collections.abc import Callable, Iterator
+from textwrap import indent
+
+import click
+
+from brain import Brain
+from brain._flows.install import TARGETS
+from brain._flows.install.plan import Installation
+from cortex._command import Result, shared
+from cortex._show import bold, columns, dim
+
+host_argument = click.argument("host", type=click.Choice(TARGETS, case_sensitive=False))
+user_option = click.option("--user", is_flag=True, help="Use your own settings, which serve every project.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+
+
+def can_ask(yes: bool) -> bool:
+    return sys.stdin.isatty() and not (yes or shared("json") or shared("dry_run"))
+
+
+def carry_out(brain: Brain, change: Callable[[], Installation], yes: bool, closing: str) -> Result:
+    asking = can_ask(yes)
+    if asking:
+        with brain.dry_run():
+            planned = change()
+        if planned.changes:
+            click.echo("\n".join(_changes(planned)), err=True)
+            click.confirm("Go ahead?", default=True, abort=True, err=True)
+    done = change()
+    if done.crontab:  # Alone on stdout, so that it can be piped.
+        click.echo(done.steps[0], err=True)
+        return Result(done, done.crontab)
+    lines = [] if asking else [*_changes(done)]
+    if not shared("dry_run") or not done.changes:
+        lines.append(closing if done.changes else "Nothing to change.")
+    return Result(done, [*lines, *(f"{bold('Your step:')} {step}" for step in done.steps)])
+
+
+def _changes(installation: Installation) -> Iterator[str]:
+    rows = columns((bold(each.action), each.target, dim(each.purpose)) for each in installation.changes)
+    for row, change in zip(rows, installation.changes, strict=True):
+        yield row
+        if shared("dry_run") and change.diff:
+            yield indent(change.diff, "    ")

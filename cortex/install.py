@@ -1,0 +1,32 @@
+"""`brain install`."""
+
+from functools import partial
+
+import click
+
+from brain import Brain
+from cortex._command import Result, command
+from cortex._installing import carry_out, host_argument, user_option, yes_option
+
+OFFER = "\nTo give the agent tools for searching memory and recording outcomes as well, add --mcp."
+
+
+@command("install", example="brain install claude-code\nbrain install codex --mcp --dry-run", dry_run=True)
+@host_argument
+@click.option("--mcp", is_flag=True, help="Also register the MCP server, `brain mcp`.")
+@user_option
+@click.option("--replace-brainmd", is_flag=True, help="OpenClaw: make brainmd's review.js lines call brain.")
+@yes_option
+def main(brain: Brain, host: str, mcp: bool, user: bool, replace_brainmd: bool, yes: bool) -> Result:
+    """Wire the brain into an agent, or print a line for cron.
+
+    The agent is then briefed, watched and advised. Settings and hooks that are not ours stay as they are,
+    and nothing goes into a file that git tracks. Safe to repeat. --dry-run shows each diff.
+    """
+    install = partial(brain.hosts.install, host, mcp=mcp, user=user, replace_brainmd=replace_brainmd)
+    closing = "Installed. After a session, `brain doctor` shows whether it is working."
+    return carry_out(brain, install, yes, closing + ("" if mcp else OFFER))
+
+
+if __name__ == "__main__":
+    main()
