@@ -1,0 +1,81 @@
+"""`brain-hook HOST`: one payload in, at most one answer out, and always status 0.
+
+A host reads status 2 as "block", and waits for every hook. So nothing here may raise, and around an
+ordinary call nothing is imported but the senses.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from brain._senses.hosts.fields import Record
+    from brain._senses.hosts.hooks import Hook
+
+LARGEST_PAYLOAD = 16_000_000  # Bytes. The transcript still tells of a call whose payload was larger.
+
+
+def main() -> None:
+    try:
+        if answer := _answer(sys.argv[1:]):
+            sys.stdout.write(json.dumps(answer) + "\n")
+        sys.stdout.flush()
+    finally:
+        os._exit(0)
+
+
+def _answer(arguments: list[str]) -> Record:
+    from brain._senses import find, hosts, sessions
+    from brain._senses.hosts.fields import parsed
+
+    if not arguments or arguments[0] not in hosts.NAMES:
+        print(
+            f"Usage: brain-hook {'|'.join(hosts.NAMES)} < PAYLOAD\nSee `brain install --help`.",
+            file=sys.stderr,
+        )
+        return {}
+    hook = hosts.hook_type(arguments[0])(parsed(_payload()))
+    if not hook.moment or os.environ.get("BRAIN_CHILD") == "1":
+        return {}
+    if not (root := find.find_brain(hook.cwd or os.getcwd())):
+        return {}
+    try:
+        return _respond(root, hook)
+    except Exception as error:
+        sessions.log_error(root, hook.name, error)
+        return {}
+
+
+def _payload() -> bytes:
+    payload = sys.stdin.buffer.read(LARGEST_PAYLOAD)
+    while sys.stdin.buffer.read(1 << 20):  # A host may take a closed pipe for a failure.
+        payload = b""
+    return payload
+
+
+def _respond(root: str, hook: Hook) -> Record:
+    from brain._senses import watch
+    from brain._senses.hosts import hooks
+
+    watch.note_firing(root, hook)
+    if hook.moment == hooks.BEFORE:
+        return watch.before_call(root, hook)
+    if hook.moment != hooks.AFTER:
+        from brain._flows.hooking import respond
+
+        return respond(root, hook)
+    if not (call := watch.note_call(root, hook)):
+        return {}
+    reminders = watch.late_reminders(root, hook, call)
+    if call.get("ok") is False and "id" in call:
+        from brain._flows.hooking import after_failure
+
+        return hook.say(after_failure(root, hook, call["id"]) or reminders)
+    return hook.say(reminders)
+
+
+if __name__ == "__main__":
+    main()
