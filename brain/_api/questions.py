@@ -1,7 +1,57 @@
 """`brain.questions`."""
 
+import builtins
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
 from brain._api.namespace import Namespace
+from brain._flows.changes import Change, news
+from brain._flows.judging import docket
+from brain._flows.offered.drafting import draft_if_due
+from brain._flows.tick import settle
+from brain._judge.question import Question
+from brain._senses.errors import InputError
+
+KINDS = tuple(topic.name for topic in docket.TOPICS)
+
+
+class Asked(Struct, frozen=True):
+    """A question that waits for a judge."""
+
+    id: str
+    kind: str
+    task: str
+    evidence: list[str]  # An answer cites these by number, from 1.
+    schema: dict[str, Any]
+    by_rules: dict[str, Any]  # The answer that stands until a judge gives another.
 
 
 class Questions(Namespace):
-    pass
+    def list(self, *, kind: str | None = None, limit: int | None = None) -> builtins.list[Asked]:
+        """The waiting questions, those that matter most first."""
+        if kind not in (None, *KINDS):
+            raise InputError(f"The kinds of question are {', '.join(KINDS)}.")
+        with docket.opened(self._mind) as cases:
+            waiting = cases.waiting([topic for topic in docket.TOPICS if kind in (None, topic.name)])
+            return [_asked(case.matter.question) for case in islice(waiting, limit)]
+
+    def answer(self, id: str, answer: str | Mapping[str, Any]) -> builtins.list[Change]:
+        """Apply an answer, as JSON or a dict. One that is malformed or stale raises, and changes nothing."""
+        mind = self._mind
+        reply = answer if isinstance(answer, str) else msgspec.json.encode(answer).decode()
+        with mind.store.watching() as logged, docket.opened(mind) as cases:
+            case = cases.find(id)
+            cases.apply(case, case.matter.question.read(reply), "agent")
+            if case.topic.name in ("statements", "rewrite"):  # These bring statements, or set them free.
+                draft_if_due(mind)
+        settle(mind)
+        return news(mind, logged)
+
+
+def _asked(question: Question[Any]) -> Asked:
+    by_rules = msgspec.to_builtins(question.by_rules)
+    return Asked(question.id, question.kind, question.task, question.shown, question.schema, by_rules)

@@ -2,6 +2,7 @@
 
 import time
 import warnings
+from collections import Counter
 from datetime import timedelta
 from typing import Any, Protocol
 
@@ -15,6 +16,7 @@ from brain._store.mind import Mind
 NO_CREDIT_PAUSE = timedelta(minutes=30)
 OTHER_PAUSE = timedelta(minutes=5)
 RETRIES = 2
+MOST_BAD_IN_A_ROW = 5
 LONGEST_WAIT = 10  # Seconds. A judge that asks for longer is paused instead.
 
 
@@ -33,7 +35,8 @@ class Panel:
     def __init__(self, mind: Mind, judges: Judges) -> None:
         self._mind, self._judges = mind, judges
         self._started: dict[Choice, Judge] = {}
-        self.calls = 0
+        self._bad_in_a_row: Counter[Choice] = Counter()
+        self._calls = 0
 
     def ask(self, question: Question[A]) -> tuple[A, str]:
         """A checked answer, and the name of the judge that gave it. Raises BadReplyError for any other."""
@@ -41,11 +44,17 @@ class Panel:
             if choice.key in ledger(self._mind).pauses:
                 continue
             try:
-                return question.read(self._reply(choice, question)), choice.name
-            except InputError as error:
+                answer = question.read(self._reply(choice, question))
+            except (InputError, BadReplyError) as error:
+                self._bad_in_a_row[choice] += 1
+                if self._bad_in_a_row[choice] == MOST_BAD_IN_A_ROW:
+                    self._pause(choice, UnavailableError(f"{MOST_BAD_IN_A_ROW} unusable answers in a row"))
                 raise BadReplyError(str(error)) from None
             except UnavailableError as error:
                 self._pause(choice, error)
+            else:
+                self._bad_in_a_row[choice] = 0
+                return answer, choice.name
         raise NoJudgeLeftError("the judge is paused")
 
     def _reply(self, choice: Choice, question: Question[A]) -> str:
@@ -64,7 +73,7 @@ class Panel:
 
     def _count_call(self) -> None:
         """Before the call is made, so that a crash cannot spend more than the cap."""
-        if self.calls >= self._judges.calls_per_pass:
+        if self._calls >= self._judges.calls_per_pass:
             raise NoJudgeLeftError(f"a pass may make {self._judges.calls_per_pass} calls")
         with self._mind.store.locked():
             spent = ledger(self._mind)
@@ -72,7 +81,7 @@ class Panel:
                 raise NoJudgeLeftError(f"a day may have {self._judges.calls_per_day} calls")
             spent.today, spent.total = spent.today + 1, spent.total + 1
             spent.save(self._mind)
-        self.calls += 1
+        self._calls += 1
 
     def _pause(self, choice: Choice, error: UnavailableError) -> None:
         length = NO_CREDIT_PAUSE if isinstance(error, NoCreditError) else OTHER_PAUSE

@@ -29,7 +29,8 @@ class Question(msgspec.Struct, Generic[A], frozen=True):
     task: str
     evidence: Sequence[str]  # Answers cite these by number, from 1.
     by_rules: A  # What stands until a judge says otherwise. Its type is the form of an answer.
-    check: Callable[[A], None]  # Raises InputError for an answer that has the form but cannot be right.
+    # Raises InputError for an answer that has the form but cannot be right.
+    check: Callable[[A], None] | None = None
 
     @property
     def id(self) -> str:
@@ -70,7 +71,8 @@ class Question(msgspec.Struct, Generic[A], frozen=True):
             answer = msgspec.json.decode(inner, type=type(self.by_rules))
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise InputError(f"The answer does not fit the question's schema: {error}.") from None
-        self.check(answer)
+        if self.check:
+            self.check(answer)
         return answer
 
 

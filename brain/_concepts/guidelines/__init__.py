@@ -18,6 +18,7 @@ from brain._store.offer import Line, Offer, Section
 __all__ = [
     "CONTRADICTIONS",
     "GUIDELINES",
+    "LONGEST_TEXT",
     "RULES",
     "Contradiction",
     "Guideline",

@@ -8,6 +8,12 @@ from brain._store.mind import Mind
 from brain._store.mutation import Push
 
 MOST_STATEMENTS = 1000
+WITHDRAWN = "(withdrawn)"
+
+
+def taken(mind: Mind) -> set[str]:
+    """The statements that a guideline covers, or once covered."""
+    return {id for each in everything(mind) if each.state != "withdrawn" for id in each.statements}
 
 
 def was_decided(mind: Mind, text: str, amends: str | None = None) -> bool:
@@ -35,19 +41,19 @@ def amendment_of(mind: Mind, id: str | None) -> Guideline | None:
     return next((each for each in live if each.state == "proposed" and each.amends == id), None)
 
 
-def revise(mind: Mind, proposal: Guideline, text: str, statements: Sequence[str], by: str) -> None:
+def revise(mind: Mind, proposal: Guideline, text: str, statements: Sequence[str], by: str) -> Guideline:
     if was_decided(mind, text, proposal.amends):
-        withdraw(mind, proposal, "the user has already decided on what it would say")
-        return
+        return withdraw(mind, proposal, "the user has already decided on what it would say")
     wanted = {"text": text, "worded_by": by, "statements": tuple(dict.fromkeys(statements))}
     with mind.transaction() as tx:
-        tx.change(GUIDELINES, proposal.id, "revise", text, set=wanted, guard=("state", "text"))
+        return tx.change(GUIDELINES, proposal.id, "revise", text, set=wanted, guard=("state", "text"))
 
 
-def withdraw(mind: Mind, proposal: Guideline, why: str) -> None:
+def withdraw(mind: Mind, proposal: Guideline, why: str) -> Guideline:
     with mind.transaction() as tx:
-        reason = f"{why}: {proposal.text}"
-        tx.change(GUIDELINES, proposal.id, "withdraw", reason, set={"state": "withdrawn"}, guard=("state",))
+        # Its words go too, since they may be those of a statement that the user had forgotten.
+        gone = {"state": "withdrawn", "text": WITHDRAWN}
+        return tx.change(GUIDELINES, proposal.id, "withdraw", why, set=gone, guard=("state",))
 
 
 def support(mind: Mind, guideline: Guideline, statement: str, *, for_a_judge: bool) -> Guideline:

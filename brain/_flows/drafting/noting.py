@@ -1,0 +1,49 @@
+"""Recording the standing preferences in the user's own words as statements."""
+
+from collections.abc import Iterable
+
+from brain._concepts import episodes
+from brain._concepts.episodes import EPISODES, Draft, Episode
+from brain._concepts.guidelines.standing import standing_preferences
+from brain._concepts.statements import Claim
+from brain._flows import asserting
+from brain._store.activity import Event
+from brain._store.mind import Mind
+
+
+def claims_in(episode: Episode | Draft) -> list[Claim]:
+    """What the rules take from an episode."""
+    if episode.speaker.lower() != "user" or episode.source == asserting.SOURCE:
+        return []
+    found = standing_preferences(episode.text)
+    return [Claim(text=each.text, aspect=each.aspect, episode=episode.id) for each in found]
+
+
+def note_prompts(mind: Mind, prompts: Iterable[Event]) -> None:
+    """Only a prompt that holds a preference leaves `local/`, as the episode behind its statements."""
+    drafts = (
+        Draft(
+            id=each.id, text=each.text, ts=each.ts, session=each.session, speaker="user", source=each.source
+        )
+        for each in prompts
+    )
+    if found := [(draft, claims) for draft in drafts if (claims := claims_in(draft))]:
+        with mind.transaction():
+            for draft, claims in found:
+                if mind.store.get(EPISODES, draft.id) is None:
+                    episodes.keep(mind, draft)
+                    _state(mind, claims, draft)
+
+
+def note_episodes(mind: Mind, ids: list[str]) -> None:
+    found = [(each, claims) for each in episodes.read(mind, ids).values() if (claims := claims_in(each))]
+    if found:
+        with mind.transaction():
+            for episode, claims in found:
+                _state(mind, claims, episode)
+
+
+def _state(mind: Mind, claims: list[Claim], episode: Episode | Draft) -> None:
+    entry = mind.store.get(EPISODES, episode.id)
+    for claim in claims if entry and entry.state == "kept" else ():
+        asserting.state(mind, claim, said_at=episode.ts)

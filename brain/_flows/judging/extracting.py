@@ -1,0 +1,110 @@
+"""The question of which statements a few episodes hold, and since when each is true."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Literal
+
+from brain._concepts import episodes
+from brain._concepts.episodes import EPISODES, Episode
+from brain._concepts.statements import SPLIT_ASPECTS, Claim
+from brain._concepts.statements.model import SplitAspect, WholeAspect
+from brain._flows import asserting
+from brain._flows.drafting.noting import claims_in
+from brain._flows.judging.matter import Matter, Subject, Topic
+from brain._judge.question import EVIDENCE_CHARACTERS, Answer, Question, check_cited, check_line
+from brain._senses.errors import InputError
+from brain._store.mind import Mind
+
+ASKED_FOR = timedelta(days=30)  # After an episode was taken in.
+TOGETHER = 6
+MOST_STATEMENTS = 40
+
+_TASK = f"""\
+List the facts and preferences in these texts that will still matter in a month, each as one sentence \
+that stands alone, with the number of its text in `evidence`. Leave out questions, small talk and orders \
+for the task at hand; an empty list is fine. For the aspects {", ".join(SPLIT_ASPECTS)}, also give \
+subject, predicate and object. For the others these are null, and the speaker's wording stays. \
+`valid_from` is the day on which it became true if the text tells, counting from the text's own date, \
+and otherwise null."""
+
+
+class Found(Answer, frozen=True):
+    evidence: int
+    text: str
+    aspect: Literal[SplitAspect, WholeAspect]
+    subject: str | None
+    predicate: str | None
+    object: str | None
+    valid_from: date | None
+
+
+class Extracted(Answer, frozen=True):
+    statements: list[Found]
+
+
+def _unread(mind: Mind, answered: Container[str]) -> Iterator[Subject]:
+    """Short episodes of one session go together, for context. The latest sessions come first."""
+    recent = mind.store.items(EPISODES, since=mind.now() - ASKED_FOR)
+    ids = [each.id for each in recent if each.id not in answered]
+    runs = defaultdict(list)
+    for each in sorted(episodes.read(mind, ids).values() if ids else (), key=lambda each: (each.ts, each.id)):
+        if each.source != asserting.SOURCE:
+            is_long = len(_shown(each)) > EVIDENCE_CHARACTERS // TOGETHER
+            runs[each.session, each.id if is_long else ""].append(each.id)
+    for run in reversed(runs.values()):
+        yield from (tuple(run[start : start + TOGETHER]) for start in range(0, len(run), TOGETHER))
+
+
+def _shown(episode: Episode) -> str:
+    return f"{episode.ts:%A %Y-%m-%d}, {_author(episode)}: {episode.text[:EVIDENCE_CHARACTERS]}"
+
+
+def _author(episode: Episode) -> str:
+    return episode.speaker or episode.agent or episode.source or "unknown"
+
+
+def _extract(mind: Mind, subject: Subject) -> Matter | None:
+    kept = episodes.read(mind, subject)
+    if not (read := [kept[id] for id in subject if id in kept]):
+        return None
+
+    def check(answer: Extracted) -> None:
+        if len(answer.statements) > MOST_STATEMENTS:
+            raise InputError(f"An answer may hold {MOST_STATEMENTS} statements at most.")
+        check_cited((found.evidence for found in answer.statements), read)
+        for found in answer.statements:
+            check_line("text", found.text, 500)
+
+    def apply(answer: Extracted) -> None:
+        for found in answer.statements:
+            episode = read[found.evidence - 1]
+            # Rewording what the rules recorded would make one remark look like two.
+            if not (found.aspect in ("preference", "directive") and claims_in(episode)):
+                asserting.state(mind, _claim(found, episode), said_at=episode.ts)
+
+    by_rules = [
+        Found(number, claim.text, claim.aspect, None, None, None, None)  # type: ignore[arg-type]
+        for number, episode in enumerate(read, 1)
+        for claim in claims_in(episode)
+    ]
+    evidence = [_shown(episode) for episode in read]
+    return Matter(Question("statements", read[0].id, _TASK, evidence, Extracted(by_rules), check), apply)
+
+
+def _claim(found: Found, episode: Episode) -> Claim:
+    triple = (found.subject or "", found.predicate or "", found.object or "")
+    subject, predicate, object = triple if all(triple) and found.aspect in SPLIT_ASPECTS else ("", "", "")
+    return Claim(
+        text=found.text,
+        aspect=found.aspect,
+        subject=subject,
+        predicate=predicate,
+        object=object,
+        episode=episode.id,
+        asserted_by=_author(episode),
+        valid_at=datetime.combine(found.valid_from, time(), UTC) if found.valid_from else None,
+    )
+
+
+TOPIC = Topic("statements", _unread, _extract)
