@@ -12,6 +12,11 @@ _LONG_SLEEP_SECONDS = 20
 _TAKE_PATTERNS = ("-name", "-iname", "-path", "-ipath", "--include", "--exclude", "--glob", "-g")
 _TAKE_NO_PATHS = {"echo", "printf", "mkdir", "test", "[", "[[", "for", "case", "gh", "curl"}
 _SCRIPTS = (".py", ".js", ".mjs", ".ts", ".rb", ".sh", ".php", ".ps1")
+# With one of these, a tool works on a project elsewhere, or needs none.
+_NO_PROJECT_HERE = {
+    *("-C", "-f", "--cwd", "--dir", "--directory", "--manifest-path", "--prefix", "--project"),
+    *("-g", "--global", "--help", "--version", "clone", "env", "help", "init", "new", "version"),
+}
 _TAKE_TEXT_FIRST = {"grep", "egrep", "rg", "sed", "awk", "jq"}
 
 
@@ -114,6 +119,9 @@ SHAPES: dict[str, Callable[[Step], object]] = {
     "equals-word": lambda step: step.program != "[[" and any(b[:1] == "=" and b[1:] for b in step.bare),
     "glob": globs,
     "here-document": lambda step: step.simple.document,
+    "implied-project": lambda step: _NO_PROJECT_HERE.isdisjoint(
+        word.partition("=")[0] for word in step.words
+    ),
     "leading-sleep": _leading_sleep,
     "long-leading-sleep": lambda step: _leading_sleep(step, _LONG_SLEEP_SECONDS),
     "multiline-argument": lambda step: any("\n" in word for word in step.words),
@@ -124,5 +132,6 @@ SHAPES: dict[str, Callable[[Step], object]] = {
     ),
     "reserved-variable": reserved_variable,
     "relative-path": relative_paths,
+    "waiting-loop": lambda step: step.program == "sleep" and step.simple.words[0] == "do",
     "unquoted-pattern": lambda step: any(_is_pattern(step.bare[at]) for at in _program_patterns(step)),
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 
 from brain._senses.probes import probe
 from brain._senses.shapes import SHAPES, first_part, relative_paths
@@ -93,10 +94,15 @@ def _describes(trigger: Record, step: Step) -> bool:
         and _begins(step.words[1:], trigger.get("command", "").split()[1:])
         and all(_has(step.words[1:], wanted) for wanted in trigger.get("has", ()))
         and not any(_has(step.simple.words, unwanted) for unwanted in trigger.get("lacks", ()))
-        and trigger.get("mentions", "") in step.simple.text + step.simple.document
+        and ("mentions" not in trigger or _mentions(step, trigger["mentions"]))
         and (shape is None or bool(shape(step)))
         and ("path" not in trigger or trigger["path"] in map(first_part, relative_paths(step)))
     )
+
+
+def _mentions(step: Step, word: str) -> bool:
+    text = f"{step.simple.text} {step.simple.document}"
+    return word in text and re.search(rf"(?<![\w.]){re.escape(word)}(?![\w-])", text) is not None
 
 
 def _begins(words: list[str], verbs: list[str]) -> bool:

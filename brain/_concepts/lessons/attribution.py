@@ -1,10 +1,12 @@
 """Which cause, and which lesson, a call falls under."""
 
-from brain._concepts.lessons import causes, tools
+from brain._concepts.lessons import misuse, places, quirks, tools
 from brain._concepts.lessons.calls import Call
-from brain._concepts.lessons.causes import Cause
+from brain._concepts.lessons.cause import Cause
 from brain._concepts.lessons.model import LESSONS, Lesson
 from brain._store.mind import Mind
+
+_CAUSES = misuse.CAUSES | places.CAUSES | quirks.CAUSES
 
 
 class Attribution:
@@ -22,7 +24,7 @@ class Attribution:
 def explain(call: Call) -> Cause | None:
     if call.event.kind == "tool":
         return None if call.event.ok else tools.cause_of(call.event)
-    return causes.cause_of(call.diagnosis) if call.diagnosis else None
+    return _CAUSES[call.diagnosis.kind](call.diagnosis) if call.diagnosis else None
 
 
 def resolve(mind: Mind, id: str) -> Lesson | None:

@@ -19,6 +19,7 @@ class Call:
         self.event = event
         # A job without sessions can be hurt once a day.
         self.session = event.session or f"{event.ts:%Y-%m-%d}"
+        self.thread = f"{self.session} {event.agent}"
         self.system = system_name(event.os)
 
     @cached_property
@@ -38,7 +39,7 @@ class Call:
         return holds(lesson.systems, self.system) and holds(lesson.shells, self.event.shell)
 
     def matching(self, trigger: Trigger) -> list[Step]:
-        if trigger.command.partition(" ")[0] not in self.event.command:
+        if trigger.program not in self.event.command:
             return []
         return triggers.matching(_record(trigger), self.steps)
 

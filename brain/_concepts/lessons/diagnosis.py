@@ -89,7 +89,13 @@ def _unexplained(steps: list[Step], output: Output) -> Diagnosis | None:
             return Diagnosis("needs", step, seen.sign, program_name(seen.word), seen.line, output)
     complaint = next((line for line in output.lines if _COMPLAINT.search(line)), None)
     step = _speaker(steps, "", complaint) if complaint else None
-    return Diagnosis("unexplained", step, "", "", complaint, output) if complaint and step else None
+    if (
+        not complaint
+        or not step
+        or (step.program in programs.LOOKERS and not complaint.startswith(step.program))
+    ):
+        return None
+    return Diagnosis("unexplained", step, "", "", complaint, output)
 
 
 def _speaker(steps: list[Step], _word: str, line: str) -> Step | None:

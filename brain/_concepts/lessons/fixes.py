@@ -14,6 +14,7 @@ from brain._senses.shapes import relative_paths
 from brain._senses.shell import Step, place
 
 GOOD_ENOUGH = 0.55
+_PREPARATION_FIT = 0.9
 _NEED_A_FOLDER = ("project", "script", "module")
 _PREPARES = re.compile(
     r"\b(rm|install|ci|sync|up|start|generate|migrate|build|restore|trust|allow|chmod|source|login|init|kill)\b"
@@ -25,6 +26,11 @@ class Fix(Struct, frozen=True):
     step: Step
     fit: float  # From 0 to 1: how plainly it is the same job.
     moved: bool = False  # The same thing was done from another folder, or by its full path.
+
+    @property
+    def way(self) -> str:
+        """What it has in common with any other fix of its sort."""
+        return f"{self.step.folder} " if self.moved else head(self.step)
 
 
 def replacement(failed: Call, found: Diagnosis, later: Call) -> Fix | None:
@@ -42,6 +48,16 @@ def replacement(failed: Call, found: Diagnosis, later: Call) -> Fix | None:
         fits.append((GOOD_ENOUGH, new[0]))
     fit, step = max(fits, key=lambda pair: pair[0], default=(0, found.step))
     return Fix(programs.shown(step), step, fit) if fit >= GOOD_ENOUGH else None
+
+
+def first(preparation: Step, retry: Step) -> Fix:
+    return Fix(f"{programs.shown(preparation, 60)} && {head(retry)}", preparation, _PREPARATION_FIT)
+
+
+def changes_only_the_setting(blamed: Step, step: Step) -> bool:
+    """Whether a step is the same as another but for its folder, its variables or what runs it."""
+    same = (step.program, step.words[1:]) == (blamed.program, blamed.words[1:])
+    return same and (step.folder, step.simple.words) != (blamed.folder, blamed.simple.words)
 
 
 def retried(steps: list[Step], later: Call) -> Step | None:
@@ -99,10 +115,16 @@ def _moved(failed: Call, found: Diagnosis, later: Call, step: Step) -> bool:
     if found.kind in _NEED_A_FOLDER:
         went = step.folder != blamed.folder or (_after_cd(step, later) and not _after_cd(blamed, failed))
         return went and step.words == blamed.words
+    if found.kind == "path" and blamed.program == "cd" and relative_paths(blamed):
+        purpose = failed.steps[failed.steps.index(blamed) + 1 :][:1]
+        if any(step.words == each.words and step.folder != each.folder for each in purpose):
+            return True
     given = path_named(blamed, found.word) if found.kind == "path" else None
     path = (given or "").removeprefix("./").rstrip("/")
     if path not in (each.rstrip("/") for each in relative_paths(blamed)) or step.program != blamed.program:
         return False
+    if step.program == "cd" and step is not later.steps[-1]:
+        return False  # What it was for will show whether it was the right place.
     places = {place(word, step.folder) for word in step.words} - {None, place(path, blamed.folder)}
     return any(there and there.endswith(f"/{path}") for there in places)
 

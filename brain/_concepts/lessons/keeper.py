@@ -1,21 +1,20 @@
 """Makes the changes to lessons that learning decides on, each counted once for its event."""
 
-from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from brain._concepts.lessons import programs, tallies
+from brain._concepts.lessons import refining, tallies
 from brain._concepts.lessons.attribution import resolve
 from brain._concepts.lessons.calls import Call
-from brain._concepts.lessons.causes import PROBE_ONLY, Cause
+from brain._concepts.lessons.cause import PROBE_ONLY, Cause
 from brain._concepts.lessons.fixes import Fix
+from brain._concepts.lessons.hearing import Hearing
+from brain._concepts.lessons.history import History
 from brain._concepts.lessons.model import EVIDENCE_LIMIT, LESSONS, Lesson, LessonSettings, Trigger
 from brain._concepts.lessons.tallies import Trial
-from brain._senses import told
-from brain._senses.shell import Step
 from brain._senses.system import holds
 from brain._senses.text import one_line
 from brain._store.activity import Event
@@ -23,10 +22,9 @@ from brain._store.mind import Mind
 from brain._store.mutation import Push
 from brain._store.transaction import Transaction
 
-_HISTORY = 600  # Calls that a new trigger is tried on.
-_CONTRADICTED = 3  # Successes among them that rule it out.
+_CONTRADICTED = 3  # Recent successes that rule a trigger out.
 _MAX_TRIGGERS = 12
-# These belong to the project. The rest belong to a system or a shell.
+# These belong to the project, and these to a shell. The rest belong to one system and its shell.
 _HOLD_ANYWHERE = {"script", "project", "folder", "path", "ignored", "endpoint", "tool", "first"}
 _HOLD_ON_ANY_SYSTEM = {"glob", "equals", "reserved", "dialect", "refused"}
 
@@ -41,36 +39,26 @@ class Outcome(Struct, frozen=True):
 
 
 class Keeper:
-    def __init__(
-        self, mind: Mind, tx: Transaction, trials: dict[str, list[Trial]], calls: list[Call]
-    ) -> None:
-        self._mind, self._tx, self._trials = mind, tx, trials
-        self._calls = {call.event.id: call for call in calls}
-        self._marks: dict[str, list[dict[str, str]]] = {}
+    def __init__(self, mind: Mind, tx: Transaction, history: History, trials: dict[str, list[Trial]]) -> None:
+        self._mind, self._tx, self._history, self._trials = mind, tx, history, trials
+        self._active = {lesson.id: lesson for lesson in mind.store.items(LESSONS)}
+        self._hearing = Hearing(mind.root)
         self.outcomes: list[Outcome] = []
-
-    def call(self, id: str) -> Call | None:
-        if id not in self._calls and (event := self._mind.activity.get(id)):
-            self._calls[id] = Call(event)
-        return self._calls.get(id)
 
     def lesson(self, id: str) -> Lesson | None:
         """The lesson that stands for a cause, whatever its state."""
         return self._active.get(id) or resolve(self._mind, id)
 
     def suspected(self, call: Call) -> Lesson | None:
-        """The lesson whose trigger accounts for a failure that is silent or unclear about its cause."""
-        found = call.diagnosis
-        for lesson in self._holding(call):
-            steps = [step for each in lesson.triggers if each.trusted for step in call.matching(each)]
-            silent = not call.event.output.strip() and any(step.decisive for step in steps)
-            unclear = (
-                found and found.step in steps and (found.kind != "unexplained" or not found.step.decisive)
-            )
-            shown = lesson.symptom and lesson.symptom in call.event.output and not call.event.ok
-            if shown or silent or unclear or (steps and lesson.pinned and not call.event.ok):
-                return lesson
-        return None
+        """The lesson that accounts for a failure which is silent or unclear about its cause."""
+        return next((lesson for lesson in self._concerned(call) if _accounts_for(lesson, call)), None)
+
+    def dismissed(self, call: Call) -> bool:
+        """Whether a call meets the trigger of a dismissed lesson, which must not return renamed."""
+        dismissed = [
+            each for each in self._mind.store.items(LESSONS, finished=True) if each.state == "dismissed"
+        ]
+        return any(call.matching(trigger) for lesson in dismissed for trigger in _tallied(lesson))
 
     def failure(self, call: Call, cause: Cause) -> None:
         lesson = self.lesson(cause.id) or self._create(call, cause)
@@ -82,100 +70,70 @@ class Keeper:
             self._add_trigger(lesson, call, cause)
 
     def repeat(self, call: Call, lesson: Lesson) -> Lesson:
-        event, repeated = call.event, bool(lesson.failures)
-        if lesson.state == "retired" and (lesson.retired is None or event.ts >= lesson.retired):
-            reason = "its mistake is back"
+        event, known = call.event, bool(lesson.failures) or lesson.kind == "written"
+        if lesson.state == "retired" and event.ts >= (lesson.retired or event.ts):
+            back = {"state": "active"}
             lesson = self._change(
-                lesson, "revive", reason, set={"state": "active"}, once=f"revive {event.id}"
+                lesson, "revive", lesson.summary, set=back, guard=["state"], once=f"revive {event.id}"
             )
-        period, new_session = self._period(lesson, call), call.session not in lesson.hurt
+        period = self._period(lesson, call)
+        add = {f"failed_{period}": 1, f"chances_{period}": 1}
+        push = {"evidence": Push([event.id], EVIDENCE_LIMIT)}
+        if call.session not in lesson.hurt:
+            add["sessions"], push["hurt"] = 1, Push([call.session], EVIDENCE_LIMIT)
+        latest = {"last_failed": max(event.ts, lesson.last_failed or event.ts), **_widened(lesson, call)}
+        reason = f"{one_line(event.command or event.text, 80)} failed"
         lesson = self._change(
-            lesson,
-            "repeat",
-            f"{one_line(event.command or event.text, 80)} failed",
-            set={"last_failed": max(event.ts, lesson.last_failed or event.ts), **_widened(lesson, call)},
-            add={f"failed_{period}": 1, f"chances_{period}": 1} | ({"sessions": 1} if new_session else {}),
-            push={"evidence": Push([event.id], EVIDENCE_LIMIT)}
-            | ({"hurt": Push([call.session], EVIDENCE_LIMIT)} if new_session else {}),
-            once=f"failed {event.id}",
+            lesson, "repeat", reason, set=latest, add=add, push=push, once=f"failed {event.id}"
         )
-        if repeated:
+        if known:
             self.outcomes.append(Outcome(lesson, event, call.session, heeded=False))
-        failed = Trial(event.ts, event.id, call.session, failed=True)
-        return self._tally(lesson, {each: failed for each in _tallied(lesson) if call.matching(each)})
+        return self._tally(
+            lesson, {each: tallies.failure(call) for each in _tallied(lesson) if call.matching(each)}
+        )
 
     def success(self, call: Call) -> None:
-        for lesson in self._holding(call):
-            met = [each for each in _tallied(lesson) if call.matching(each)]
-            trials = {each: trial for each in met if (trial := tallies.trial(call, each, lesson.kind))}
-            heeded = lesson.heeded_by and call.matching(lesson.heeded_by) and not (met and not trials)
+        for lesson in self._concerned(call):
             if lesson.created and call.event.ts < lesson.created:
                 continue
+            met = [each for each in _tallied(lesson) if call.matching(each)]
+            trials = {each: trial for each in met if (trial := tallies.trial(call, each, lesson.kind))}
+            heeded = not met and lesson.heeded_by is not None and bool(call.matching(lesson.heeded_by))
             if heeded or any(each.trusted for each in trials):
-                period = self._period(lesson, call)
+                chance = {f"chances_{self._period(lesson, call)}": 1}
                 reason = "the fix was taken" if heeded else "its trigger worked"
-                self._change(lesson, "chance", reason, add={f"chances_{period}": 1}, once=call.event.id)
+                self._change(lesson, "chance", reason, add=chance, once=call.event.id)
             if heeded:
                 self.outcomes.append(Outcome(lesson, call.event, call.session, heeded=True))
             if trials and not lesson.pinned:
-                self._retire_if_cured(self._tally(lesson, trials), call.event.ts)
+                self._retire_if_cured(self._tally(lesson, trials), call)
 
     def fix(self, id: str, cause: Cause, later: Call, fix: Fix) -> None:
-        if (lesson := self._active.get(id)) is not None:
-            values = {
-                "fix": fix.text,
-                "fixed_by": later.event.id,
-                "heeded_by": cause.heeded_by or _taking(lesson, fix),
-            }
+        if lesson := self._active.get(id):
+            heeded_by = cause.heeded_by or refining.taking(lesson, fix)
+            values = {"fix": fix.text, "fixed_by": later.event.id, "heeded_by": heeded_by}
             self._change(
                 lesson, "fix", f"{fix.text} worked", set=values, guard=["fix"], once=f"fix {later.event.id}"
             )
 
     def narrow(self, lesson: Lesson, failed: Call, later: Call, fix: Fix) -> None:
-        """Keep a lesson's triggers from firing on its own fix."""
         if failed.diagnosis and not lesson.pinned:
-            blamed = failed.diagnosis.step
-            change = (
-                {"folder": blamed.folder}
-                if fix.moved and blamed.folder
-                else {"lacks": _added(blamed, fix.step)}
-            )
             triggers = [
-                replace(each, **change)
-                if each.command
-                and not each.lacks
-                and any(step.simple is fix.step.simple for step in later.matching(each))
-                else each
-                for each in lesson.triggers
+                refining.narrowed(each, failed.diagnosis.step, later, fix) for each in lesson.triggers
             ]
-            self._set_triggers(lesson, triggers, "it fired on the fix")
-
-    def dismissed(self, call: Call) -> bool:
-        """Whether a call meets the trigger of a dismissed lesson, which must not return renamed."""
-        finished = self._mind.store.items(LESSONS, finished=True)
-        triggers = (each for lesson in finished if lesson.state == "dismissed" for each in _tallied(lesson))
-        return any(call.matching(each) for each in triggers)
-
-    def never_works(self, call: Call, cause: Cause) -> bool:
-        return any(not self._passes(call, each, cause.kind) for each in cause.candidates)
-
-    @cached_property
-    def _active(self) -> dict[str, Lesson]:
-        return {lesson.id: lesson for lesson in self._mind.store.items(LESSONS)}
+            self._set_triggers(lesson, list(dict.fromkeys(triggers)), "it fired on the fix")
 
     @cached_property
     def _by_program(self) -> dict[str, list[str]]:
         """The lessons that a call of each program could meet. Those under "" could be met by any call."""
-        index: dict[str, list[str]] = {"": []}
+        index: dict[str, list[str]] = {}
         for lesson in self._active.values():
-            named = filter(None, (*_tallied(lesson), lesson.heeded_by))
-            for program in {each.command.partition(" ")[0] for each in named} | (
-                {""} if lesson.symptom else set()
-            ):
+            programs = [each.program for each in (*_tallied(lesson), lesson.heeded_by) if each]
+            for program in dict.fromkeys([*programs, ""] if lesson.symptom else programs):
                 index.setdefault(program, []).append(lesson.id)
         return index
 
-    def _holding(self, call: Call) -> list[Lesson]:
+    def _concerned(self, call: Call) -> list[Lesson]:
         programs = dict.fromkeys(["", *(step.program for step in call.steps)])
         ids = dict.fromkeys(id for program in programs for id in self._by_program.get(program, ()))
         return [self._active[id] for id in ids if id in self._active and call.within(self._active[id])]
@@ -194,56 +152,40 @@ class Keeper:
             shells=(call.event.shell,) if by_shell and call.event.shell else (),
             created=call.event.ts,
         )
-        self._active[lesson.id] = self._tx.create(LESSONS, lesson, "learn", cause.summary)
-        return self._active[lesson.id]
+        return self._keep(self._tx.create(LESSONS, lesson, "learn", cause.summary))
 
     def _add_trigger(self, lesson: Lesson, call: Call, cause: Cause) -> None:
         """Adopt the broadest candidate that recent calls do not contradict, or else the narrowest."""
         known = {_key(lesson, each) for each in lesson.triggers}
         chosen, passes = None, []
-        for chosen in (each for each in cause.candidates if _key(lesson, each) not in known):
-            if not (passes := self._passes(call, chosen, lesson.kind)):
+        for chosen in (
+            each for each in cause.candidates if _key(lesson, each) not in known and call.matching(each)
+        ):
+            if not (passes := self._history.passes(chosen, lesson.kind, call)):
                 break
         if chosen and (len(passes) < _CONTRADICTED or lesson.kind in tallies.EXACT):
-            trials = tallies.added(passes, Trial(call.event.ts, call.event.id, call.session, failed=True))
-            self._trials[_key(lesson, chosen)] = trials
+            trials = self._trials[_key(lesson, chosen)] = tallies.added(passes, tallies.failure(call))
             chosen = replace(chosen, trusted=tallies.trusted(trials, lesson.kind))
             self._set_triggers(lesson, [*lesson.triggers, chosen], f"{chosen} is to blame")
-
-    def _passes(self, call: Call, trigger: Trigger, kind: str) -> list[Trial]:
-        """The latest calls before this one that met a trigger and worked."""
-        passes: list[Trial] = []
-        for event in reversed(
-            self._mind.activity.select(until=call.event.ts, kinds=["command"], last=_HISTORY)
-        ):
-            if event.ok and holds([call.system] if call.system else [], Call(event).system):
-                earlier = self._calls.setdefault(event.id, Call(event))
-                passes += filter(None, [tallies.trial(earlier, trigger, kind)])
-                if len(passes) == tallies.WINDOW:
-                    break
-        return passes
 
     def _tally(self, lesson: Lesson, new: dict[Trigger, Trial]) -> Lesson:
         if lesson.pinned or not new:
             return lesson
-        triggers = []
-        for each in lesson.triggers:
-            if each in new:
-                key = _key(lesson, each)
-                self._trials[key] = tallies.added(self._trials.get(key, ()), new[each])
-                each = replace(each, trusted=tallies.trusted(self._trials[key], lesson.kind))
-            triggers.append(each)
-        failed = any(trial.failed for trial in new.values())
-        return self._set_triggers(lesson, triggers, "it fails again" if failed else "it has worked lately")
+        judged = {}
+        for trigger, trial in new.items():
+            key = _key(lesson, trigger)
+            self._trials[key] = tallies.added(self._trials.get(key, ()), trial)
+            judged[trigger] = replace(trigger, trusted=tallies.trusted(self._trials[key], lesson.kind))
+        reason = "it fails again" if any(trial.failed for trial in new.values()) else "it has worked lately"
+        return self._set_triggers(lesson, [judged.get(each, each) for each in lesson.triggers], reason)
 
-    def _retire_if_cured(self, lesson: Lesson, when: datetime) -> None:
+    def _retire_if_cured(self, lesson: Lesson, call: Call) -> None:
         needed = self._mind.settings(LessonSettings).retire_after
         records = (self._trials.get(_key(lesson, each), []) for each in _tallied(lesson))
         if all(tallies.cured(trials, lesson.kind, lesson.last_failed, needed) for trials in records):
-            values = {"state": "retired", "retired": when}
-            self._change(
-                lesson, "retire", "its trigger works now", set=values, guard=["state", "last_failed"]
-            )
+            values = {"state": "retired", "retired": call.event.ts}
+            reason = f"{_tallied(lesson)[0]} works now"
+            self._change(lesson, "retire", reason, set=values, guard=["state", "last_failed"])
 
     def _set_triggers(self, lesson: Lesson, triggers: list[Trigger], reason: str) -> Lesson:
         if tuple(triggers) == lesson.triggers:
@@ -251,28 +193,32 @@ class Keeper:
         return self._change(lesson, "trigger", reason, set={"triggers": triggers}, guard=["triggers"])
 
     def _change(self, lesson: Lesson, type: str, reason: str, **effect: Any) -> Lesson:
-        lesson = self._active[lesson.id] = self._tx.change(LESSONS, lesson.id, type, reason, **effect)
-        if lesson.state != "active":
-            del self._active[lesson.id]
-        if type not in ("chance", "repeat") or (type, lesson.failures) == ("repeat", 1):
+        return self._keep(self._tx.change(LESSONS, lesson.id, type, reason, **effect))
+
+    def _keep(self, lesson: Lesson) -> Lesson:
+        before = self._active.pop(lesson.id, None)
+        if lesson.state == "active":
+            self._active[lesson.id] = lesson
+        if not before or (before.triggers, before.heeded_by) != (lesson.triggers, lesson.heeded_by):
             vars(self).pop("_by_program", None)
         return lesson
 
     def _period(self, lesson: Lesson, call: Call) -> str:
-        """Whether a call came `before` its agent was told of a lesson, or `since`."""
-        event = call.event
-        for session in {event.session, ""}:
-            if session not in self._marks:
-                self._marks[session] = told.marks(str(self._mind.root), session)
-            for mark in self._marks[session]:
-                heard = mark["lesson"] == lesson.id and (mark["agent"] or "") == event.agent
-                if heard and mark["call"] != event.id and datetime.fromisoformat(mark["ts"]) <= event.ts:
-                    return "since"
-        return "before"
+        return "since" if self._hearing.was_told(lesson.id, call.event) else "before"
+
+
+def _accounts_for(lesson: Lesson, call: Call) -> bool:
+    found, failed = call.diagnosis, not call.event.ok
+    if failed and lesson.symptom and lesson.symptom in call.event.output:
+        return True
+    steps = [step for each in lesson.triggers if each.trusted for step in call.matching(each)]
+    if lesson.pinned or not call.event.output.strip():
+        return failed and any(step.decisive for step in steps)
+    return found is not None and found.step in steps and found.kind != "unexplained"
 
 
 def _tallied(lesson: Lesson) -> list[Trigger]:
-    return [each for each in lesson.triggers if each not in PROBE_ONLY.values()]
+    return [each for each in lesson.triggers if each not in PROBE_ONLY.values() and str(each)]
 
 
 def _key(lesson: Lesson, trigger: Trigger) -> str:
@@ -282,23 +228,3 @@ def _key(lesson: Lesson, trigger: Trigger) -> str:
 def _widened(lesson: Lesson, call: Call) -> dict[str, tuple[str, ...]]:
     scopes = {"systems": (lesson.systems, call.system), "shells": (lesson.shells, call.event.shell)}
     return {name: (*scope, here) for name, (scope, here) in scopes.items() if not holds(scope, here)}
-
-
-def _added(blamed: Step, step: Step) -> tuple[str, ...]:
-    """What a fix put in front of a step, such as `uv` or `PYTHONPATH=`, or else the options it added."""
-    first = step.simple.words[0]
-    if first != blamed.simple.words[0]:
-        return ("".join(first.partition("=")[:2]),)
-    return tuple(flag for flag in programs.flags(step) if flag not in programs.flags(blamed))[:3]
-
-
-def _taking(lesson: Lesson, fix: Fix) -> Trigger:
-    """What a call that takes a fix looks like."""
-    lacked = tuple(
-        flag for each in lesson.triggers for flag in each.lacks if flag in programs.flags(fix.step)
-    )
-    if fix.step.runner:
-        return Trigger(command=fix.step.runner, mentions=fix.step.program)
-    return Trigger(
-        command=programs.head(fix.step), has=lacked[:1], folder=(fix.step.folder or "") * fix.moved
-    )

@@ -1,14 +1,16 @@
 """Follows the calls in order: failures become lessons, and later calls their fixes and their record."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from msgspec import Struct
 
-from brain._concepts.lessons import causes, fixes, programs
+from brain._concepts.lessons import fixes, places, programs, signs
 from brain._concepts.lessons.attribution import explain
 from brain._concepts.lessons.calls import Call, calls_among
-from brain._concepts.lessons.causes import Cause
-from brain._concepts.lessons.diagnosis import path_named
+from brain._concepts.lessons.cause import Cause
+from brain._concepts.lessons.diagnosis import Diagnosis
+from brain._concepts.lessons.fixes import Fix
+from brain._concepts.lessons.history import History
 from brain._concepts.lessons.keeper import Keeper, Outcome
 from brain._concepts.lessons.model import LessonSettings
 from brain._concepts.lessons.tallies import Trial
@@ -17,9 +19,12 @@ from brain._store.activity import Event
 from brain._store.mind import Mind
 
 _MAX_SUSPECTS = 300
+_MAX_SIGHTINGS = 10
 _MAX_WAITING = 40
-_HIDDEN_PENALTY = 0.35
+_HIDDEN_PENALTY = 0.35  # An agent may not have seen a hidden failure, so what it did next says less.
 _MARGIN = 0.1
+# Trying these again and again is ordinary work, so only another session shows that they recur.
+_RECUR_ACROSS_SESSIONS = {"path", "first", "syntax", "module"}
 
 
 class _Waiting(Struct, array_like=True):
@@ -31,12 +36,13 @@ class _Waiting(Struct, array_like=True):
 
 
 class _Notes(Struct):
-    """What is not yet worth a place in the brain."""
+    """What is not worth a place in the brain, or not yet."""
 
     suspects: dict[str, dict[str, str]] = {}  # For each doubtful cause, its failures and their fixes.
     waiting: list[_Waiting] = []
     trials: dict[str, list[Trial]] = {}
     fits: dict[str, float] = {}  # How good each lesson's fix is, so that a better one can replace it.
+    runners_up: dict[str, str] = {}  # The latest fix that did not.
 
 
 def learn(mind: Mind, events: list[Event], record: Callable[[list[Outcome]], object]) -> None:
@@ -44,9 +50,9 @@ def learn(mind: Mind, events: list[Event], record: Callable[[list[Outcome]], obj
     if not (calls := calls_among(events)):
         return
     with mind.transaction() as tx:
-        notes = mind.local.read("lessons", _Notes)
-        keeper = Keeper(mind, tx, notes.trials, calls)
-        learner = _Learner(keeper, notes, mind.settings(LessonSettings))
+        notes, history = mind.local.read("lessons", _Notes), History(mind.activity, calls)
+        keeper = Keeper(mind, tx, history, notes.trials)
+        learner = _Learner(keeper, history, notes, mind.settings(LessonSettings))
         for call in calls:
             learner.take(call)
         record(keeper.outcomes)
@@ -54,16 +60,19 @@ def learn(mind: Mind, events: list[Event], record: Callable[[list[Outcome]], obj
     mind.local.write("lessons", notes)
 
 
-class _Learner:
-    def __init__(self, keeper: Keeper, notes: _Notes, settings: LessonSettings) -> None:
-        self.keeper, self.notes, self.settings = keeper, notes, settings
+class _Learner(Struct):
+    keeper: Keeper
+    history: History
+    notes: _Notes
+    settings: LessonSettings
 
     def take(self, call: Call) -> None:
-        if call.event.kind == "command":
+        is_command = call.event.kind == "command"
+        if is_command:
             self._look_for_fixes(call)
         if not call.passed:
             self._failure(call)
-        elif call.event.kind == "command":
+        elif is_command:
             self.keeper.success(call)
 
     def _failure(self, call: Call) -> None:
@@ -72,42 +81,40 @@ class _Learner:
             self.keeper.failure(call, cause)
         elif lesson := self.keeper.suspected(call):
             self.keeper.repeat(call, lesson)
-        elif cause and not _needs_a_fix(call, cause):
+        elif cause and not (call.diagnosis and _like_feedback(call.diagnosis)):
             self._suspect(call, cause)
         if call.event.kind == "command" and all(each.event != call.event.id for each in self.notes.waiting):
-            self.notes.waiting = [*self.notes.waiting, _Waiting(call.event.id, _thread(call))][-_MAX_WAITING:]
+            self.notes.waiting = [*self.notes.waiting, _Waiting(call.event.id, call.thread)][-_MAX_WAITING:]
 
     def _suspect(self, call: Call, cause: Cause, fixed_by: str = "") -> None:
         """Note a doubtful failure, and make a lesson of its cause once that has recurred."""
         seen = self.notes.suspects.pop(cause.id, {})
         seen[call.event.id] = fixed_by or seen.get(call.event.id, "")
-        calls = list(self._calls(list(seen)))
-        if not self.keeper.lesson(cause.id) and (
-            not self._recurs(cause, calls, any(seen.values())) or self.keeper.dismissed(call)
-        ):
-            self.notes.suspects[cause.id] = dict(list(seen.items())[-10:])
+        calls = self.history.calls(seen)
+        if not (self.keeper.lesson(cause.id) or self._recurs(cause, calls, fixed=any(seen.values()))):
+            self.notes.suspects[cause.id] = dict(list(seen.items())[-_MAX_SIGHTINGS:])
             return
         for failed in calls:
             self.keeper.failure(failed, cause)
-        for failed in calls:
-            for later in self._calls([seen[failed.event.id]]):
+            for later in self.history.calls([seen[failed.event.id]]):
                 if failed.diagnosis and (fix := fixes.replacement(failed, failed.diagnosis, later)):
                     self._fixed(failed, cause, later, fix)
 
     def _recurs(self, cause: Cause, calls: list[Call], fixed: bool) -> bool:
         sessions, needed = len({call.session for call in calls}), self.settings.doubtful_sessions
         if cause.kind == "unexplained":
-            return sessions >= needed + (not fixed) and self.keeper.never_works(calls[-1], cause)
-        by_calls = (
-            cause.kind not in ("path", "first", "syntax") and len(calls) >= self.settings.doubtful_calls
-        )
-        return sessions >= needed or by_calls
+            never_works = (not self.history.passes(each, cause.kind, calls[-1]) for each in cause.candidates)
+            recurs = sessions >= (needed if fixed else needed + 1) and any(never_works)
+        else:
+            often = cause.kind not in _RECUR_ACROSS_SESSIONS and len(calls) >= self.settings.doubtful_calls
+            recurs = sessions >= needed or often
+        return recurs and not self.keeper.dismissed(calls[-1])
 
     def _look_for_fixes(self, call: Call) -> None:
-        for waiting in [each for each in self.notes.waiting if each.thread == _thread(call)]:
-            failed = self.keeper.call(waiting.event)
-            if failed and (
-                call.event.id in (waiting.event, *waiting.later) or call.event.ts < failed.event.ts
+        for waiting in [each for each in self.notes.waiting if each.thread == call.thread]:
+            failed = next(iter(self.history.calls([waiting.event])), None)
+            if call.event.id in (waiting.event, *waiting.later) or (
+                failed and call.event.ts < failed.event.ts
             ):
                 continue
             waiting.later.append(call.event.id)
@@ -121,70 +128,63 @@ class _Learner:
         fix = fixes.replacement(failed, found, later) if found else None
         blamed = [found.step] if found and cause and cause.sure else programs.workers(failed.steps)
         if not (fix and fix.moved) and (retry := fixes.retried(blamed, later)):
-            self._worked_unchanged(failed, cause, later, retry, between)
+            self._worked_unchanged(failed, cause, later, retry, self.history.calls(between))
             return True
-        if not (found and cause and fix):
-            return False
+        if found and cause and fix:
+            self._replaced(failed, found, cause, later, fix)
+        return fix is not None
+
+    def _replaced(self, failed: Call, found: Diagnosis, cause: Cause, later: Call, fix: Fix) -> None:
         if cause.kind == "path" and fix.moved:
-            cause = causes.wrong_folder(
-                found.step, (path_named(found.step, found.word) or "").removeprefix("./")
-            )
+            cause = places.wrong_folder(found)
             self.keeper.failure(failed, cause)
-        elif cause.kind == "module" and fix.step.words[1:] == found.step.words[1:]:
-            self.keeper.failure(failed, cause)  # Only the environment changed, so the code was not at fault.
+        elif cause.kind == "module" and not cause.sure:
+            if not fixes.changes_only_the_setting(found.step, fix.step):
+                return
+            self.keeper.failure(failed, cause)  # So the code was not at fault.
         if self.keeper.lesson(cause.id):
             self._fixed(failed, cause, later, fix)
-        elif failed.event.ok is False and not (
-            cause.kind == "unexplained" and _same_job(found.step, fix.step)
+        elif not found.hidden and not (
+            cause.kind == "unexplained" and programs.same_job(found.step, fix.step)
         ):
             self._suspect(failed, cause, later.event.id)
-        return True
 
     def _worked_unchanged(
-        self, failed: Call, cause: Cause | None, later: Call, retry: Step, between: list[str]
+        self, failed: Call, cause: Cause | None, later: Call, retry: Step, between: list[Call]
     ) -> None:
         if cause and cause.kind == "unexplained":
             self.notes.suspects.pop(cause.id, None)
-        if prepared := fixes.preparation(failed, retry, list(self._calls(between))):
-            step, removed = prepared
-            if not (cause and cause.sure):
-                self.notes.suspects.get(cause.id if cause else "", {}).pop(failed.event.id, None)
-                cause = causes.step_first(retry, step, removed)
-                self._suspect(failed, cause)
-            self._fixed(
-                failed,
-                cause,
-                later,
-                fixes.Fix(f"{programs.shown(step, 60)} && {programs.head(retry)}", step, 0.9),
-            )
+        if not (prepared := fixes.preparation(failed, retry, between)):
+            return
+        step, removed = prepared
+        if not (cause and (cause.sure or self.keeper.lesson(cause.id))):
+            self.notes.suspects.get(cause.id if cause else "", {}).pop(failed.event.id, None)
+            cause = places.step_first(retry, step, removed)
+            self._suspect(failed, cause)
+        self._fixed(failed, cause, later, fixes.first(step, retry))
 
-    def _fixed(self, failed: Call, cause: Cause, later: Call, fix: fixes.Fix) -> None:
-        lesson = self.keeper.lesson(cause.id)
-        if lesson is None:
+    def _fixed(self, failed: Call, cause: Cause, later: Call, fix: Fix) -> None:
+        """A fix replaces an earlier one if it fits clearly better, or is found twice running."""
+        if (lesson := self.keeper.lesson(cause.id)) is None:
             return
         self.keeper.narrow(lesson, failed, later, fix)
-        # An agent may not have seen a hidden failure, so what it did next says less.
         fit = fix.fit - _HIDDEN_PENALTY * bool(failed.event.ok)
-        to_beat = self.notes.fits.get(lesson.id, 1) + _MARGIN if lesson.fix else fixes.GOOD_ENOUGH
-        if fit >= to_beat and (lesson.fixed_by or not lesson.fix):  # A person's own fix stays.
+        if fit < fixes.GOOD_ENOUGH or (lesson.fix and not lesson.fixed_by):  # A person's own fix stays.
+            return
+        best = self.notes.fits.get(lesson.id, 1) if lesson.fix else 0
+        seconded = (
+            self.notes.runners_up.get(lesson.id) == fix.way and fit >= best and fix.way not in lesson.fix
+        )
+        self.notes.runners_up[lesson.id] = fix.way
+        if fit >= best + _MARGIN or seconded:
             self.keeper.fix(lesson.id, cause, later, fix)
             self.notes.fits[lesson.id] = fit
 
-    def _calls(self, ids: list[str]) -> Iterator[Call]:
-        return (call for id in ids if (call := self.keeper.call(id)))
 
-
-def _needs_a_fix(call: Call, cause: Cause) -> bool:
-    """Whether a failure is so like feedback that only a different call succeeding makes it a suspect."""
-    if call.event.ok and cause.kind == "path":
-        return True
-    found = call.diagnosis
-    return bool(found and found.kind == "unexplained" and programs.judges_code(found.step, found.line))
-
-
-def _same_job(blamed: Step, step: Step) -> bool:
-    return programs.head(blamed) == programs.head(step) and programs.flags(blamed) == programs.flags(step)
-
-
-def _thread(call: Call) -> str:
-    return f"{call.session} {call.event.agent}"
+def _like_feedback(found: Diagnosis) -> bool:
+    """Whether a failure is so ordinary that only a different call succeeding makes it a suspect."""
+    if found.kind == "path":
+        return found.hidden or "/dev/null" in found.step.simple.files
+    if found.kind == "module":
+        return programs.checks(found.step) or found.output.shows(signs.REPORT)
+    return found.kind == "unexplained" and programs.judges_code(found.step, found.output.text)

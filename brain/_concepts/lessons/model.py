@@ -15,6 +15,9 @@ EVIDENCE_LIMIT = 20
 
 Time = Annotated[datetime, Meta(tz=True)]
 
+# Their summaries say what to do, so only a short example adds anything.
+_SELF_EXPLAINING = {"equals", "escaping", "first", "folder", "glob", "ignored", "shim", "translation"}
+_SHORT_FIX = 60
 _PROBED = {
     "program": ", while it is not on PATH",
     "path": ", if it is not there",
@@ -60,6 +63,10 @@ class Trigger(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return " ".join(f"{label}{value}" for label, value in parts.items() if value)
 
     @property
+    def program(self) -> str:
+        return self.command.partition(" ")[0]
+
+    @property
     def described(self) -> str:
         return f"{self}{_PROBED.get(self.probe, '')}"
 
@@ -95,10 +102,14 @@ class Lesson(Struct, frozen=True, kw_only=True):
     @property
     def text(self) -> str:
         """Its line in the briefing."""
-        others = [f"`{trigger}`" for trigger in self.triggers[1:4]] if self.kind == "option" else []
-        likewise = f" Likewise {', '.join(others)}." if others else ""
-        lead = "What worked" if self.fixed_by else "Instead"
-        return " ".join(f"{self.summary}{likewise}{f' {lead}: `{self.fix}`' if self.fix else ''}".split())
+        parts = [self.summary]
+        if self.kind == "option":
+            others = [f"`{each}`" for each in self.triggers[1:4] if each.program == self.triggers[0].program]
+            parts += [f"Likewise {', '.join(others)}."] if others else []
+        crowds = self.kind in _SELF_EXPLAINING and (len(self.fix) > _SHORT_FIX or "…" in self.fix)
+        if self.fix and not (self.fixed_by and crowds):
+            parts.append(f"{'What worked' if self.fixed_by else 'Instead'}: `{self.fix}`")
+        return " ".join(" ".join(parts).split())
 
     @property
     def failures(self) -> int:

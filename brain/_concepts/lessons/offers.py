@@ -27,7 +27,8 @@ def brief(mind: Mind) -> Iterator[Line]:
     settings, now, system = mind.settings(LessonSettings), mind.now(), this_system()
     for lesson in mind.store.items(LESSONS):
         if holds(lesson.systems, system):
-            yield Line(Section.LESSONS, lesson.text, "lesson", lesson.id, _rank(lesson, settings, now))
+            hurt = f" (failed in {lesson.sessions} sessions)" if lesson.sessions > 1 else ""
+            yield Line(Section.LESSONS, lesson.text + hurt, "lesson", lesson.id, _rank(lesson, settings, now))
 
 
 def compiled(mind: Mind) -> list[dict[str, Any]]:

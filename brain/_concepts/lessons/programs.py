@@ -2,8 +2,9 @@
 
 import re
 
-from brain._senses.shell import Step
+from brain._senses.shell import Step, is_absolute
 from brain._senses.text import one_line
+from brain._senses.words import OPAQUE, QUOTED
 
 
 def _names(text: str) -> frozenset[str]:
@@ -28,7 +29,9 @@ _WITHOUT_SUBCOMMANDS = LOOKERS | _names("""
 _ASKERS = _names("Get-Command command hash man type where whereis which")
 _ALWAYS_GROUPED = _names("aws az gcloud gh glab")
 _GROUPS = _names("compose config container env image mod pip remote run stash submodule tool worktree")
+_LONG_WORD = 40
 _CHECKS = re.compile(r"test|spec|lint|check|fmt|format|vet|clippy|tsc|mypy|ruff|rubocop|prettier|biome|black")
+_ABOUT_CODE = re.compile(r"build|compile|\.\w{1,4}[:(]\d+[:,)]|Traceback")
 _VERB = re.compile(r"[A-Za-z][\w:-]{0,39}")
 _BUILT_HERE = re.compile(r"^\$|(?:^|/)(?:tmp|[Tt]emp|target|build|dist|out)/|^\./[\w-]+(?:\.exe)?$")
 
@@ -95,12 +98,18 @@ def checks(step: Step) -> bool:
     return _CHECKS.search(head(step)) is not None
 
 
-def judges_code(step: Step, line: str) -> bool:
+def judges_code(step: Step, output: str) -> bool:
     """Whether a failure is a verdict on code: from a checker or a build, or about a line of a file."""
-    return (
-        checks(step)
-        or re.search(r"build|compile|\w[:(]\d+[:,)]|line \d|Traceback", f"{head(step)} {line}") is not None
-    )
+    return checks(step) or _ABOUT_CODE.search(f"{head(step)} {output}") is not None
+
+
+def probes(step: Step) -> bool:
+    """Whether a step is there to find out where it is."""
+    return head(step) == "git rev-parse" or "/dev/null" in step.simple.files
+
+
+def same_job(one: Step, other: Step) -> bool:
+    return (head(one), flags(one)) == (head(other), flags(other))
 
 
 def under_development(step: Step) -> bool:
@@ -113,7 +122,24 @@ def under_development(step: Step) -> bool:
 
 
 def shown(step: Step, limit: int = 90) -> str:
-    """A step as it was typed, with long paths and texts cut short."""
-    text = re.sub(r"(?<!\S)[~/]\S{30,}/(?=[^\s/])", "…/", step.simple.text[:2000].replace("\\\n", " "))
-    first, _, more = text.partition("\n")
-    return one_line(f"{first} …" if more else first, limit).replace("`", "'")
+    """A step for reading: long texts and paths are cut short, and it ends between two words."""
+    text = ""
+    for word, bare in zip(step.simple.words, step.simple.bare, strict=True):
+        word = _shortened(word.removeprefix(f"{step.folder}/"), quoted=QUOTED in bare or not word)
+        if text and len(text) + len(word) > limit:
+            return f"{text}…"
+        text += f"{word} "
+    return f"{text}<<EOF …" if step.simple.document else text.rstrip()
+
+
+def _shortened(word: str, quoted: bool) -> str:
+    if "\n" in word or word == OPAQUE or (len(word) > _LONG_WORD and " " in word):
+        return "'…'"
+    if len(word) > _LONG_WORD and is_absolute(word):
+        word = f"…/{word.rstrip('/').rpartition('/')[2]}"
+    word = one_line(word, 2 * _LONG_WORD).replace("`", "'")
+    if not quoted:
+        return word
+    flag = "".join(word.partition("=")[:2]) if re.match(r"[\w-]+=", word) else ""
+    mark = '"' if "'" in word or "$" in word else "'"
+    return f"{flag}{mark}{word.removeprefix(flag)}{mark}"

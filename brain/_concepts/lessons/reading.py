@@ -10,6 +10,7 @@ from brain._senses.text import quote, visible
 
 _MAX_LINE = 300
 _QUOTES = re.compile("['\"`‘’“”]")
+_NOISE = re.compile(r"</?tool_use_error>|^\(eval\):(\w+:)?\d+: |^\S*sh: (line )?\d+: ")
 _WORD = re.compile(r"\w+")
 _WILDCARDS = {"{}": r"(?<![^\s(])(\S+)", "…": ".{0,120}?", "^": r"^\s*", "$": r"\s*$"}
 _WILDCARD = re.compile(r"(\{\}|…|\^|\$)")
@@ -50,7 +51,7 @@ class Output:
 
 
 def quoted(line: str, limit: int = 100) -> str:
-    return quote(re.sub(r"</?tool_use_error>", "", line).rstrip(". "), limit)
+    return quote(_NOISE.sub("", line).rstrip(". "), limit)
 
 
 def signature(line: str) -> str:

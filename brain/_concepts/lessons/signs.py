@@ -159,6 +159,14 @@ MISUSE = {
     """,
 }
 
+# Options that only GNU's versions of these programs have.
+OPTION_HINTS = {
+    "cat -A": "Use `-vet`.",
+    "date -d": "BSD `date` has `-v` and `-j -f`.",
+    "grep -P": "Use `-E`, or `perl -ne`.",
+    "stat -c": "BSD `stat` has `-f`.",
+}
+
 # A tool that ran and reported on the code. No sign of misuse counts in the midst of this.
 REPORT = """
     --- fail | ^failed …:: | assertionerror | assertion failed | test result: | tests run: | ^tests:
@@ -171,7 +179,7 @@ STATE = """
     timed out | timeout | connection refused | connection reset | could not resolve | temporary failure
     rate limit | service unavailable | bad gateway | econnreset | index.lock | conflict | [rejected]
     nothing to commit | no changes added | would be overwritten | already exists | unstaged changes
-    address already in use | no space left
+    address already in use | no space left | failed to connect | network is unreachable
 """
 
 # The call never ran to its own end.

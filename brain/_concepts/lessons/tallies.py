@@ -15,6 +15,8 @@ _LEAST_FAILURE_RATE = 0.3
 EXACT = {"program", "option", "subcommand", "script", "executable", "in-place"}
 # Whether these fail depends on what was done before, so only a fresh session shows that they are cured.
 PASSING = {"needs", "setup", "first", "module", "executable", "project"}
+# The next call usually supplies what was lacking, so one failure does not foretell another.
+_CURED_AT_ONCE = {"needs", "first", "setup"}
 # These go wrong only now and then by nature, so no run of successes shows that they are over.
 LASTING = {"glob", "folder", "written"}
 
@@ -40,6 +42,10 @@ def trial(call: Call, trigger: Trigger, kind: str) -> Trial | None:
     return Trial(call.event.ts, call.event.id, call.session, failed=False, proven=proven)
 
 
+def failure(call: Call) -> Trial:
+    return Trial(call.event.ts, call.event.id, call.session, failed=True)
+
+
 def added(trials: Iterable[Trial], new: Trial) -> list[Trial]:
     by_event = {each.event: each for each in (*trials, new)}
     return sorted(by_event.values(), key=lambda each: each.ts)[-WINDOW:]
@@ -50,6 +56,8 @@ def trusted(trials: list[Trial], kind: str) -> bool:
     failures = [each.failed for each in trials]
     if kind in EXACT and failures[-1:] == [True]:
         return True
+    if kind in _CURED_AT_ONCE and sum(failures) < 2:
+        return False
     return any(failures[-2:]) and sum(failures) >= _LEAST_FAILURE_RATE * len(failures)
 
 

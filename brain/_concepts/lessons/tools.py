@@ -3,7 +3,7 @@
 import re
 
 from brain._concepts.lessons import signs
-from brain._concepts.lessons.causes import Cause
+from brain._concepts.lessons.cause import Cause
 from brain._concepts.lessons.reading import Output, quoted, signature
 from brain._senses.text import one_line
 from brain._senses.triggers import VOICE

@@ -1,0 +1,42 @@
+"""The calls that learning can look back on."""
+
+from collections.abc import Iterable
+
+from brain._concepts.lessons import tallies
+from brain._concepts.lessons.calls import Call
+from brain._concepts.lessons.model import Trigger
+from brain._concepts.lessons.tallies import Trial
+from brain._senses.system import holds
+from brain._store.activity import Activity
+
+_LOOK_BACK = 600  # Calls that a new trigger is tried on.
+
+
+class History:
+    def __init__(self, activity: Activity, batch: list[Call]) -> None:
+        self._activity = activity
+        self._calls = {call.event.id: call for call in batch}
+
+    def calls(self, ids: Iterable[str]) -> list[Call]:
+        """Those that the activity still holds."""
+        found = []
+        for id in ids:
+            if id not in self._calls and (event := self._activity.get(id)):
+                self._calls[id] = Call(event)
+            found += [self._calls[id]] if id in self._calls else []
+        return found
+
+    def passes(self, trigger: Trigger, kind: str, before: Call) -> list[Trial]:
+        """The latest calls on the same system that met a trigger and worked."""
+        program, scope = trigger.program, [before.system] if before.system else []
+        passes: list[Trial] = []
+        for event in reversed(
+            self._activity.select(until=before.event.ts, kinds=["command"], last=_LOOK_BACK)
+        ):
+            if event.ok and program in event.command and trigger.path in event.command:
+                call = self._calls.setdefault(event.id, Call(event))
+                if holds(scope, call.system) and (trial := tallies.trial(call, trigger, kind)):
+                    passes.append(trial)
+            if len(passes) == tallies.WINDOW:
+                break
+        return passes

@@ -1,0 +1,140 @@
+"""Causes that lie in how a program was called."""
+
+import re
+from collections.abc import Callable
+
+from brain._concepts.lessons import places, programs, signs
+from brain._concepts.lessons.cause import Cause
+from brain._concepts.lessons.diagnosis import Diagnosis, option_named
+from brain._concepts.lessons.model import Trigger
+from brain._concepts.lessons.programs import head
+from brain._concepts.lessons.reading import quoted, signature
+from brain._senses.shell import Step, program_name
+from brain._senses.text import one_line
+
+_LONGEST_WORD = 60  # In a trigger. A longer one will not be typed again.
+
+
+def _program(found: Diagnosis) -> Cause:
+    step, name = found.step, found.step.program
+    if "/" in step.words[0] or "\\" in step.words[0]:
+        return places.missing_path(found)
+    if step.runner:
+        return _needs(found)
+    summary = f"`{one_line(name, 60)}` is not installed here, or not on PATH: {quoted(found.line)}."
+    return Cause("program", name, summary, [Trigger(command=name, probe="program")], not programs.asks(step))
+
+
+def _needs(found: Diagnosis) -> Cause:
+    """A program that some other program runs is missing."""
+    step, name = found.step, one_line(found.word, 60)
+    trigger = Trigger(command=step.runner, mentions=name) if step.runner else Trigger(command=head(step))
+    summary = f"`{trigger.command}` cannot find `{name}`: {quoted(found.line)}."
+    return Cause("needs", name, summary, [trigger], sure=not found.hidden)
+
+
+def _option(found: Diagnosis) -> Cause:
+    step = found.step
+    flag = option_named(step, found.word) or found.word
+    command = head(step, before=next((word for word in step.words if word.partition("=")[0] == flag), flag))
+    signer = program_name(
+        found.line.partition(":")[0]
+    )  # It may be behind a wrapper that is not known as one.
+    subject = f"{signer if signer in step.words else step.program} {flag}"
+    hint = signs.OPTION_HINTS.get(subject, "")
+    summary = f"`{command}` does not take `{one_line(flag, 60)}` here: {quoted(found.line)}. {hint}".strip()
+    trigger = Trigger(command=command, has=(flag,))
+    return Cause("option", subject, summary, [trigger], sure=not programs.under_development(step))
+
+
+def _subcommand(found: Diagnosis) -> Cause:
+    trigger = _naming(found.step, found.word)
+    summary = f"`{trigger}` does not exist here: {quoted(found.line)}."
+    return Cause("subcommand", str(trigger), summary, [trigger], not programs.under_development(found.step))
+
+
+def _script(found: Diagnosis) -> Cause:
+    if not found.word:
+        return _failing(found)
+    step, trigger = found.step, _naming(found.step, found.word)
+    here = [Trigger(command=trigger.command, has=trigger.has, folder=step.folder)] if step.folder else []
+    summary = f"`{trigger}` is not defined where it was run: {quoted(found.line)}."
+    return Cause("script", f"{step.program} {found.word}", summary, [trigger, *here])
+
+
+def _module(found: Diagnosis) -> Cause:
+    """Missing from a one-off script, a module is not installed. From the project's code, it may be a bug."""
+    step = found.step
+    name = one_line(found.word if found.word.startswith("@") else re.split(r"[./]", found.word)[0], 60)
+    importing = rf"(import|from|require|-m|-M|-r|use|,)[ ('\"]{{0,3}}{re.escape(name)}\b"
+    if step.program in programs.INTERPRETERS and re.search(
+        importing, step.simple.text + step.simple.document
+    ):
+        summary = f"`{step.program}` cannot import `{name}` here: {quoted(found.line)}."
+        return Cause("module", name, summary, [Trigger(command=step.program, mentions=name)])
+    summary = f"`{head(step)}` cannot import `{name}`: {quoted(found.line)}."
+    return Cause("module", name, summary, [Trigger(command=head(step))], sure=False)
+
+
+def _endpoint(found: Diagnosis) -> Cause:
+    step = found.step
+    url = next((word for word in step.words[1:] if word.count("/") >= 2 and " " not in word), "")
+    if not url:
+        return _failing(found)
+    pattern = re.sub(r"(?<=/)\d+(?=/|$)", "*", url[:200])
+    summary = f"The server refuses `{head(step)} {one_line(pattern, 80)}`: {quoted(found.line)}."
+    return Cause("endpoint", pattern, summary, [Trigger(command=head(step), has=(pattern,))], sure=False)
+
+
+def _failing(found: Diagnosis) -> Cause:
+    """A call that fails for a reason which only its own error explains."""
+    step = found.step
+    summary = f"`{programs.shown(step, 60)}` fails: {quoted(found.line, 160)}."
+    if found.kind == "setup":
+        subject = found.sign
+    else:
+        subject = f"{head(step)} {found.sign if found.kind == 'arguments' else signature(found.line)}"
+    sure = found.kind in ("setup", "arguments", "script") and not programs.under_development(step)
+    return Cause(found.kind, subject, summary, _like(found), sure)
+
+
+def _like(found: Diagnosis) -> list[Trigger]:
+    """Triggers for calls that are like this one, when it is not known which part is to blame."""
+    step, command = found.step, head(found.step)
+    if found.word in step.words[1:]:
+        return [Trigger(command=command, has=_with_its_flag(step, found.word))]
+    flags = (*sorted(set(programs.flags(step)))[:4], *(["--"] if "--" in step.words else []))
+    wrong_words = found.kind in ("arguments", "usage")  # Then the bare command is surely innocent.
+    triggers = [Trigger(command=command, has=flags)] if flags or not wrong_words else []
+    operands = [word for word in programs.operands(step)[:1] if len(word) <= _LONGEST_WORD]
+    return triggers + [Trigger(command=command, has=(*flags, word)) for word in operands]
+
+
+def _naming(step: Step, word: str) -> Trigger:
+    """A trigger for a word that is either the next subcommand or the value of an option."""
+    command = head(step, before=word)
+    operands = [each for each in step.words[1:] if not each.startswith("-")]
+    before = step.words[step.words.index(word) - 1] if word in step.words else ""
+    if operands[len(command.split()) - 1 :][:1] == [word] and not (before[:1] == "-" and " " in command):
+        return Trigger(command=f"{command} {word}")
+    return Trigger(command=command, has=_with_its_flag(step, word))
+
+
+def _with_its_flag(step: Step, word: str) -> tuple[str, ...]:
+    before = step.words[step.words.index(word) - 1] if word in step.words[1:] else ""
+    return (before, word) if before.startswith("-") and not word.startswith("-") else (word,)
+
+
+CAUSES: dict[str, Callable[[Diagnosis], Cause]] = {
+    "arguments": _failing,
+    "endpoint": _endpoint,
+    "module": _module,
+    "needs": _needs,
+    "option": _option,
+    "program": _program,
+    "script": _script,
+    "setup": _failing,
+    "subcommand": _subcommand,
+    "unexplained": _failing,
+    "usage": _failing,
+}

@@ -1,0 +1,98 @@
+"""Causes that lie in where a command was run, or in what had not been done there."""
+
+from collections.abc import Callable
+
+from brain._concepts.lessons import programs
+from brain._concepts.lessons.cause import Cause
+from brain._concepts.lessons.diagnosis import Diagnosis, path_named
+from brain._concepts.lessons.model import Trigger
+from brain._concepts.lessons.programs import head
+from brain._concepts.lessons.reading import quoted
+from brain._senses.shapes import doubled_paths, first_part, relative_paths
+from brain._senses.shell import Step
+from brain._senses.text import one_line
+
+
+def wrong_folder(found: Diagnosis) -> Cause:
+    step, path = found.step, _given(found)
+    summary = (
+        f"Relative paths fail because the shell is in another folder: `{one_line(path, 50)}` was tried "
+        f"from inside `{_short(step.folder)}`. Use absolute paths, or `cd` to one first."
+    )
+    candidates = [Trigger(shape="doubled-path", probe="path")] if doubled_paths(step) else []
+    candidates += _from_here(step, path)
+    return Cause("folder", "wrong", summary, candidates, heeded_by=Trigger(shape="absolute-cd"))
+
+
+def step_first(step: Step, preparation: Step, removed: str) -> Cause:
+    if removed:
+        summary = f"What is left in `{removed}` makes `{head(step)}` fail. Remove it first."
+        removal = Trigger(command="rm", mentions=removed)
+        return Cause("first", removed, summary, sure=False, heeded_by=removal, symptom=removed)
+    summary = f"`{head(step)}` fails until `{head(preparation)}` has been run."
+    return Cause("first", head(preparation), summary, [Trigger(command=head(step))], sure=False)
+
+
+def missing_path(found: Diagnosis) -> Cause:
+    step, path = found.step, _given(found)
+    if path in doubled_paths(step):
+        return wrong_folder(found)
+    run = step.words[-1] if step.program in ("source", ".") else step.words[0]
+    if run.replace("\\", "/").endswith(path) and not programs.under_development(step):
+        trigger = Trigger(command=step.program, mentions=run)
+        return Cause("executable", path, f"There is no `{one_line(run, 80)}` to run here.", [trigger])
+    tail = "/".join(path.rstrip("/").split("/")[-3:])
+    candidates = [*_from_here(step, path), Trigger(command=head(step), has=(path,))]
+    return Cause(
+        "path", tail, f"`{one_line(tail, 80)}` is often looked for, and is not there.", candidates, False
+    )
+
+
+def _project(found: Diagnosis) -> Cause:
+    step = found.step
+    summary = f"`{step.program}` fails in `{_short(step.folder)}`, which has no {found.word}."
+    commands = (step.program, head(step)) if step.folder else ()
+    candidates = [
+        Trigger(command=command, shape="implied-project", folder=step.folder or "") for command in commands
+    ]
+    scratch = f"{step.folder}/".startswith(("/tmp/", "/private/tmp/")) and "git" in found.word
+    return Cause("project", found.word, summary, candidates, sure=not (scratch or programs.probes(step)))
+
+
+def _ignored(found: Diagnosis) -> Cause:
+    lines = found.output.lines
+    path = one_line(next(iter(lines[lines.index(found.line) + 1 :]), ""), 80)
+    words = [word for word in found.step.words[1:] if path and word.startswith(path)]
+    candidates = [Trigger(command="git add", has=(word,), lacks=("-f", "--force")) for word in words[:1]]
+    summary = (
+        f"`git add` fails on `{path if words else 'some paths'}`, which .gitignore excludes. Leave it out."
+    )
+    return Cause("ignored", path, summary, candidates, sure=bool(words))
+
+
+def _executable(found: Diagnosis) -> Cause:
+    name = found.step.program
+    summary = f"`{one_line(found.word, 80)}` is not executable: {quoted(found.line)}."
+    return Cause("executable", name, summary, [Trigger(command=name)])
+
+
+def _given(found: Diagnosis) -> str:
+    return (path_named(found.step, found.word) or found.step.words[0]).replace("\\", "/").removeprefix("./")
+
+
+def _from_here(step: Step, path: str) -> list[Trigger]:
+    if step.folder and path in relative_paths(step):
+        return [Trigger(folder=step.folder, path=first_part(path), probe="path")]
+    return []
+
+
+def _short(folder: str | None) -> str:
+    return one_line("/".join((folder or "that folder").split("/")[-2:]), 60)
+
+
+CAUSES: dict[str, Callable[[Diagnosis], Cause]] = {
+    "executable": _executable,
+    "ignored": _ignored,
+    "path": missing_path,
+    "project": _project,
+}

@@ -1,0 +1,107 @@
+"""Causes that lie in the shell or the host, whatever the program."""
+
+from collections.abc import Callable
+
+from brain._concepts.lessons import programs
+from brain._concepts.lessons.cause import Cause
+from brain._concepts.lessons.diagnosis import Diagnosis
+from brain._concepts.lessons.model import Trigger
+from brain._concepts.lessons.reading import quoted, signature
+from brain._senses.shapes import SHAPES
+
+
+def _glob(found: Diagnosis) -> Cause:
+    summary = (
+        "This shell aborts a command whose glob matches nothing, even with `2>/dev/null`. Quote patterns "
+        "meant for the program (`--include='*.x'`, a URL with `?`), and `find` files that may be absent."
+    )
+    candidates = _shapes(found, "unquoted-pattern")
+    return Cause("glob", "unmatched", summary, candidates, heeded_by=Trigger(shape="quoted-pattern"))
+
+
+def _equals(found: Diagnosis) -> Cause:
+    summary = "zsh takes a word that begins with `=` for a program, so `echo ===` aborts the call. Quote it."
+    candidates = _shapes(found, "equals-word")
+    return Cause("equals", "zsh", summary, candidates, heeded_by=Trigger(shape="quoted-equals"))
+
+
+def _reserved(found: Diagnosis) -> Cause:
+    summary = (
+        f"The shell reserves the variable `{found.word}`, so setting it breaks the call. Use another name."
+    )
+    return Cause("reserved", found.word, summary, _shapes(found, "reserved-variable"))
+
+
+def _continuation(found: Diagnosis) -> Cause:
+    summary = "A line continued with a backslash is broken up before it runs. Write the command on one line."
+    return Cause("continuation", "line", summary, _shapes(found, "continued-line"))
+
+
+def _in_place(_found: Diagnosis) -> Cause:
+    summary = "BSD `sed -i` needs a suffix such as `''`, and GNU refuses that. `sed -i.bak` works on both."
+    return Cause("in-place", "sed", summary, [Trigger(command="sed", has=("-i",))])
+
+
+def _shim(found: Diagnosis) -> Cause:
+    program = found.step.program
+    summary = (
+        f"`{program}` is a batch-file shim here, which breaks an argument of several lines. "
+        "Put the script in a file or a here-document."
+    )
+    return Cause("shim", "multiline", summary, [Trigger(command=program, shape="multiline-argument")])
+
+
+def _translation(found: Diagnosis) -> Cause:
+    program = found.step.program
+    summary = (
+        f"Windows programs such as `{program}` cannot read Git Bash paths (`/tmp/…`, `/c/…`) in a script. "
+        "Write `C:/…`, or pass the path as an argument."
+    )
+    return Cause("translation", "path", summary, [Trigger(command=program, shape="posix-path-in-script")])
+
+
+def _dialect(found: Diagnosis) -> Cause:
+    summary = f"This shell does not understand `{programs.shown(found.step, 60)}`: {quoted(found.line)}."
+    candidates = _shapes(found, "bashism", "here-document", "and-chain")
+    return Cause("dialect", found.sign, summary, candidates[:1])
+
+
+def _syntax(found: Diagnosis) -> Cause:
+    step = found.step
+    if "\\!" in found.output.text and SHAPES["bang"](step) and "\\!" not in step.simple.text:
+        summary = "A `!` reaches the program as `\\!`, even in quotes. Do without it, or use a file."
+        return Cause("escaping", "bang", summary, [Trigger(command=step.program, shape="bang")])
+    summary = f"`{programs.shown(step, 60)}` does not parse: {quoted(found.line)}."
+    # The shell rarely says which construct it choked on, so history has to decide.
+    candidates = _shapes(found, "backticks", "multiline-argument")
+    return Cause("syntax", signature(found.line), summary, candidates, sure=False)
+
+
+def _refused(found: Diagnosis) -> Cause:
+    step, head = found.step, programs.head(found.step)
+    if sleeps := _shapes(found, "long-leading-sleep", "leading-sleep"):
+        summary = (
+            "The host refuses a call that begins with `sleep`. Wait in the background, or in an `until` loop."
+        )
+        return Cause("refused", "sleep", summary, sleeps[:1], heeded_by=Trigger(shape="waiting-loop"))
+    summary = f"The host refuses `{programs.shown(step, 50)}`: {quoted(found.line, 160)}."
+    flagged = Trigger(command=head, has=tuple(programs.flags(step)[:4]))
+    return Cause("refused", head, summary, [Trigger(command=head), flagged])
+
+
+def _shapes(found: Diagnosis, *names: str) -> list[Trigger]:
+    return [Trigger(shape=name) for name in names if SHAPES[name](found.step)]
+
+
+CAUSES: dict[str, Callable[[Diagnosis], Cause]] = {
+    "continuation": _continuation,
+    "dialect": _dialect,
+    "equals": _equals,
+    "glob": _glob,
+    "in-place": _in_place,
+    "refused": _refused,
+    "reserved": _reserved,
+    "shim": _shim,
+    "syntax": _syntax,
+    "translation": _translation,
+}
