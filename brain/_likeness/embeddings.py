@@ -32,10 +32,12 @@ def embedder(mind: Mind) -> "Embedder | None":
     """None unless embeddings are turned on and the model loads. Not for a hook, nor under the lock."""
     if not mind.settings(SemanticSettings).enabled:
         return None
+    from brain._judge import embedding_backend, user_config
     from brain._likeness.vectors import Embedder
 
-    model = _Choice().model
-    backend = _load(model)
+    chosen = embedding_backend()
+    model = chosen[0] if chosen else (user_config.section("semantic", _Choice) or _Choice()).model
+    backend = chosen[1] if chosen else _load(model)
     return backend and Embedder(model, backend, None if mind.dry else mind.database("vectors"))
 
 

@@ -11,6 +11,7 @@ Calls = Sequence[Observation]
 _LEAST_HITS = 4
 _LEAST_PEERS = 10
 _LIFT = 2
+_RECOVERED = 3  # Successes in a row.
 _NAMED_WORDS = 4
 
 
@@ -82,5 +83,5 @@ class _Trouble:
             counts={"hits": len(found), "calls": len(calls), "other_hits": other_hits, "others": others},
             events=found,
             importance=(self._history.occasions(found) + len(found) / 4) * (0.5 + share) * (1 + is_delay),
-            confident=share >= 0.5,
+            confident=share >= 0.5 and not all(each.ok for each in calls[-_RECOVERED:]),
         )

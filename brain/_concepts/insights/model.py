@@ -63,7 +63,7 @@ class InsightSettings(Settings, frozen=True):
     slow_factor: Annotated[float, about("How many times the usual duration is unusual", least=1)] = 4
     most: Annotated[int, about("How many insights a search keeps")] = 20
     most_tasks: Annotated[int, about("How many tasks from insights may be open at once")] = 3
-    stale_days: Annotated[float, about("An insight last seen this long ago raises no task", most=3650)] = 14
+    stale_days: Annotated[float, about("An insight last seen this long ago raises no task", most=3650)] = 30
 
 
 INSIGHTS = Collection(

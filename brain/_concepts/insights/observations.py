@@ -23,7 +23,7 @@ _INTERPRETERS = {"bash", "node", "perl", "python", "python3", "ruby", "sh", "zsh
 # Subcommands that only lead to the next word.
 _GROUPS = {"compose", "exec", "issue", "mod", "pr", "run", "stash", "tool", "workflow"}
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9:_-]{0,30}")
-_TOPIC = re.compile(r"[a-z]{3,30}")
+_TOPIC = re.compile(r"[^\W\d_]{3,40}")
 _NO_TOPIC = {"and", "com", "dev", "for", "http", "https", "null", "src", "the", "tmp", "www"}
 _MOST_ACTIONS = 3
 _MOST_TOPICS = 12
@@ -62,9 +62,7 @@ def observe(event: Event, routine: re.Pattern[str]) -> Observation | None:
     hidden = bool(event.ok) and is_piped and not passed and symptoms.shows_failure(event.output)
     failed = hidden or event.ok is False
     said = event.output or event.text
-    topics = dict.fromkeys(
-        word for word in _TOPIC.findall(particulars[:300].lower()) if word not in _NO_TOPIC
-    )
+    topics = dict.fromkeys(word for word in _TOPIC.findall(particulars[:300]) if word not in _NO_TOPIC)
     return Observation(
         id=event.id,
         at=event.ts.timestamp(),

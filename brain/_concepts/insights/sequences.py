@@ -21,14 +21,13 @@ def correlations(history: History) -> Iterator[Finding]:
     The comparison is with the same events dealt out over the same moments at random. So two things do not go
     together merely because both happen in working hours.
     """
-    if len({each.source for each in history.all}) < 2:
-        return
     gap = history.settings.chain_minutes * 60
     happenings = [_happening(each) for each in history.all]
     times, totals = [each.at for each in history.all], Counter(happenings)
     common = {happening for happening, total in totals.items() if total >= _LEAST_TIMES}
     for first, starts in _apart(happenings, times, common, gap).items():
-        if len(starts) < _LEAST_TIMES:
+        candidates = {then for then in common if then[0] != first[0] and not _is_echo(first, then)}
+        if len(starts) < _LEAST_TIMES or not candidates:
             continue
         windows = [
             range(at + 1, min(bisect_right(times, times[at] + gap), at + 1 + _MOST_FOLLOWERS))
@@ -39,15 +38,13 @@ def correlations(history: History) -> Iterator[Finding]:
             for then, at in {happenings[at]: at for at in reversed(window)}.items():
                 followers[then].append(history.all[at])
         for then, found in followers.items():
-            if then[0] == first[0] or len(found) < max(_LEAST_TIMES, len(starts) / 2):
-                continue
-            share = totals[then] / (len(times) - 1)
-            usual = sum(1 - (1 - share) ** len(window) for window in windows) / len(windows)
-            tried = len(common) * sum(source != first[0] for source, _, _ in common)
-            if history.is_no_accident(chance_of(len(found), len(starts), usual), tried) and not _is_echo(
-                first, found
-            ):
-                yield _correlation(first, then, found, len(starts), usual, gap)
+            if then in candidates and len(found) >= max(_LEAST_TIMES, len(starts) / 2):
+                share = totals[then] / (len(times) - 1)
+                usual = sum(1 - (1 - share) ** len(window) for window in windows) / len(windows)
+                if history.is_no_accident(
+                    chance_of(len(found), len(starts), usual), len(common) * len(candidates)
+                ):
+                    yield _correlation(first, then, found, len(starts), usual, gap)
 
 
 def _happening(each: Observation) -> Happening:
@@ -65,11 +62,10 @@ def _apart(
     return starts
 
 
-def _is_echo(first: Happening, found: Sequence[Observation]) -> bool:
-    """A commit and the work that leads up to it are one thing seen twice."""
-    return found[0].kind == "commit" or (
-        first[1] == "commit" and found[0].action.startswith("git ") and bool(found[0].ok)
-    )
+def _is_echo(first: Happening, then: Happening) -> bool:
+    """A commit and the work around it are one thing seen twice."""
+    _, action, failed = then
+    return action == "commit" or (first[1] == "commit" and action.startswith(("git ", "gh ")) and not failed)
 
 
 def _correlation(
@@ -86,7 +82,7 @@ def _correlation(
         f"chance would give {usual * times:.1f}",
         counts={"hits": len(found), "times": times},
         events=found,
-        importance=3 * len(found) if then[2] else min(len(found), 8),
+        importance=3 * len(found) if then[2] else min(2 * len(found), 16),
         confident=True,
     )
 

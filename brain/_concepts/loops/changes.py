@@ -76,6 +76,7 @@ def resonate(mind: Mind, loop: Loop, found: Iterable[Match]) -> Loop:
     with mind.transaction() as tx:
         # An event comes again when its outcome arrives. Only an answer is news the second time.
         new = [match for match in found if match.event not in loop.evidence or match.verdict == "answer"]
+        new = [match for match in new if match.event not in loop.ruled_out]
         if not new:
             return loop
         best, latest = max(new, key=lambda match: match.strength), min(max(match.ts for match in new), tx.now)

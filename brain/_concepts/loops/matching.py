@@ -3,41 +3,41 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import cache, cached_property
 
 from msgspec import Struct
 
-from brain._concepts.loops.model import Loop, LoopSettings, Match
+from brain._concepts.loops.model import Loop, LoopSettings, Match, Scale
 from brain._concepts.loops.passages import REPORTS, Passage, passages, summary
 from brain._concepts.loops.questions import given_words, subject
 from brain._concepts.loops.terms import FILLER, Terms, Weights, spelled, terms
-from brain._concepts.loops.verdicts import Scale, verdict
+from brain._concepts.loops.verdicts import verdict
 from brain._likeness import Rarity
 from brain._senses.text import one_line
 from brain._store.activity import Event
 
-# How close in meaning each loop (by id) is to each report (by id).
-Meanings = Mapping[tuple[str, str], float]
-
 # The shape of the score, fitted together with its thresholds. See docs/loops.md.
 _HEADLINE_SHARE = 0.37
 _MEANING_SHARE = 0.3
+_UNRELATED_MEANING = 0.35  # Texts from one project are this close without being related.
 _RIVALRY = 0.5
 _CHANCE = 0.05
 _MOST_CHANCES = 200
 
 _RARE = math.log(30)  # The weight of a term that is in one text of thirty.
-_CHATTER_SHARE = 0.5
-_CLOSE_IN_MEANING = 0.45
 
 
 class Background:
-    """The recent activity, which says how surprising a match is."""
+    """The recent activity, which says how surprising a match is. It is read when the first one needs it."""
 
-    def __init__(self, recent: Sequence[Event]) -> None:
-        self.weights = Weights(Rarity(map(summary, recent)))
-        self._times = sorted(event.ts for event in recent if event.kind in REPORTS)
+    def __init__(self, recent: Callable[[], Sequence[Event]]) -> None:
+        self._recent = cache(recent)
+
+    @cached_property
+    def weights(self) -> Weights:
+        return Weights(Rarity(map(summary, self._recent())))
 
     def luck(self, since: datetime, event: Event) -> float:
         """The likeness that chance alone explains. It grows with the number of reports that had a try."""
@@ -46,11 +46,18 @@ class Background:
             min(max(tries, 1), _MOST_CHANCES) if event.kind in REPORTS else _MOST_CHANCES
         )
 
+    @cached_property
+    def _times(self) -> list[datetime]:
+        return sorted(event.ts for event in self._recent() if event.kind in REPORTS)
+
 
 class _Watch(Struct, frozen=True):
     loop: Loop
     asked: Terms  # The question and its anchor.
     sought: Terms  # Search words that the user gave. They find evidence, but never an answer.
+
+    def is_open_to(self, event: Event) -> bool:
+        return event.ts >= self.loop.opened_at and {event.id, event.ref}.isdisjoint(self.loop.ruled_out)
 
 
 class _Hit(Struct, frozen=True):
@@ -60,71 +67,60 @@ class _Hit(Struct, frozen=True):
     best: float  # To the question or to the search words.
 
 
-def find(
-    loops: Sequence[Loop],
-    events: Sequence[Event],
-    background: Background,
-    settings: LoopSettings,
-    meanings: Meanings,
-) -> dict[str, list[Match]]:
-    """Each loop's new evidence, in the order of the events."""
-    watches = [_Watch(loop, subject(loop), terms(", ".join(given_words(loop)))) for loop in loops]
-    by_words = Scale(settings.related, settings.doubtful, settings.answer)
-    by_meaning = Scale(settings.semantic_related, settings.semantic_doubtful, settings.semantic_answer)
-    found = defaultdict(list)
-    for event in events:
-        hits = list(_hits(watches, event, background.weights, meanings))
-        strongest = max((hit.best for hit in hits), default=0)
-        by_loop = defaultdict(list)
+class Matcher:
+    """Puts events to a set of loops."""
+
+    def __init__(self, loops: Sequence[Loop], background: Background, settings: LoopSettings) -> None:
+        self._background, self._settings = background, settings
+        self._watches = {
+            loop.id: _Watch(loop, subject(loop), terms(", ".join(given_words(loop)))) for loop in loops
+        }
+        self._wanting = defaultdict(list)
+        for id, watch in self._watches.items():
+            for term in watch.asked - FILLER | watch.sought:
+                self._wanting[term].append(id)
+
+    def matches(self, event: Event, meanings: Mapping[str, float]) -> dict[str, Match]:
+        """What the event is to each loop that it bears on. `meanings` is its closeness to each, if known."""
+        hits = [hit for passage in passages(event) for hit in self._hits(passage, meanings)]
+        strongest, found = max((hit.best for hit in hits), default=0), defaultdict(list)
         for hit in hits:
+            loop, scale = hit.watch.loop, self._settings.scale(by_meaning=bool(meanings))
             # An event that fits another loop better is probably about that one.
-            discount = _RIVALRY * (strongest - hit.best) + background.luck(hit.watch.loop.opened_at, event)
-            scale = by_meaning if (hit.watch.loop.id, event.id) in meanings else by_words
+            discount = _RIVALRY * (strongest - hit.best) + self._background.luck(loop.opened_at, event)
             if hit.best - discount >= scale.related:
-                by_loop[hit.watch.loop.id].append(_match(hit, discount, background.weights, scale))
-        for id, matches in by_loop.items():
-            found[id].append(max(matches, key=lambda match: match.strength))
-    return found
+                found[loop.id].append(_match(hit, discount, self._background.weights, scale))
+        return {id: max(matches, key=lambda match: match.strength) for id, matches in found.items()}
 
-
-def _hits(watches: Sequence[_Watch], event: Event, weights: Weights, meanings: Meanings) -> Iterator[_Hit]:
-    watching = [
-        w for w in watches if event.ts >= w.loop.opened_at and not {event.id, event.ref} & {*w.loop.ruled_out}
-    ]
-    for passage in passages(event) if watching else ():
-        for watch in watching:
-            meaning = meanings.get((watch.loop.id, event.id))
-            if (
-                meaning is None
-                and watch.asked.isdisjoint(passage.body)
-                and watch.sought.isdisjoint(passage.body)
-            ):
+    def _hits(self, passage: Passage, meanings: Mapping[str, float]) -> Iterator[_Hit]:
+        sharing = {id for term in passage.body for id in self._wanting.get(term, ())}
+        for id in sorted(sharing.union(meanings)):
+            watch = self._watches[id]
+            if not watch.is_open_to(passage.event):
                 continue
-            likeness = _likeness(watch.asked, passage, weights)
-            if meaning is not None and (likeness or meaning >= _CLOSE_IN_MEANING):
-                likeness += _MEANING_SHARE * (meaning - likeness)
-            if best := max(likeness, _sought(watch.sought, passage, weights)):
+            likeness = _likeness(watch.asked, passage, self._background)
+            if meanings:
+                blend = likeness and likeness + _MEANING_SHARE * (meanings[id] - likeness)
+                likeness = max(blend, meanings[id] - _UNRELATED_MEANING)
+            # Search words are alternatives, so those that are missing do not count against the rest.
+            sought = watch.sought & passage.body
+            if best := max(likeness, _cosines(sought, passage, self._background.weights) if sought else 0):
                 yield _Hit(watch, passage, likeness, best)
 
 
-def _likeness(wanted: Terms, passage: Passage, weights: Weights) -> float:
+def _likeness(asked: Terms, passage: Passage, background: Background) -> float:
     """The cosine with the headline and with the whole, or nothing where what they share is too little."""
-    shared = wanted & passage.body
+    shared, is_report = asked & passage.body, passage.event.kind in REPORTS
     telling = shared - FILLER
-    if not telling:
+    if not telling or (len(telling) == 1 and not is_report and len(asked - FILLER) > 1):
         return 0
-    whole, found = weights.total(wanted), weights.total(shared)
-    if passage.event.kind in REPORTS:
-        enough = len(telling) > 1 or weights.total(telling) >= min(_RARE, whole / 2)
+    weights = background.weights
+    half = weights.total(asked) / 2
+    if is_report:
+        enough = len(telling) > 1 or weights.total(telling) >= min(_RARE, half)
     else:
-        enough = found >= _CHATTER_SHARE * whole and len(telling) >= min(2, len(wanted - FILLER))
-    return _cosines(wanted, passage, weights) if enough else 0
-
-
-def _sought(sought: Terms, passage: Passage, weights: Weights) -> float:
-    """Search words are alternatives, so those that are missing do not count against the rest."""
-    shared = sought & passage.body
-    return _cosines(shared, passage, weights) if shared else 0
+        enough = weights.total(shared) >= half
+    return _cosines(asked, passage, weights) if enough else 0
 
 
 def _cosines(wanted: Terms, passage: Passage, weights: Weights) -> float:

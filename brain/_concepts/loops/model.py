@@ -64,6 +64,14 @@ class Loop(Struct, frozen=True, kw_only=True):
         return next((match for match in self.matches if self.is_live and match.verdict == "doubtful"), None)
 
 
+class Scale(Struct, frozen=True):
+    """The thresholds of one measure."""
+
+    related: float
+    doubtful: float
+    answer: float
+
+
 class LoopSettings(Settings, frozen=True):
     section = "loops"
     life_days: Annotated[float, about("A new loop's life, which each resonance renews", most=3650)] = 7
@@ -80,6 +88,11 @@ class LoopSettings(Settings, frozen=True):
     semantic_related: Annotated[float, about("`related`, with embeddings", most=1)] = 0.13
     semantic_doubtful: Annotated[float, about("`doubtful`, with embeddings", most=1)] = 0.31
     semantic_answer: Annotated[float, about("`answer`, with embeddings", most=1)] = 0.37
+
+    def scale(self, *, by_meaning: bool) -> Scale:
+        if by_meaning:
+            return Scale(self.semantic_related, self.semantic_doubtful, self.semantic_answer)
+        return Scale(self.related, self.doubtful, self.answer)
 
 
 def _adopt(fields: Fields) -> Fields:

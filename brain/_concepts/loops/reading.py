@@ -1,11 +1,12 @@
 """Put a batch of events to the loops."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from brain._concepts.loops import changes, matching, wording
-from brain._concepts.loops.matching import Background, Meanings
+from brain._concepts.loops import changes, wording
+from brain._concepts.loops.matching import Background, Matcher
 from brain._concepts.loops.model import LOOPS, Loop, LoopSettings, Match
 from brain._concepts.loops.passages import REPORTS
 from brain._likeness import embeddings
@@ -27,55 +28,55 @@ def read(mind: Mind, events: Sequence[Event]) -> None:
     events = [event for event in events if start and event.ts >= start]
     if not events:
         return
-    settings = mind.settings(LoopSettings)
-    meanings = _meanings(mind, loops, events, settings.semantic_model)
-    found = matching.find(loops, events, _background(mind, events[-1]), settings, meanings)
-    if not found:
-        return
-    with mind.transaction():
-        for id, matches in found.items():
-            # It may have changed while the lock was not held.
-            if (loop := changes.follow(mind, id)).is_live:
-                allowed = (match for match in matches if match.event not in loop.ruled_out)
-                changes.resonate(mind, loop, [_unless_reverted(match, reverts) for match in allowed])
+    matcher, meanings, found = (
+        _matcher(mind, loops, events[-1]),
+        _meanings(mind, loops, events),
+        defaultdict(list),
+    )
+    for event in events:
+        for id, match in matcher.matches(event, meanings.get(event.id, {})).items():
+            found[id].append(_unless_reverted(match, reverts))
+    if found:
+        _record(mind, found)
 
 
 def read_task(mind: Mind, task: str, text: str) -> list[Loop]:
     """By words alone, because the caller holds the lock."""
     event = Event(task, mind.now(), "task", text=text, ok=True)
     with mind.transaction():
-        loops = {loop.id: loop for loop in mind.store.items(LOOPS)}
-        found = matching.find(
-            [*loops.values()], [event], _background(mind, event), mind.settings(LoopSettings), {}
-        )
-        return [
-            changes.resonate(mind, loops[id], [match])
-            for id, (match,) in found.items()
-            if match.verdict == "answer"
-        ]
+        found = _matcher(mind, mind.store.items(LOOPS), event).matches(event, {})
+        return _record(mind, {id: [match] for id, match in found.items() if match.verdict == "answer"})
 
 
-def _background(mind: Mind, last: Event) -> Background:
-    reports = mind.activity.select(until=last.ts, kinds=REPORTS, last=_RECENT_REPORTS)
-    return Background(reports + mind.activity.select(until=last.ts, kinds=["message"], last=_RECENT_MESSAGES))
+def _record(mind: Mind, found: Mapping[str, Sequence[Match]]) -> list[Loop]:
+    with mind.transaction():
+        # A loop may have ended or merged while the lock was not held.
+        current = ((changes.follow(mind, id), matches) for id, matches in found.items())
+        return [changes.resonate(mind, loop, matches) for loop, matches in current if loop.is_live]
 
 
-def _meanings(mind: Mind, loops: Sequence[Loop], events: Sequence[Event], calibrated: str) -> Meanings:
+def _matcher(mind: Mind, loops: Sequence[Loop], last: Event) -> Matcher:
+    def recent() -> list[Event]:
+        reports = mind.activity.select(until=last.ts, kinds=REPORTS, last=_RECENT_REPORTS)
+        return reports + mind.activity.select(until=last.ts, kinds=["message"], last=_RECENT_MESSAGES)
+
+    return Matcher(loops, Background(recent), mind.settings(LoopSettings))
+
+
+def _meanings(mind: Mind, loops: Sequence[Loop], events: Sequence[Event]) -> dict[str, dict[str, float]]:
+    """How close each commit and task is to each loop, where the thresholds fit the model."""
     reports = [event for event in events if event.kind in ("commit", "task")]
     embedder = embeddings.embedder(mind) if reports else None
-    if embedder is None or embedder.model != calibrated:
+    if embedder is None or embedder.model != mind.settings(LoopSettings).semantic_model:
         return {}
     try:
         questions = embedder.vectors([loop.question for loop in loops])
-        closeness = questions @ embedder.encode([event.text[:_EMBEDDED] for event in reports]).T
+        closeness = embedder.encode([event.text[:_EMBEDDED] for event in reports]) @ questions.T
     except BrainError as error:
         embeddings.fall_back(error)
         return {}
-    return {
-        (loop.id, event.id): float(value)
-        for loop, row in zip(loops, closeness, strict=True)
-        for event, value in zip(reports, row, strict=True)
-    }
+    ids, rows = [loop.id for loop in loops], zip(reports, closeness.tolist(), strict=True)
+    return {event.id: dict(zip(ids, row, strict=True)) for event, row in rows}
 
 
 def _reopen_reverted(mind: Mind, reverts: Sequence[Event]) -> None:

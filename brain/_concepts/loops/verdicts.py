@@ -1,22 +1,12 @@
 """Whether evidence answers a question. A wrong close is worse than a late one, so any doubt is a no."""
 
-from msgspec import Struct
-
 from brain._concepts.loops import wording
-from brain._concepts.loops.model import Verdict
+from brain._concepts.loops.model import Scale, Verdict
 from brain._concepts.loops.passages import Passage
 from brain._concepts.loops.terms import FILLER, Terms, Weights, terms
 
 _MOST = 0.7  # The share of a question that counts as naming it.
 _ENOUGH_TERMS = 3  # A long question is named by this many of its terms.
-
-
-class Scale(Struct, frozen=True):
-    """The thresholds of one measure."""
-
-    related: float
-    doubtful: float
-    answer: float
 
 
 def verdict(
