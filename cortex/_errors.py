@@ -13,7 +13,9 @@ from cortex._command import FAILED, USAGE
 def explain(error: Exception, brain: Brain | None, warned: list[str]) -> int:
     if os.environ.get("BRAIN_DEBUG"):
         raise error
-    message = "Nothing can be written to that file until then." if str(error) in warned else _message(error, brain)
+    message = (
+        "Nothing can be written to that file until then." if str(error) in warned else _message(error, brain)
+    )
     click.echo(click.style("Error: ", fg="red") + message, err=True)
     return USAGE if isinstance(error, InputError) else FAILED
 

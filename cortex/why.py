@@ -13,10 +13,10 @@ from cortex._command import Result, command
 from cortex._show import bold, dim
 
 RUN = 4  # Of a longer run of like changes, the first and the last few are shown.
-ACTORS = {"user": "on request", "tick": "by a tick", "hook": "from a hook", "run": "in a run"}
+ACTORS = {"user": "", "tick": " by a tick", "hook": " from a hook", "run": " in a run"}
 VERBS = {
     "neurogenesis": "Began",
-    "outcome": "Used",
+    "outcome": "Tried",
     "strengthen": "Strengthened",
     "weaken": "Weakened",
     "hold": "Reviewed",
@@ -26,6 +26,16 @@ VERBS = {
     "adopt": "Adopted",
     "edit": "Edited",
     "undo": "Undone",
+    "learn": "Learned",
+    "fix": "Fix found",
+    "repeat": "Repeated",
+    "chance": "Met again",
+    "retire": "Retired",
+    "revive": "Revived",
+    "open": "Opened",
+    "resonate": "Resonated",
+    "close": "Closed",
+    "archive": "Archived",
 }
 
 
@@ -40,7 +50,7 @@ def main(brain: Brain, id: str) -> Result:
 def _tell(story: Story) -> Iterator[str]:
     today = story.today
     about = next(
-        (today[key] for key in ("text", "problem", "question", "title", "value") if key in today), ""
+        (today[key] for key in ("text", "summary", "question", "title", "value") if key in today), ""
     )
     yield bold(f"{story.kind.capitalize()} {story.id}") + (f": {one_line(str(about), 400)}" if about else "")
     shown: set[str] = set()
@@ -60,11 +70,11 @@ def _turn(turn: Turn, shown: set[str]) -> Iterator[str]:
     change = turn.change
     verb, actor = (
         VERBS.get(change.type, change.type.capitalize()),
-        ACTORS.get(change.actor, f"by {change.actor}"),
+        ACTORS.get(change.actor, f" by {change.actor}"),
     )
     overruled = "" if turn.applied else " (no effect: another change came first)"
     when = dim(f"{change.timestamp:%Y-%m-%d %H:%M}")
-    yield f"{when}  {verb} {actor}: {one_line(change.reason, 300)}{overruled}"
+    yield f"{when}  {verb}{actor}: {one_line(change.reason, 300)}{overruled}"
     for event in [event for event in turn.evidence if event.id not in shown][:RUN]:
         shown.add(event.id)
         yield dim(f"{'':20}{_evidence(event)}")

@@ -53,7 +53,9 @@ def test_counters_come_from_the_log(brain, file):
 @pytest.mark.parametrize("ids", [["skill:beta"], ["habit:alpha", "skill:beta"]])
 def test_items_deleted_by_hand_are_archived(brain, file, ids):
     edit(file, lambda items: [items.pop(id) for id in ids])
-    assert [(each.id, each.state) for each in brain.pathways.list(pruned=True)] == [(id, "archived") for id in ids]
+    assert [(each.id, each.state) for each in brain.pathways.list(pruned=True)] == [
+        (id, "archived") for id in ids
+    ]
 
 
 def test_an_item_added_by_hand_and_unknown_fields_are_kept(brain, file):
@@ -67,7 +69,9 @@ def test_an_item_added_by_hand_and_unknown_fields_are_kept(brain, file):
 
 
 def test_both_sides_of_a_conflict_are_read(brain, file):
-    conflict = '<<<<<<< HEAD\n"weight": 0.3,\n||||||| base\n"weight": 0.1,\n=======\n"weight": 0.7,\n>>>>>>> theirs'
+    conflict = (
+        '<<<<<<< HEAD\n"weight": 0.3,\n||||||| base\n"weight": 0.1,\n=======\n"weight": 0.7,\n>>>>>>> theirs'
+    )
     file.write_text(file.read_text().replace('      "weight": 0.3,', conflict, 1))
     assert brain.pathways.get("habit:alpha").weight == 0.7
     assert "<<<" not in file.read_text()

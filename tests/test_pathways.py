@@ -55,7 +55,15 @@ def test_a_good_day_does_not_overwrite_a_scar(brain):
 
 @pytest.mark.parametrize(
     ("outcomes", "expected"),
-    [("++", 0.3), ("+++", 0.35), ("-++++", 0.35), ("-+++", 0.3), ("--++", 0.3), ("--+", 0.2), ("-" * 30 + "+" * 16, 0.35)],
+    [
+        ("++", 0.3),
+        ("+++", 0.35),
+        ("-++++", 0.35),
+        ("-+++", 0.3),
+        ("--++", 0.3),
+        ("--+", 0.2),
+        ("-" * 30 + "+" * 16, 0.35),
+    ],
 )
 def test_review_moves_one_step(brain, outcomes, expected):
     record(brain, "habit:a", outcomes)
@@ -145,7 +153,9 @@ def test_one_that_only_faded_leaves_no_scar(brain, clock):
 
 
 def test_every_number_is_a_setting(brain):
-    (brain.path / "config.yaml").write_text("pathways:\n  start: 0.5\n  min_outcomes: 1\n  strengthen_by: 0.25\n")
+    (brain.path / "config.yaml").write_text(
+        "pathways:\n  start: 0.5\n  min_outcomes: 1\n  strengthen_by: 0.25\n"
+    )
     record(brain, "habit:a", "+")
     brain.pathways.review()
     assert weight(brain, "habit:a") == 0.75
@@ -162,5 +172,17 @@ def test_status_shows_weight_rate_trend_and_note(brain, cli):
     record(brain, "habit:a", "-++++", "Résumé sent")
     cli("review")
     row = next(line for line in cli("status").stdout.splitlines() if line.startswith("habit:a"))
-    assert row.split() == ["habit:a", "████░░░░░░", "0.35", "↑", "80%", "of", "5", "just", "now", "Résumé", "sent"]
+    assert row.split() == [
+        "habit:a",
+        "████░░░░░░",
+        "0.35",
+        "↑",
+        "80%",
+        "of",
+        "5",
+        "just",
+        "now",
+        "Résumé",
+        "sent",
+    ]
     assert "✗✓✓✓✓" in cli("status", "habit:a").stdout

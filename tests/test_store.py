@@ -18,7 +18,9 @@ from brain import Brain, BrainError, BrainWarning
 
 IDS = ["habit:alpha", "skill:beta", "instinct:gamma"]
 ACTIONS = st.lists(
-    st.tuples(st.sampled_from(["worked", "failed", "failed", "review", "adjust", "wait"]), st.sampled_from(IDS)),
+    st.tuples(
+        st.sampled_from(["worked", "failed", "failed", "review", "adjust", "wait"]), st.sampled_from(IDS)
+    ),
     min_size=1,
     max_size=25,
 )
@@ -30,7 +32,11 @@ def log_file(brain):
 
 def state(brain):
     brain.status()
-    return {name: text for name, text in tracked(brain).items() if name.startswith("weights/") and b'"rev"' in text}
+    return {
+        name: text
+        for name, text in tracked(brain).items()
+        if name.startswith("weights/") and b'"rev"' in text
+    }
 
 
 def bare_brain(folder):
@@ -63,7 +69,9 @@ def test_logs_merged_in_any_order_with_repeats_give_one_state(tmp_path_factory, 
     lines, shuffler, states = [], random.Random(seed), []
     for actions in histories:
         act(writer := bare_brain(tmp_path_factory.mktemp("writer")), clock, actions)
-        lines += [line for log in writer.path.glob("mutations/*") for line in log.read_bytes().splitlines(True)]
+        lines += [
+            line for log in writer.path.glob("mutations/*") for line in log.read_bytes().splitlines(True)
+        ]
     for _ in range(2):
         merged = bare_brain(tmp_path_factory.mktemp("merged"))
         for line in shuffler.sample(lines + lines[::3], k=len(lines + lines[::3])):
@@ -74,7 +82,10 @@ def test_logs_merged_in_any_order_with_repeats_give_one_state(tmp_path_factory, 
         states.append(state(merged))
     recorded = sum(action not in ("review", "wait") for actions in histories for action, _ in actions)
     assert states[0] == states[1]
-    assert sum(each.fires for pruned in (True, False) for each in merged.pathways.list(pruned=pruned)) == recorded
+    assert (
+        sum(each.fires for pruned in (True, False) for each in merged.pathways.list(pruned=pruned))
+        == recorded
+    )
 
 
 def test_a_line_hashes_its_own_bytes_and_names_the_one_before(brain):
@@ -85,7 +96,7 @@ def test_a_line_hashes_its_own_bytes_and_names_the_one_before(brain):
 
 
 def test_200_records_from_16_processes_all_count(brain):
-    script = "from brain import Brain\nimport sys\nfor _ in range(int(sys.argv[1])): Brain.open().record('habit:a', True)"
+    script = "import brain, sys\nfor _ in range(int(sys.argv[1])): brain.Brain.open().record('habit:a', True)"
     writers = [subprocess.Popen([sys.executable, "-c", script, str(12 + n % 2)]) for n in range(16)]
     assert [writer.wait() for writer in writers] == [0] * 16
     assert brain.pathways.get("habit:a").fires == 200
@@ -150,7 +161,9 @@ def test_a_newer_format_is_refused_and_untouched(brain, cli):
     assert tracked(brain) == before
 
 
-@pytest.mark.parametrize("damage", [shutil.rmtree, lambda local: (local / "index.sqlite").write_text("junk" * 99)])
+@pytest.mark.parametrize(
+    "damage", [shutil.rmtree, lambda local: (local / "index.sqlite").write_text("junk" * 99)]
+)
 def test_local_is_throwaway(project, cli, damage):
     cli.process("init")
     cli.process("record", "habit:a", "true")
@@ -172,7 +185,9 @@ def test_secrets_and_the_home_folder_reach_no_file(brain, home):
     brain.observe([{"kind": "command", "command": f"curl -H 'Authorization: Bearer {key}'", "extra": [key]}])
     brain.tick()
     assert brain.pathways.get("habit:a").notes == "used [masked] in ~/x"
-    assert not [path for path in brain.path.rglob("*") if path.is_file() and key.encode() in path.read_bytes()]
+    assert not [
+        path for path in brain.path.rglob("*") if path.is_file() and key.encode() in path.read_bytes()
+    ]
 
 
 def test_a_copied_folder_is_a_new_writer_and_merges_back(brain, tmp_path):

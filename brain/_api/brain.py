@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from brain._api.hosts import Hosts
     from brain._api.inbox import Inbox
     from brain._api.insights import Insights
-    from brain._api.lessons import Lessons
+    from brain._api.lessons import Advice, Lessons
     from brain._api.loops import Loops
     from brain._api.memory import Memory
     from brain._api.pathways import Pathways
@@ -142,9 +142,9 @@ class Brain(Namespace):
 
         return prune(self._mind)
 
-    def check(self, command: str, cwd: str | os.PathLike[str] | None = None) -> list[Any]:
+    def check(self, command: str, cwd: str | os.PathLike[str] | None = None) -> list[Advice]:
         """Advice on a command before it runs: empty if there is none."""
-        return self.lessons.check(command, cwd=cwd)  # type: ignore[attr-defined,no-any-return,unused-ignore]
+        return self.lessons.check(command, cwd=cwd)
 
     def status(self, id: str | None = None) -> Status:
         """Every pathway's standing and a gauge for each other part, or the standing of one pathway."""

@@ -1,6 +1,5 @@
 """Mutations as people read them."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
@@ -38,14 +37,16 @@ def described(mind: Mind, mutations: Iterable[Mutation]) -> list[Change]:
 def news(mind: Mind, mutations: Iterable[Mutation]) -> list[Change]:
     """The changes that are worth a line."""
     routine = {(each.name, type) for each in (HEADERS, *mind.collections()) for type in each.routine}
-    return described(mind, (m for m in mutations if (m.collection, m.type) not in routine))
+    # A pathway that nobody asked for comes with a lesson, which is the news.
+    wanted = (m for m in mutations if m.type != "neurogenesis" or m.actor == "user" or m.create is None)
+    return described(mind, (m for m in wanted if (m.collection, m.type) not in routine))
 
 
 def tally(changes: Sequence[Change]) -> str:
-    """Such as "2 lessons: learn ×2; 1 pathway: weaken"."""
+    """Such as "2 lessons (learn, fix), 1 pathway (weaken)"."""
     parts = []
     for kind in dict.fromkeys(change.kind for change in changes):
         mine = [change for change in changes if change.kind == kind]
-        types = (f"{type} ×{n}" if n > 1 else type for type, n in Counter(c.type for c in mine).items())
-        parts.append(f"{count(len({change.target for change in mine}), kind)}: {', '.join(types)}")
-    return "; ".join(parts)
+        types = ", ".join(dict.fromkeys(change.type for change in mine))
+        parts.append(f"{count(len({change.target for change in mine}), kind)} ({types})")
+    return ", ".join(parts)

@@ -38,8 +38,10 @@ def _message(mind: Mind, names: list[str]) -> str:
     news = changes.news(mind, staged)
     named = {change.id for change in news}
     told = news + changes.described(mind, (mutation for mutation in staged if mutation.id not in named))
-    headline = news or told
+    headline = [change for change in news if change.kind != "reflection"] or told
+    lesson = next((change for change in headline if change.type == "learn"), None)
     subject = str(headline[0]) if len(headline) == 1 else changes.tally(headline)
+    subject = f"Learn: {lesson.reason}" if lesson else subject
     body = [f"- {change}" for change in told[:LISTED]]
     if len(staged) > LISTED:
         body.append(f"- and {len(staged) - LISTED} more: see `brain log`")

@@ -2,13 +2,13 @@
 
 import msgspec
 
-from brain._concepts import reflections
+from brain._concepts import lessons, loops, reflections
 from brain._concepts.reflections import REFLECTIONS, Parts, Reflection
-from brain._concepts.reflections.analysis import Batch, analyse
+from brain._concepts.reflections.analysis import Batch, Cause, analyse
 from brain._flows.offered.reflection import READER, outcomes_after
 from brain._senses.errors import InputError
 from brain._senses.events import digest
-from brain._senses.text import count
+from brain._senses.text import count, one_line, quote
 from brain._store.activity import Event
 from brain._store.mind import Mind
 from brain._store.offer import Stage
@@ -69,8 +69,21 @@ def parse_written(value: object) -> Parts:
 
 
 def _take_events(mind: Mind, batch: Batch, events: list[Event]) -> None:
+    mistakes = lessons.under(mind, (event for event in events if event.ok is False))
     for event in events:
-        batch.add_event(event)
+        if lesson := mistakes.get(event.id):
+            batch.add_mistake(Cause(lesson.id, lesson.summary, _remedy(lesson)))
+        else:
+            batch.add_event(event)
+    for impact in loops.impact(mind, {event.id for event in events}):
+        batch.loop_impact[impact.loop] = (
+            f"{impact.action} {impact.loop} {quote(impact.question)}: {one_line(impact.reason)}"
+        )
+
+
+def _remedy(lesson: lessons.Lesson) -> str:
+    typed = next((" ".join([each.command, *each.has]) for each in lesson.triggers if each.command), "")
+    return f"Where you would run `{typed}`, do as in `{lesson.fix}`." if typed and lesson.fix else lesson.text
 
 
 def _gist(reflection: Reflection) -> str:

@@ -54,10 +54,10 @@ def sync(mind: Mind, remote: str | None, before_first_push: Callable[[Outgoing],
         return Synced(url, [], 0)
     received: list[Change] = []
     for attempts_left in reversed(range(ATTEMPTS)):
-        theirs = _fetch(root, url, branch)
+        theirs = _fetch(root, name or url, branch)
         received += _merge(mind, theirs)
         sent = int(git.run(root, "rev-list", "--count", f"{theirs}..HEAD" if theirs else "HEAD"))
-        if _push(root, url, branch, may_lose=attempts_left > 0):
+        if _push(root, name or url, branch, may_lose=attempts_left > 0):
             break
     _remember(root, name, url, branch)
     tick.settle(mind)
@@ -94,10 +94,10 @@ def _outgoing(root: Path, url: str) -> Outgoing:
     return Outgoing(url, int(git.ask(root, "rev-list", "--count", "HEAD") or 0), dict(sorted(files.items())))
 
 
-def _fetch(root: Path, url: str, branch: str) -> str | None:
+def _fetch(root: Path, remote: str, branch: str) -> str | None:
     """The remote branch's commit. The network is used without the lock."""
     try:
-        git.run(root, "fetch", "--quiet", "--no-recurse-submodules", "--", url, f"refs/heads/{branch}")
+        git.run(root, "fetch", "--quiet", "--no-recurse-submodules", "--", remote, f"refs/heads/{branch}")
     except git.GitError as error:
         if "couldn't find remote ref" in str(error):
             return None
@@ -150,9 +150,9 @@ def _unmergeable(root: Path, names: list[str], failure: git.GitError) -> BrainEr
     )
 
 
-def _push(root: Path, url: str, branch: str, *, may_lose: bool) -> bool:
+def _push(root: Path, remote: str, branch: str, *, may_lose: bool) -> bool:
     try:
-        git.run(root, "push", "--quiet", "--no-signed", "--", url, f"HEAD:refs/heads/{branch}")
+        git.run(root, "push", "--quiet", "--no-signed", "--", remote, f"HEAD:refs/heads/{branch}")
     except git.GitError as error:
         if may_lose and any(sign in error.said for sign in _LOST_RACE):
             return False

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from brain._concepts.pathways import rules
 from brain._concepts.pathways.model import PATHWAYS, Pathway, PathwaySettings
-from brain._senses.text import one_line, quote
+from brain._senses.text import quote
 from brain._store.mind import Mind
 from brain._store.offer import Line, Section
 
@@ -29,8 +29,8 @@ def brief(mind: Mind) -> Iterator[Line]:
 
 
 def _instinct(pathway: Pathway) -> str:
-    # Its notes are the agent's words, and this section speaks for the user.
-    return f"Instinct, always to be followed: {one_line(pathway.id.removeprefix('instinct:'))}"
+    note = pathway.success_note if pathway.notes == pathway.failure_note else pathway.notes
+    return f"Always follow {pathway.id}" + (f", as in {quote(note)}" if note else "")
 
 
 def _is_scar(pathway: Pathway, settings: PathwaySettings, now: datetime) -> bool:

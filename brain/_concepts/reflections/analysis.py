@@ -54,7 +54,7 @@ class Batch(Struct):
 
     jobs: dict[tuple[str, str], Job] = {}
     causes: dict[str, Cause] = {}
-    loop_impact: dict[str, None] = {}
+    loop_impact: dict[str, str] = {}
 
     def add_event(self, event: Event) -> None:
         if event.kind == "task" and event.ok is not None:
@@ -107,7 +107,7 @@ def analyse(batch: Batch, previous_rate: float | None) -> Parts:
             *(f"{one_line(cause.problem, 400)} ({count(cause.calls, 'call')})" for cause in causes),
             *map(_root_cause, unsolved),
         ),
-        loop_impact=tuple(batch.loop_impact)[: 2 * POINTS],
+        loop_impact=tuple(batch.loop_impact.values())[: 2 * POINTS],
         adjustments=(*(one_line(cause.remedy, 400) for cause in causes), *map(_adjustment, unsolved)),
         confidence_delta=0
         if rate is None

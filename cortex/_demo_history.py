@@ -1,0 +1,74 @@
+"""Ten invented days of an agent working on a small web shop."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+Call = tuple[str, int, str]  # A command, its exit status and its output.
+
+NO_PYTHON: list[Call] = [
+    ("python manage.py migrate", 127, "zsh: command not found: python"),
+    ("which python3", 0, "/usr/bin/python3"),
+]
+MIGRATE: list[Call] = [("python3 manage.py migrate", 0, "Applying shop.0007_coupons... OK")]
+NO_SCRIPT: list[Call] = [("npm run test:unit", 1, 'npm error Missing script: "test:unit"')]
+UNIT: list[Call] = [("npm run test", 0, "Tests  48 passed (48)")]
+GNU_DATE: list[Call] = [
+    ("date -d yesterday +%F", 1, "date: illegal option -- d\nusage: date [-jnRu] [-v[+|-]val[ymwdHMS]]"),
+]
+BSD_DATE: list[Call] = [("date -v-1d +%F", 0, "2026-03-03")]
+RED: list[Call] = [
+    ("pytest tests/test_cart.py", 1, "FAILED tests/test_cart.py::test_total - assert 18 == 20")
+]
+GREEN: list[Call] = [("pytest tests/test_cart.py", 0, "12 passed in 0.41s")]
+LOOK: list[Call] = [("git status --short", 0, " M shop/cart.py"), ("ruff check .", 0, "All checks passed!")]
+
+
+class Day(NamedTuple):
+    calls: list[Call]
+    outcomes: tuple[tuple[str, bool, str], ...] = ()
+    commit: str = ""
+    question: str = ""
+
+
+READ = ("habit:read-before-editing", True, "Read the cart module before changing it")
+BULK = ("habit:bulk-rename", False, "One regex renamed strings in the fixtures too")
+TRASH = ("instinct:back-up-before-migrating", True, "Dumped the database first")
+LOGS = ("skill:log-triage", True, "Found the failing webhook in the logs")
+
+DAYS = [
+    Day(NO_PYTHON + MIGRATE + RED + GREEN, (READ, TRASH), "Add coupons to the cart"),
+    Day(
+        NO_SCRIPT + UNIT + NO_PYTHON + MIGRATE,
+        (READ, BULK),
+        "Show the coupon on the receipt",
+        "Why does the payment webhook retry twice?",
+    ),
+    Day(GNU_DATE + BSD_DATE + NO_PYTHON + MIGRATE + NO_SCRIPT + UNIT, (READ, BULK), "Add a sales report"),
+    Day(NO_SCRIPT + UNIT + RED + RED + GREEN, (READ, BULK, LOGS), "Round totals half up"),
+    Day(MIGRATE + UNIT + GNU_DATE + BSD_DATE, (READ, LOGS), "Log each payment webhook retry"),
+    Day(MIGRATE + UNIT + RED + GREEN, (READ, LOGS), "Cache the product list"),
+    Day(
+        MIGRATE + NO_SCRIPT + UNIT + BSD_DATE,
+        (READ, TRASH),
+        "Add gift cards",
+        "Should search results hide products that are out of stock?",
+    ),
+    Day(MIGRATE + UNIT + GREEN, (READ, LOGS), "Fix the payment webhook retrying twice: answer before work"),
+    Day(MIGRATE + UNIT + BSD_DATE, (READ,), "Sort products that are out of stock last in search"),
+    Day(MIGRATE + UNIT + RED + GREEN, (READ, BULK), "Translate the checkout page"),
+]
+
+
+def events(day: Day, start: datetime) -> Iterator[dict[str, Any]]:
+    session = {"session": f"demo-{start:%m-%d}", "cwd": "/srv/demo-shop"}
+    for number, (command, status, output) in enumerate(day.calls + LOOK):
+        when = (start + timedelta(minutes=2 * number)).isoformat()
+        yield session | {
+            "ts": when,
+            "kind": "command",
+            "command": command,
+            "exit_code": status,
+            "output": output,
+        }
+    yield session | {"ts": (start + timedelta(minutes=30)).isoformat(), "kind": "commit", "text": day.commit}
