@@ -39,7 +39,7 @@ class Call:
         return holds(lesson.systems, self.system) and holds(lesson.shells, self.event.shell)
 
     def matching(self, trigger: Trigger) -> list[Step]:
-        if trigger.program not in self.event.command:
+        if trigger.command and trigger.program not in self.event.command:
             return []
         return triggers.matching(_record(trigger), self.steps)
 

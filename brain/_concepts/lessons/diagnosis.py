@@ -8,8 +8,9 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from brain._concepts.lessons import programs, signs
+from brain._concepts.lessons import signs
 from brain._concepts.lessons.reading import Output
+from brain._senses import programs
 from brain._senses.shapes import SHAPES, reserved_variable
 from brain._senses.shell import Step, is_absolute, program_name
 from brain._senses.triggers import VOICE

@@ -5,11 +5,12 @@ from difflib import SequenceMatcher
 
 from msgspec import Struct
 
-from brain._concepts.lessons import programs, signs
+from brain._concepts.lessons import signs
 from brain._concepts.lessons.calls import Call
 from brain._concepts.lessons.diagnosis import Diagnosis, option_named, path_named
-from brain._concepts.lessons.programs import head
 from brain._concepts.lessons.reading import Output
+from brain._senses import programs
+from brain._senses.programs import head
 from brain._senses.shapes import relative_paths
 from brain._senses.shell import Step, place
 

@@ -28,12 +28,13 @@ class History:
 
     def passes(self, trigger: Trigger, kind: str, before: Call) -> list[Trial]:
         """The latest calls on the same system that met a trigger and worked."""
-        program, scope = trigger.program, [before.system] if before.system else []
+        words = [*trigger.command.split(), trigger.path, trigger.mentions]
+        scope = [before.system] if before.system else []
         passes: list[Trial] = []
         for event in reversed(
             self._activity.select(until=before.event.ts, kinds=["command"], last=_LOOK_BACK)
         ):
-            if event.ok and program in event.command and trigger.path in event.command:
+            if event.ok and all(word in event.command for word in words):
                 call = self._calls.setdefault(event.id, Call(event))
                 if holds(scope, call.system) and (trial := tallies.trial(call, trigger, kind)):
                     passes.append(trial)

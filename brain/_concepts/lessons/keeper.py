@@ -24,6 +24,7 @@ from brain._store.transaction import Transaction
 
 _CONTRADICTED = 3  # Recent successes that rule a trigger out.
 _MAX_TRIGGERS = 12
+_NEVER_TALLIED = {*PROBE_ONLY.values(), Trigger()}
 # These belong to the project, and these to a shell. The rest belong to one system and its shell.
 _HOLD_ANYWHERE = {"script", "project", "folder", "path", "ignored", "endpoint", "tool", "first"}
 _HOLD_ON_ANY_SYSTEM = {"glob", "equals", "reserved", "dialect", "refused"}
@@ -218,7 +219,7 @@ def _accounts_for(lesson: Lesson, call: Call) -> bool:
 
 
 def _tallied(lesson: Lesson) -> list[Trigger]:
-    return [each for each in lesson.triggers if each not in PROBE_ONLY.values() and str(each)]
+    return [each for each in lesson.triggers if each not in _NEVER_TALLIED]
 
 
 def _key(lesson: Lesson, trigger: Trigger) -> str:

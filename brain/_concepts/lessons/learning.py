@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from brain._concepts.lessons import fixes, places, programs, signs
+from brain._concepts.lessons import fixes, places, signs
 from brain._concepts.lessons.attribution import explain
 from brain._concepts.lessons.calls import Call, calls_among
 from brain._concepts.lessons.cause import Cause
@@ -14,6 +14,7 @@ from brain._concepts.lessons.history import History
 from brain._concepts.lessons.keeper import Keeper, Outcome
 from brain._concepts.lessons.model import LessonSettings
 from brain._concepts.lessons.tallies import Trial
+from brain._senses import programs
 from brain._senses.shell import Step
 from brain._store.activity import Event
 from brain._store.mind import Mind

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable
 
-from brain._concepts.lessons import places, programs, signs
+from brain._concepts.lessons import places, signs
 from brain._concepts.lessons.cause import Cause
 from brain._concepts.lessons.diagnosis import Diagnosis, option_named
 from brain._concepts.lessons.model import Trigger
-from brain._concepts.lessons.programs import head
 from brain._concepts.lessons.reading import quoted, signature
+from brain._senses import programs
+from brain._senses.programs import head
 from brain._senses.shell import Step, program_name
 from brain._senses.text import one_line
 
@@ -42,9 +43,17 @@ def _option(found: Diagnosis) -> Cause:
     )  # It may be behind a wrapper that is not known as one.
     subject = f"{signer if signer in step.words else step.program} {flag}"
     hint = signs.OPTION_HINTS.get(subject, "")
-    summary = f"`{command}` does not take `{one_line(flag, 60)}` here: {quoted(found.line)}. {hint}".strip()
+    summary = f"`{command} {one_line(flag, 60)}` is not accepted here: {quoted(found.line)}.{_behind(found)} {hint}".strip()
     trigger = Trigger(command=command, has=(flag,))
     return Cause("option", subject, summary, [trigger], sure=not programs.under_development(step))
+
+
+def _behind(found: Diagnosis) -> str:
+    """A usage line can show that an alias or a hook put another program in the way."""
+    usage = next(found.output.find("^usage: {}"), None)
+    other = program_name(usage.word) if usage else ""
+    innocent = not other.isalnum() or other in found.step.simple.text or found.step.program in other
+    return "" if innocent else f" It is run through `{one_line(other, 40)}`."
 
 
 def _subcommand(found: Diagnosis) -> Cause:

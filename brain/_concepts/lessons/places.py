@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from brain._concepts.lessons import programs
 from brain._concepts.lessons.cause import Cause
 from brain._concepts.lessons.diagnosis import Diagnosis, path_named
 from brain._concepts.lessons.model import Trigger
-from brain._concepts.lessons.programs import head
 from brain._concepts.lessons.reading import quoted
+from brain._senses import programs
+from brain._senses.programs import head
 from brain._senses.shapes import doubled_paths, first_part, relative_paths
 from brain._senses.shell import Step
 from brain._senses.text import one_line

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from brain._concepts.lessons import programs
 from brain._concepts.lessons.cause import Cause
 from brain._concepts.lessons.diagnosis import Diagnosis
 from brain._concepts.lessons.model import Trigger
 from brain._concepts.lessons.reading import quoted, signature
+from brain._senses import programs
 from brain._senses.shapes import SHAPES
 
 

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from msgspec import Struct
 
-from brain._senses.text import quote, visible
+from brain._senses.text import quote
 
 _MAX_LINE = 300
 _QUOTES = re.compile("['\"`‘’“”]")
@@ -26,8 +26,8 @@ class Output:
     """Text to look for signs in."""
 
     def __init__(self, text: str) -> None:
-        self.text = visible(text)
-        self._words = set(_WORD.findall(_QUOTES.sub("", self.text).lower()))
+        self.text = text
+        self._words = set(_WORD.findall(self.text.lower().replace("'", "").replace("’", "")))
 
     @cached_property
     def lines(self) -> list[str]:
@@ -42,8 +42,8 @@ class Output:
 
     def find(self, signs: str) -> Iterator[Sighting]:
         """Each line that shows one of the signs."""
-        for words, sign in _parsed(signs):
-            # Comparing words first spares compiling hundreds of patterns that cannot match.
+        # Comparing words first spares compiling hundreds of patterns that cannot match.
+        for words, sign in () if _longest_words(signs).isdisjoint(self._words) else _parsed(signs):
             if words <= self._words:
                 for line, unquoted in zip(self.lines, self._unquoted, strict=True):
                     if found := _pattern(sign).search(unquoted):
@@ -69,6 +69,11 @@ def _trimmed(word: str) -> str:
 def _parsed(signs: str) -> list[tuple[frozenset[str], str]]:
     each = (sign.strip() for line in signs.splitlines() for sign in line.split(" | "))
     return [(frozenset(_WORD.findall(sign)), sign) for sign in each if sign]
+
+
+@cache
+def _longest_words(signs: str) -> frozenset[str]:
+    return frozenset(max(words, key=len) for words, _ in _parsed(signs))
 
 
 @cache

@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from brain._concepts.lessons import programs
 from brain._concepts.lessons.calls import Call
 from brain._concepts.lessons.fixes import Fix
 from brain._concepts.lessons.model import Lesson, Trigger
+from brain._senses import programs
 from brain._senses.shell import Step
 
 
