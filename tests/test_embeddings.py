@@ -62,15 +62,12 @@ def test_embeddings_are_off_until_turned_on(brain):
     assert evidence_for_a_paraphrase(brain) == ()
 
 
-def test_a_text_is_embedded_once_until_it_is_forgotten(brain, choose, endpoint):
+def test_a_text_is_embedded_once(brain, choose, endpoint):
     choose(endpoint.config)
     texts = ["the cache is cold", "login", "login"]
     assert embedder(brain._mind).scores("sign in", texts) == [0, 1, 1]
     assert embedder(brain._mind).vectors(texts[::-1]).argmax(axis=1).tolist() == [0, 0, 2]
     assert endpoint.texts.count("login") == 1
-    embedder(brain._mind).forget(["login"])
-    embedder(brain._mind).vectors(texts)
-    assert endpoint.texts.count("login") == 2
 
 
 def test_a_damaged_cache_is_replaced(brain, choose, endpoint):

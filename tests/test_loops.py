@@ -104,6 +104,7 @@ def test_a_clear_answer_closes_the_loop(brain, happen, question, kind, text):
         ("commit", "Add logging to find the staging deploy timeout"),
         ("commit", "Fix typo in staging deploy timeout message"),
         ("commit", "Fix production deploy timeout"),
+        ("commit", f"{FIX}\n\nIt still fails one time in three."),
         ("commit", QUESTION),
         ("message", QUESTION),
         ("message", "Fix the staging deploy timeout"),

@@ -61,12 +61,6 @@ class Embedder:
         rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-9)
         return rows[np.argsort(order)]
 
-    def forget(self, texts: Iterable[str]) -> None:
-        """Drop what any model made of these texts."""
-        with closing(database.connect(self._cache, _SCHEMA)) as cache:
-            cache.execute("PRAGMA secure_delete = ON")
-            cache.executemany("DELETE FROM vectors WHERE key = ?", ((_key(text),) for text in texts))
-
     def _stored(self, cache: sqlite3.Connection, text: str) -> bytes:
         query = "SELECT vector FROM vectors WHERE key = ? AND model = ?"
         row = cache.execute(query, (_key(text), self.model)).fetchone()

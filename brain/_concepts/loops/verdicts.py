@@ -43,8 +43,13 @@ def _doubt(question: str, asked: Terms, passage: Passage, weights: Weights) -> s
     shared = asked & passage.body
     if len(shared - FILLER) < _ENOUGH_TERMS and not _names(shared, asked, weights):
         return "it leaves out part of the question"
-    if wording.differ(asked - passage.body | asked & passage.head, passage.head):
+    # What the body goes on to mention is not missing.
+    if wording.differ(asked - (passage.body - passage.head), passage.head):
         return "it may be about a different case"
+    if wording.admits_setback(f"{passage.event.text}\n{passage.event.output}") and not wording.admits_setback(
+        question
+    ):
+        return "it admits that the work is not over"
     if passage.event.kind == "task" and asked <= passage.head:
         return ""
     if wording.is_side_work(passage.headline, asked):

@@ -20,6 +20,11 @@ _UNFINISHED = _any_of(
     still fails, still failing, still broken, doesn't fix, does not fix, didn't fix, did not fix,
     didn't help"""
 )
+_SETBACK = _any_of(
+    """wip, not fixed, not yet fixed, doesn't fix, does not fix, didn't fix, did not fix, still fails,
+    still failing, still broken, no luck, not sure, cannot reproduce, could not reproduce,
+    couldn't reproduce, inconclusive, gave up"""
+)
 _UNFINISHED_START = re.compile(
     r"\W{0,3}(?:\w{1,12}(?:\([^)]{0,40}\))?: )?"
     r"(?:(?:fixup|squash|amend)!|(?:todo|draft|try|attempt|start|begin|prepare|partial|temp|tmp)\b)",
@@ -80,6 +85,10 @@ def is_unfinished(headline: str, question: str) -> bool:
     """A hedge that the question has too is its subject, as in "start the daemon at login"."""
     found = _UNFINISHED.search(headline) or _UNFINISHED_START.match(headline)
     return found is not None and found[0].rpartition(" ")[2].lower() not in question.lower().split()
+
+
+def admits_setback(report: str) -> bool:
+    return bool(_SETBACK.search(report))
 
 
 def is_revert(headline: str) -> bool:
