@@ -5,13 +5,11 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from brain._concepts import episodes
-from brain._concepts.episodes import EPISODES, Draft
+from brain._concepts.episodes import EPISODES, TYPED, Draft
 from brain._concepts.statements import Claim, Statement, adding
 from brain._senses.errors import InputError
 from brain._senses.events import digest
 from brain._store.mind import Mind
-
-SOURCE = "statement"  # The source of an episode that is nothing but a statement as it was typed.
 
 
 def state(mind: Mind, claim: Claim, *, said_at: datetime | None = None) -> Statement:
@@ -35,12 +33,12 @@ def state(mind: Mind, claim: Claim, *, said_at: datetime | None = None) -> State
 def _typed(mind: Mind, claim: Claim, said_at: datetime) -> Statement:
     with mind.transaction() as tx:
         new = adding.drafted(claim, said_at, tx.now)
-        id = digest(SOURCE, new.id, new.valid_at, said_at)
+        id = digest(TYPED, new.id, new.valid_at, said_at)
         while mind.store.get(EPISODES, id):  # Typing it again is saying it again, even within a second.
             id = digest(id)
         added = adding.add(mind, replace(new, episode=id), has_source=False)
         if added.episode == id:
             episodes.keep(
-                mind, Draft(id=id, text=new.text, ts=said_at, speaker=new.asserted_by, source=SOURCE)
+                mind, Draft(id=id, text=new.text, ts=said_at, speaker=new.asserted_by, source=TYPED)
             )
         return added

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from brain._concepts.episodes.model import EPISODES, FOLDER, Draft, Episode
+from brain._concepts.episodes.model import EPISODES, FOLDER, TYPED, Draft, Episode, RecallSettings
 from brain._store.mind import Mind
 from brain._store.offer import Offer
 
-__all__ = ["EPISODES", "Draft", "Episode", "keep", "read", "settle"]
+__all__ = ["EPISODES", "TYPED", "Draft", "Episode", "RecallSettings", "keep", "read", "settle"]
 
 
 def keep(mind: Mind, draft: Draft) -> str:
@@ -33,4 +33,4 @@ def settle(mind: Mind) -> None:
             read(mind, [])  # Opening the index makes it catch up.
 
 
-OFFER = Offer(collections=(EPISODES,), settle=settle)
+OFFER = Offer(settings=(RecallSettings,), collections=(EPISODES,), settle=settle)

@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 
 from brain._concepts.episodes import months
-from brain._concepts.episodes.model import EPISODES, FOLDER, Episode
+from brain._concepts.episodes.model import EPISODES, FOLDER, TYPED, Episode
 from brain._likeness import words
 from brain._senses.errors import BrainWarning
 from brain._store import arrivals, database
@@ -25,7 +25,7 @@ _CHUNK = 2_000
 # The lines have a table of their own, so that filtering many matches reads little.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS episodes (
-    n INTEGER PRIMARY KEY, file, key, id, hash, ts, session, speaker, labels, recorded, until
+    n INTEGER PRIMARY KEY, file, key, id, hash, ts, session, speaker, labels, typed, recorded, until
 );
 CREATE INDEX IF NOT EXISTS by_id ON episodes (id);
 CREATE INDEX IF NOT EXISTS by_time ON episodes (ts);
@@ -138,11 +138,12 @@ def _insert(db: sqlite3.Connection, name: str, chunk: list[tuple[bytes, bytes, E
         speaker = episode.speaker or episode.agent
         labels = "".join(f"\n{label.casefold()}\n" for label in episode.labels)
         ts, recorded = episode.ts.timestamp(), episode.recorded_at.timestamp()
-        rows.append((n, name, key, episode.id, episode.hash, ts, episode.session, speaker, labels, recorded))
+        about = (ts, episode.session, speaker, labels, episode.source == TYPED, recorded)
+        rows.append((n, name, key, episode.id, episode.hash, *about))
         lines.append((n, line))
         texts.append((n, " ".join(words(episode.text))))
         speakers.add((speaker,))
-    db.executemany(f"INSERT INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {STILL})", rows)
+    db.executemany(f"INSERT INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {STILL})", rows)
     db.executemany("INSERT INTO lines VALUES (?, ?)", lines)
     db.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", texts)
     db.executemany("INSERT OR IGNORE INTO speakers VALUES (?)", speakers)

@@ -30,15 +30,15 @@ def prepare(draft: Draft, now: datetime) -> Episode:
     if not (text := mask(visible(draft.text)).strip()):
         raise InputError("an episode needs some text")
     ts = draft.ts and draft.ts.astimezone(UTC)
-    session, speaker, agent = _field(draft.session), _field(draft.speaker), _field(draft.agent)
-    labels = tuple(dict.fromkeys(filter(None, map(_field, draft.labels))))
+    session, speaker, agent = field(draft.session), field(draft.speaker), field(draft.agent)
+    labels = tuple(dict.fromkeys(filter(None, map(field, draft.labels))))
     return Episode(
-        id=_field(draft.id) or digest(text, ts, session, speaker),
+        id=field(draft.id) or digest(text, ts, session, speaker),
         ts=ts or draft.saved_at or now,
         session=session,
         speaker=speaker,
         agent=agent,
-        source=_field(draft.source),
+        source=field(draft.source),
         labels=labels,
         text=text,
         recorded_at=now,
@@ -94,5 +94,5 @@ def _log(tx: Transaction, episode: Episode, entry: Entry | None, outcome: Outcom
         tx.change(EPISODES, episode.id, "revive", "taken in again", set=changes, unset=["texts"])
 
 
-def _field(value: str) -> str:
+def field(value: str) -> str:
     return value and one_line(mask(value[: 4 * FIELD_LIMIT]), FIELD_LIMIT)

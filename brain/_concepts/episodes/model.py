@@ -6,12 +6,20 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from brain._store.collection import Collection
+from brain._store.settings import Settings, about
 
 FOLDER = "memory/episodes"
 TEXT_LIMIT = 1_000_000
 FIELD_LIMIT = 500
+TYPED = "statement"  # The source of an episode that is only a statement's own wording.
 
 Moment = Annotated[datetime, Meta(tz=True)]
+
+
+class RecallSettings(Settings, frozen=True):
+    section = "recall"
+    limit: Annotated[int, about("Hits in one answer, at most", least=1)] = 10
+    tokens: Annotated[int, about("Budget of one answer, at four characters a token", least=1)] = 3000
 
 
 class Draft(Struct, frozen=True, kw_only=True):

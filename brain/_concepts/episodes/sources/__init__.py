@@ -1,0 +1,88 @@
+"""Turning files into episodes. The name of a file tells its format, or else its first bytes do."""
+
+import os
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from io import BufferedReader
+from itertools import chain, islice
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from brain._concepts.episodes.model import TEXT_LIMIT, Draft
+from brain._concepts.episodes.sources import fields, github, notes
+from brain._senses.errors import InputError
+from brain._senses.events import digest
+from brain._store.records import Records
+
+_FORMATS = {
+    **dict.fromkeys((".md", ".markdown", ".txt"), "note"),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
+    **dict.fromkeys((".mbox", ".mbx"), "mail"),
+}
+_JSON = re.compile(rb'\s*(?:\[\s*\]|(?:\[\s*)?\{\s*")')
+_MAIL = re.compile(rb"\s*From [^\n]{1,400}\n[\w-]+:")
+_HEAD = 20  # Records read to tell a transcript.
+
+
+def files_in(folder: Path) -> Iterator[Path]:
+    """The files of known formats in a folder and below it, less hidden ones and installed packages."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+        paths = (Path(parent, name) for name in sorted(names) if name[0] != ".")
+        yield from (path for path in paths if path.suffix.lower() in _FORMATS and path.is_file())
+
+
+def read(file: BufferedReader, source: str, records: Records) -> Iterator[tuple[int, Draft]]:
+    """Each episode with the number of its line or message. `source` is empty for standard input."""
+    if file.peek(3).startswith(BOM_UTF8):
+        file.read(3)
+    head = file.peek(1024)[:1024]
+    if b"\0" in head:
+        raise InputError("it is not text in UTF-8")
+    seen = "json" if _JSON.match(head) else "mail" if _MAIL.match(head) else "note"
+    match "mail" if seen == "mail" else _FORMATS.get(Path(source).suffix.lower(), seen):
+        case "json":
+            return _json(file, source, records)
+        case "mail":
+            from brain._concepts.episodes.sources import mail
+
+            return enumerate(mail.read(file), 1)
+        case _:
+            return _note(file, source)
+
+
+def _note(file: BufferedReader, source: str) -> Iterator[tuple[int, Draft]]:
+    if len(content := file.read(4 * TEXT_LIMIT)) == 4 * TEXT_LIMIT:
+        raise InputError(f"an episode holds {TEXT_LIMIT:,} characters, and this has more")
+    try:
+        draft = notes.read(content.decode().replace("\r\n", "\n"), source)
+    except UnicodeDecodeError:
+        raise InputError("it is not text in UTF-8") from None
+    if source:
+        saved_at = datetime.fromtimestamp(int(os.fstat(file.fileno()).st_mtime), UTC)
+        draft = replace(draft, id=digest("note", source), saved_at=saved_at)
+    if draft.text:
+        yield 1, draft
+
+
+def _json(file: BufferedReader, source: str, records: Records) -> Iterator[tuple[int, Draft]]:
+    from brain._senses import hosts
+
+    stream = records.read(file)
+    head = list(islice(stream, _HEAD))
+    if hosts.transcript_reader([record for _, record in head], source):
+        raise InputError("it is a transcript. Run `brain import` on it, then `brain remember --transcripts`")
+    for number, record in chain(head, stream):
+        is_from_github = (
+            "text" not in record and "title" in record and record.keys() & {"number", "url", "body"}
+        )
+        try:
+            drafts = list(github.read(record, source)) if is_from_github else [fields.read(record)]
+        except (InputError, msgspec.ValidationError) as error:
+            records.skip(number, str(error))
+        else:
+            yield from ((number, draft) for draft in drafts)

@@ -1,0 +1,152 @@
+"""Taking texts, files and transcripts into memory."""
+
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from io import BufferedReader, RawIOBase
+from itertools import islice
+from pathlib import Path
+from typing import cast
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from brain._concepts import episodes
+from brain._concepts.episodes import Draft, Episode, index, keeping
+from brain._likeness.embeddings import embedder, fall_back
+from brain._senses.errors import BrainError, BrainWarning, InputError
+from brain._store.mind import Mind
+from brain._store.records import Records
+
+_BATCH = 2_000  # Episodes to a transaction: others get the lock in between.
+
+
+class Remembered(Struct):
+    """The ids of the episodes that were offered, by what became of them."""
+
+    added: list[str] = []
+    changed: list[str] = []
+    unchanged: list[str] = []
+    forgotten: list[str] = []  # These stay forgotten.
+
+
+def remember(mind: Mind, offered: Iterable[Episode], *, revive: bool = False) -> Remembered:
+    result, stream, refused = Remembered(), iter(offered), keeping.forgotten_texts(mind)
+    while batch := list(islice(stream, _BATCH)):
+        ids = [episode.id for episode in batch]
+        lost = set(ids) - episodes.read(mind, ids).keys() if revive else ()
+        for kept in keeping.keep_all(mind, batch, refused=refused, revive=lost):
+            getattr(result, kept.outcome).append(kept.id)
+    if not mind.dry:
+        _index(mind, result.changed)
+    return result
+
+
+def from_records(mind: Mind, records: Iterable[Mapping[str, object]]) -> list[Episode]:
+    from brain._concepts.episodes.sources import fields
+
+    prepared, now = [], mind.now()
+    for number, record in enumerate(records, 1):
+        try:
+            prepared.append(keeping.prepare(fields.read(record), now))
+        except InputError as error:
+            raise InputError(f"Episode {number}: {str(error).rstrip('.')}. Nothing was kept.") from None
+    return prepared
+
+
+def from_paths(mind: Mind, paths: Sequence[str | Path], shared: Draft) -> Iterator[Episode]:
+    """The episodes in files and folders, or in standard input for `-`. `shared` fills in their fields."""
+    from brain._concepts.episodes import sources
+
+    if missing := [path for path in paths if path != "-" and not Path(path).exists()]:
+        raise InputError(f"There is no file or folder {missing[0]}.")
+    for path in paths:
+        if path == "-":
+            yield from _from_file(mind, BufferedReader(cast("RawIOBase", sys.stdin.buffer)), "", shared)
+        elif not Path(path).is_dir():
+            yield from _from_path(mind, Path(path), shared)
+        else:
+            for found in sources.files_in(Path(path)):
+                try:
+                    if not found.resolve().is_relative_to(mind.root.resolve()):
+                        yield from _from_path(mind, found, shared)
+                except (InputError, OSError) as error:
+                    warnings.warn(f"Passed over: {error}", BrainWarning, stacklevel=1)
+
+
+def from_transcripts(mind: Mind, shared: Draft) -> Iterator[Episode]:
+    """The messages in the activity. Each keeps its event's id."""
+    now = mind.now()
+    for events, _ in mind.activity.after(0):
+        for event in events:
+            if event.kind == "message" and event.text.strip():
+                draft = Draft(
+                    id=event.id,
+                    text=event.text,
+                    ts=event.ts,
+                    session=event.session,
+                    speaker=event.speaker,
+                    agent=event.agent,
+                    source=event.source,
+                )
+                yield keeping.prepare(_filled(draft, shared), now)
+
+
+def _from_path(mind: Mind, path: Path, shared: Draft) -> Iterator[Episode]:
+    # Relative to the project where it can be, so that every clone gives a note the same id.
+    whole, project = path.resolve(), mind.root.resolve().parent
+    source = (whole.relative_to(project) if whole.is_relative_to(project) else whole).as_posix()
+    with path.open("rb") as file:
+        yield from _from_file(mind, file, keeping.field(source) if path.is_file() else "", shared)
+
+
+def _from_file(mind: Mind, file: BufferedReader, source: str, shared: Draft) -> Iterator[Episode]:
+    from brain._concepts.episodes import sources
+
+    name, now, seen = source or "standard input", mind.now(), False
+    records, shared = Records(name), replace(shared, source=shared.source or source)
+    try:
+        for number, draft in sources.read(file, source, records):
+            try:
+                episode = keeping.prepare(_filled(draft, shared), now)
+            except InputError as error:
+                records.skip(number, str(error))
+                continue
+            seen = True
+            yield episode
+    except InputError as error:
+        raise InputError(f"{name} cannot be remembered: {error}.") from None
+    if records.problems and not seen:
+        raise InputError(f"{name} holds no episodes: {records.problems[0]}.")
+    records.report()
+
+
+def _filled(draft: Draft, shared: Draft) -> Draft:
+    return replace(
+        draft,
+        ts=draft.ts or shared.ts,
+        session=draft.session or shared.session,
+        speaker=draft.speaker or shared.speaker,
+        source=draft.source or shared.source,
+        labels=draft.labels + shared.labels,
+    )
+
+
+def _index(mind: Mind, changed: Sequence[str]) -> None:
+    """Index now, so that the next question need not wait."""
+    with index.opened(mind) as db:
+        if clashes := [
+            id for id in changed if len({each.source for each in index.versions(db, id)[-2:]}) > 1
+        ]:
+            message = (
+                f"{len(clashes)} changed episodes, such as {clashes[0]}, took the place of one from another "
+                "source. If they are different episodes, give them different ids."
+            )
+            warnings.warn(message, BrainWarning, stacklevel=1)
+        if model := embedder(mind):
+            from brain._concepts.episodes import meaning
+
+            try:
+                meaning.embed(db, model)
+            except BrainError as error:
+                fall_back(error)
