@@ -1,7 +1,89 @@
 """`brain.memory`."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
 from brain._api.namespace import Namespace
+from brain._concepts import episodes
+from brain._concepts.episodes import EPISODES, Draft, Episode
+from brain._senses.errors import InputError
+
+if TYPE_CHECKING:
+    from brain._flows.forgetting import Forgotten
+    from brain._flows.recall import Hit
+    from brain._flows.remembering import Remembered
 
 
 class Memory(Namespace):
-    pass
+    def ingest(self, episodes: Iterable[Mapping[str, Any]], *, revive: bool = False) -> Remembered:
+        """Keep episodes: dicts with `text`, and any of id, ts, session, speaker, agent, source and labels.
+
+        If one is invalid, none is kept. With `revive`, even those that were forgotten are.
+        """
+        from brain._flows import remembering
+
+        mind = self._mind
+        return remembering.remember(mind, remembering.from_records(mind, episodes), revive=revive)
+
+    def remember(
+        self,
+        *paths: str | Path,
+        transcripts: bool = False,
+        ts: datetime | None = None,
+        session: str = "",
+        speaker: str = "",
+        source: str = "",
+        labels: Sequence[str] = (),
+        revive: bool = False,
+    ) -> Remembered:
+        """Keep what is new in files and folders, and with `transcripts` the messages that were imported.
+
+        The labels are added to every episode, and the other fields to those that lack them.
+        """
+        from brain._flows import remembering
+
+        mind = self._mind
+        shared = Draft(text="", ts=ts, session=session, speaker=speaker, source=source, labels=tuple(labels))
+        messages = remembering.from_transcripts(mind, shared) if transcripts else ()
+        return remembering.remember(
+            mind, chain(remembering.from_paths(mind, paths, shared), messages), revive=revive
+        )
+
+    def recall(
+        self,
+        query: str,
+        limit: int | None = None,
+        *,
+        budget: int | None = None,
+        labels: Sequence[str] = (),
+        as_of: datetime | None = None,
+        known_at: datetime | None = None,
+    ) -> list[Hit]:
+        """The best answers first, within `limit` hits and `budget` tokens.
+
+        `as_of` asks what was true then, and `known_at` what the brain believed then.
+        """
+        from brain._flows.recall import Scope, recall
+
+        return recall(
+            self._mind, query, Scope(until=as_of, known_at=known_at, labels=tuple(labels)), limit, budget
+        )
+
+    def get(self, id: str) -> Episode:
+        """One episode, whole."""
+        mind = self._mind
+        id = mind.store.find(EPISODES, id).id
+        if episode := episodes.read(mind, [id]).get(id):
+            return episode
+        raise InputError(f"The text of episode {id} is gone: it was forgotten, or deleted from its file.")
+
+    def forget(self, *ids: str) -> Forgotten:
+        """Remove episodes' text from the files and the index, and retire what came from them."""
+        from brain._flows.forgetting import forget
+
+        return forget(self._mind, ids)

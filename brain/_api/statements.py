@@ -1,7 +1,82 @@
 """`brain.statements`."""
 
+from __future__ import annotations
+
+import builtins
+from collections.abc import Sequence
+from datetime import datetime
+
 from brain._api.namespace import Namespace
+from brain._concepts.statements import STATEMENTS, Claim, Statement, changes, ledger
+from brain._concepts.statements.model import Alias
+from brain._flows import asserting
 
 
 class Statements(Namespace):
-    pass
+    def add(
+        self,
+        text: str = "",
+        *,
+        aspect: str = "knowledge",
+        subject: str = "",
+        predicate: str = "",
+        object: str = "",
+        valid_at: datetime | None = None,
+        episode: str = "",
+        asserted_by: str = "user",
+        confirmed: bool | None = None,
+        replaces: Sequence[str] = (),
+        single_valued: bool = False,
+    ) -> Statement:
+        """Record a statement. What was said before, or rejected, is returned as it stands: see its `state`.
+
+        What the user asserts is confirmed, unless `confirmed` says otherwise.
+        """
+        claim = Claim(
+            text=text,
+            aspect=aspect,
+            subject=subject,
+            predicate=predicate,
+            object=object,
+            valid_at=valid_at,
+            episode=episode,
+            asserted_by=asserted_by,
+            confirmed=asserted_by == "user" if confirmed is None else confirmed,
+            replaces=tuple(replaces),
+            single_valued=single_valued,
+        )
+        return asserting.state(self._mind, claim)
+
+    def get(self, id: str) -> Statement:
+        """One statement, in whatever state."""
+        return self._mind.store.find(STATEMENTS, id)
+
+    def list(
+        self, *, aspect: str = "", entity: str = "", as_of: datetime | None = None, all: bool = False
+    ) -> builtins.list[Statement]:
+        """What holds now or is about to, or held at `as_of`, oldest first. With `all`, in every state."""
+        return ledger.select(self._mind, aspect=aspect, entity=entity, as_of=as_of, ended=all)
+
+    def retire(self, *ids: str, at: datetime | None = None) -> builtins.list[Statement]:
+        """End statements that were true, all at one instant."""
+        return changes.retire(self._mind, ids, at=at)
+
+    def reject(self, *ids: str) -> builtins.list[Statement]:
+        """Mark statements as never true. They stay rejected when they are asserted again."""
+        return changes.reject(self._mind, ids)
+
+    def restore(self, *ids: str) -> builtins.list[Statement]:
+        """Lift a rejection or a retirement."""
+        return changes.restore(self._mind, ids)
+
+    def confirm(self, *ids: str) -> builtins.list[Statement]:
+        """Say, as the user, that statements are right."""
+        return changes.confirm(self._mind, ids)
+
+    def alias(self, name: str, same_as: str) -> Alias:
+        """Make two names one entity."""
+        return changes.alias(self._mind, name, same_as)
+
+    def split(self, name: str) -> Alias:
+        """Make a name an entity of its own: no alias, and not short for a longer name."""
+        return changes.alias(self._mind, name, name)

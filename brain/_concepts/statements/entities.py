@@ -10,6 +10,7 @@ _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # C, C++ and C# differ, and so do 1.10 and 11.0.
 _WORD = re.compile(r"\d+(?:\.\d+)+|[^\s_.,:;!?'’\"`()/@-]+")
 _SURNAME_FIRST = re.compile(r"([^\s,]+), ([^\s,]+)")
+_LONGEST_NAME = 5  # Words.
 _TITLES = {"the", "dr", "mr", "mrs", "ms", "prof"}
 # Words that name a kind of thing, and so no thing in particular.
 _KINDS = {"api", "app", "client", "cluster", "database", "db", "project", "repo", "server", "service", "team"}
@@ -36,6 +37,7 @@ class Entities:
 
     def __init__(self, names: Iterable[str], aliases: Mapping[str, str]) -> None:
         self._aliases = aliases
+        self._resolved: dict[str, str] = {}
         self._parts: dict[str, tuple[str, ...]] = {}
         for name in names:
             self._parts[key(name)] = max(self._parts.get(key(name), ()), parts(name), key=len)
@@ -46,8 +48,25 @@ class Entities:
 
     def of(self, name: str) -> str:
         """The key of the entity that a name stands for."""
-        fitting = self.fitting(name)
-        return fitting.pop() if len(fitting) == 1 else key(name)
+        if name not in self._resolved:
+            fitting = self.fitting(name)
+            self._resolved[name] = fitting.pop() if len(fitting) == 1 else key(name)
+        return self._resolved[name]
+
+    def among(self, *names: str) -> set[str]:
+        return {self.of(name) for name in names if name}
+
+    def named_in(self, text: str) -> list[set[str]]:
+        """For each name in a text, the entities that it may stand for. The longest name wins."""
+        words, named, at = parts(re.sub(r"['’]s\b", "", text)), [], 0
+        while at < len(words):
+            for size in range(min(_LONGEST_NAME, len(words) - at), 0, -1):
+                run = words[at : at + size]
+                if fitting := self._fitting(self._follow("".join(run)), run):
+                    named += [fitting] * (fitting not in named)
+                    break
+            at += size
+        return named
 
     def fitting(self, name: str) -> set[str]:
         """The keys of all the entities that a name may stand for."""

@@ -16,6 +16,18 @@ def everything(mind: Mind) -> list[Statement]:
     return mind.store.items(STATEMENTS) + mind.store.items(STATEMENTS, finished=True)
 
 
+def select(mind: Mind, *, aspect: str, entity: str, as_of: datetime | None, ended: bool) -> list[Statement]:
+    statements, now = everything(mind), mind.now()
+    if entity:
+        entities = entities_of(mind, statements)
+        meant = entities.fitting(entity)
+        statements = [each for each in statements if meant & entities.among(each.subject, each.object)]
+    if not ended:
+        statements = [each for each in statements if each.holds(as_of or max(now, each.valid_at))]
+    chosen = (each for each in statements if aspect in ("", each.aspect))
+    return sorted(chosen, key=lambda each: (each.valid_at, each.recorded_at))
+
+
 def as_known_at(mind: Mind, when: datetime) -> list[Statement]:
     """The statements as the log had them then, less any that have been forgotten since."""
     changed = {each.target for each in mind.store.mutations(since=when, collection=STATEMENTS.name)}
@@ -37,18 +49,18 @@ def entities_of(mind: Mind, statements: Iterable[Statement]) -> Entities:
     return Entities(names, {key(alias.name): key(alias.same_as) for alias in aliases})
 
 
-def due(mind: Mind, statements: list[Statement]) -> list[tuple[Statement, Statement]]:
+def due(mind: Mind, statements: list[Statement], entities: Entities) -> list[tuple[Statement, Statement]]:
     """The statements that a later value has ended, but that are not stamped yet, each with its successor."""
     predicates = mind.settings(StatementSettings).single_valued
-    return list(timeline.successions(statements, entities_of(mind, statements), predicates))
+    return list(timeline.successions(statements, entities, predicates))
 
 
 def settle(mind: Mind) -> None:
     """Leave one value at a time for each subject and single-valued predicate."""
-    if due(mind, everything(mind)):
-        with mind.transaction() as tx:
-            for old, new in due(mind, everything(mind)):
-                supersede(tx, old, new, by_rule=True)
+    with mind.transaction() as tx:
+        statements = everything(mind)
+        for old, new in due(mind, statements, entities_of(mind, statements)):
+            supersede(tx, old, new, by_rule=True)
 
 
 def supersede(tx: Transaction, old: Statement, new: Statement, *, by_rule: bool = False) -> Statement:

@@ -1,0 +1,123 @@
+"""How well a turn answers a question, by its own words and by those of the conversation around it.
+
+The weights are rounded from a logistic fit to the questions of the recall benchmark.
+"""
+
+import math
+import re
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from itertools import compress
+
+from msgspec import Struct
+
+from brain._concepts.episodes.model import Episode
+from brain._senses import periods
+from brain._senses.periods import Span
+
+TOLD_WITHIN = timedelta(days=8)  # "Last Friday" is said a little after the period that it speaks of.
+REACH = 2  # How many turns to either side lend their words.
+# The share of a word's score that a turn takes from the one at each offset. A reply takes a question whole.
+_LENT = {-2: 0.6, -1: 0.4, 1: 0.5, 2: 0.5}
+_TIME_WORD = re.compile(
+    r"\b(?:yesterday|today|tonight|tomorrow|ago|last|next|recently|just|since|(?:week|weekend|month|year)s?"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:19|20)\d\d)\b",
+    re.IGNORECASE,
+)
+_FULL_LENGTH = 60  # Words past which a longer text is no more likely to hold an answer.
+
+
+class Search(Struct, frozen=True, kw_only=True):
+    """What is looked for."""
+
+    terms: Mapping[str, float]  # Words, and phrases of them, each with its weight.
+    speakers: frozenset[str] = frozenset()
+    period: Span | None = None
+    is_question: bool = False
+    asks_when: bool = False
+
+
+class Turn(Struct, gc=False):
+    """An episode among its neighbours."""
+
+    episode: Episode
+    near: dict[int, "Turn"] = {}  # By offset within the session.
+    opens_session: bool = False
+    matches: dict[str, float] = {}  # Each term's BM25 score.
+    closeness: float | None = None  # In meaning, where embeddings are on.
+
+
+def ranked(turns: list[Turn], search: Search) -> list[Episode]:
+    """The best first, and of two that are as good, the later."""
+    own = [sum(turn.matches.values()) for turn in turns]
+    scale = max(own, default=0) or 1
+    best_of_session: dict[str, float] = {}
+    for turn, score in zip(turns, own, strict=True):
+        best_of_session[_session(turn)] = max(best_of_session.get(_session(turn), 0), score)
+
+    def place(turn: Turn) -> tuple[float, datetime]:
+        by_words = 4.5 * _in_context(turn, search) + 0.6 * sum(turn.matches.values())
+        if turn.closeness is not None:
+            by_words = 0.75 * by_words + 6 * turn.closeness * scale
+        relevance = (by_words + 2.2 * best_of_session[_session(turn)]) / scale
+        return relevance + _fit(turn, search), turn.episode.ts
+
+    chosen = _about_period(turns, search.period, search.is_question) if search.period else turns
+    return [turn.episode for turn in sorted(chosen, key=place, reverse=True)]
+
+
+def _about_period(turns: list[Turn], period: Span, is_question: bool) -> list[Turn]:
+    """People misdate what they ask about, so a question also gets turns with words that the period lacks."""
+    timely = [_timeliness(turn.episode, period) > 0 for turn in turns]
+    found = {term for turn in compress(turns, timely) for term in turn.matches}
+    return [
+        turn
+        for turn, is_timely in zip(turns, timely, strict=True)
+        if is_timely or (is_question and turn.matches.keys() - found)
+    ]
+
+
+def _timeliness(episode: Episode, period: Span) -> float:
+    """1 for what happened in the period, and less for what speaks of it from outside."""
+    start, end = period
+    if start <= episode.ts < end:
+        return 1
+    if not _tells_time(episode):
+        return 0
+    if any(
+        start <= each.start and each.end <= end for each in periods.find(episode.text[:2_000], episode.ts)
+    ):
+        return 0.8
+    return 0.5 * (end <= episode.ts < end + TOLD_WITHIN)
+
+
+def _tells_time(episode: Episode) -> bool:
+    return bool(_TIME_WORD.search(episode.text, 0, 2_000))
+
+
+def _session(turn: Turn) -> str:
+    return turn.episode.session or turn.episode.id
+
+
+def _in_context(turn: Turn, search: Search) -> float:
+    """Each term counts once, from wherever it is strongest, so the turn that completes the question wins."""
+    best = dict(turn.matches)
+    for offset, other in turn.near.items():
+        share = 1 if offset == -1 and "?" in other.episode.text else _LENT[offset]
+        share *= 1 if search.is_question else 0.5  # A search for words wants the text that holds them.
+        for term, score in other.matches.items():
+            best[term] = max(best.get(term, 0), share * score)
+    return sum(best.values())
+
+
+def _fit(turn: Turn, search: Search) -> float:
+    """What speaks for a turn apart from its subject."""
+    episode = turn.episode
+    fit = 2.6 * ((episode.speaker or episode.agent) in search.speakers)
+    if search.period:
+        fit += 5.5 * _timeliness(episode, search.period)
+    if search.is_question:
+        fit += 0.9 * math.log(2 + min(episode.text.count(" "), _FULL_LENGTH))
+        fit += 0.6 * turn.opens_session  # News is told first.
+        fit += (2.3 if search.asks_when else 0.4) * _tells_time(episode)
+    return fit

@@ -1,0 +1,48 @@
+"""What a stretch of time was about."""
+
+import math
+import sqlite3
+from collections import Counter
+
+from msgspec import Struct
+
+from brain._concepts.episodes import searching
+from brain._concepts.episodes.searching import Scope
+from brain._likeness.tokens import stems, tokens, words
+
+_SAMPLE = 300
+_CANDIDATES = 80
+_TOPICS = 8
+
+
+class Overview(Struct, frozen=True):
+    episodes: int
+    sessions: int
+    topics: dict[str, str]  # Each stem, with a spelling of it that people can read.
+
+
+def overview(db: sqlite3.Connection, scope: Scope) -> Overview:
+    """The topics are the words that are common in the scope and rare outside it."""
+    where, values = scope.where()
+    rows = dict(db.execute(f"SELECT n, session FROM episodes WHERE {where} ORDER BY ts", values))
+    sample = searching.episodes_at(db, [*rows][:: len(rows) // _SAMPLE + 1])
+    names = {word for episode in sample for word in words(episode.speaker)}
+    holding, spellings = Counter[str](), dict[str, str]()
+    for episode in sample:
+        found = {stems(token)[-1]: token for token in tokens(episode.text[:2_000]) if _may_be_topic(token)}
+        holding.update([stem for stem in found if stem not in names])
+        spellings |= found
+    total = db.execute("SELECT count(*) FROM episodes").fetchone()[0]
+
+    def weight(stem: str) -> float:
+        inside, overall = holding[stem] / len(sample), searching.frequency(db, stem) / total
+        return inside * math.log(1 + inside / (overall or inside)) ** 2 * math.log(2 / (overall or inside))
+
+    topics = sorted((stem for stem, _ in holding.most_common(_CANDIDATES)), key=weight, reverse=True)
+    return Overview(
+        len(rows), len({*rows.values()} - {""}), {stem: spellings[stem] for stem in topics[:_TOPICS]}
+    )
+
+
+def _may_be_topic(token: str) -> bool:
+    return bool(stems(token)) and not token[0].isdigit() and "_" not in token and len(token.encode()) > 2

@@ -1,0 +1,51 @@
+"""What the brain has learned, whether or not the briefing had room for it."""
+
+from typing import TYPE_CHECKING
+
+from brain._concepts.loops import LOOPS
+from brain._concepts.pathways import PATHWAYS, Pathway
+from brain._flows.recall import matching
+from brain._flows.recall.hits import Hit
+from brain._flows.recall.question import Question
+from brain._likeness import words
+from brain._senses.text import quote
+from brain._store.mind import Mind
+
+if TYPE_CHECKING:
+    from brain._likeness.vectors import Embedder
+
+
+def answer(mind: Mind, question: Question, embedder: "Embedder | None") -> list[tuple[float, Hit]]:
+    """Each item that bears on the question, with its strength. A word such as "lessons" lists that kind."""
+    hits = _everything(mind)
+    kinds = {kind for kind in {hit.kind for hit in hits} if {*words(kind)} <= {*question.terms}}
+    asked_for = {word for kind in kinds for word in words(kind)}
+    topic = tuple(word for word in question.topic if word not in asked_for)
+    if kinds and not topic:
+        return [(1, hit) for hit in hits if hit.kind in kinds]
+    strengths = matching.strengths(question, [f"{hit.kind} {hit.text}" for hit in hits], embedder)
+    least = 0.6 * max(strengths, default=0)
+    return sorted(
+        (pair for pair in zip(strengths, hits, strict=True) if pair[0] > least), key=lambda p: -p[0]
+    )
+
+
+def _everything(mind: Mind) -> list[Hit]:
+    lines = sorted(
+        (line for offer in mind.offers() for line in offer.brief(mind)), key=lambda line: -line.rank
+    )
+    briefed = {line.id for line in lines}
+    hits = [Hit(kind=line.kind, id=line.id, text=line.text) for line in lines]
+    quiet = (loop for loop in mind.store.items(LOOPS) if loop.id not in briefed)
+    hits += [
+        Hit(kind="loop", id=loop.id, text=f"Open question: {quote(loop.question, 200)}") for loop in quiet
+    ]
+    return hits + [
+        _pathway(each) for each in mind.store.items(PATHWAYS) if not (each.id in briefed or each.lesson)
+    ]
+
+
+def _pathway(pathway: Pathway) -> Hit:
+    note = f": {quote(pathway.notes, 200)}" if pathway.notes else ""
+    text = f"{pathway.id} ({pathway.weight:.2f}) worked {pathway.successes} times in {pathway.fires}{note}"
+    return Hit(kind="pathway", id=pathway.id, text=text)
