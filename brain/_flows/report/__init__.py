@@ -1,0 +1,59 @@
+"""The report: one HTML page that needs no server and no network. Making it changes nothing."""
+
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from brain._flows.report.charts import day
+from brain._flows.report.page import gather
+from brain._senses.text import clip, count, visible
+from brain._store.mind import Mind
+
+_TEXT_LIMIT = 500
+_BLOCK_LIMIT = 40_000
+
+
+def render(mind: Mind) -> str:
+    templates = Environment(
+        loader=PackageLoader(__name__),
+        autoescape=True,
+        finalize=_shown,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"count": count, "day": day, "block": _block, "percent": "{:.0%}".format}
+    style, script = _asset("style.css"), _asset("script.js")
+    # Were any text to get past the escaping, it could still neither run nor fetch.
+    policy = (
+        f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+    return templates.get_template("page.html").render(
+        page=gather(mind), style=style, script=script, policy=policy
+    )
+
+
+def _shown(value: object) -> object:
+    """Every value passes here on its way into the page, so none is huge or holds control characters."""
+    if isinstance(value, float):
+        return f"{round(value, 2):g}"
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return visible(value[:_TEXT_LIMIT]) + "…" * (len(value) > _TEXT_LIMIT)
+    return value
+
+
+def _block(text: str) -> Markup:
+    """For the few texts that may be long."""
+    return escape(visible(clip(text, _BLOCK_LIMIT)))
+
+
+def _asset(name: str) -> Markup:
+    return Markup(files(__name__).joinpath("templates", name).read_text(encoding="utf-8"))
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"

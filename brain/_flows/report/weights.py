@@ -1,0 +1,78 @@
+"""Weights over time, for the pathways that have moved most."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+
+from msgspec import Struct
+
+from brain._concepts.pathways import PATHWAYS, Pathway, PathwaySettings
+from brain._flows.report.charts import DAY, Chart, Dot, Frame, Tick, day
+from brain._store.mind import Mind
+from brain._store.mutation import Fields, Mutation
+from brain._store.replay import apply
+
+_MOST_LINES = 6
+_MOST_STEPS = 80  # Of one line. Steps that would be drawn on top of each other give way to the last.
+
+
+class Step(Struct, frozen=True):
+    at: datetime
+    weight: float
+    reason: str
+
+
+class Weights(Struct, frozen=True):
+    chart: Chart
+    series: dict[str, str]  # Of each pathway that is drawn.
+    pathways: list[Pathway]  # Those that are drawn, and then the other live ones.
+
+
+def over_time(mind: Mind, mutations: list[Mutation]) -> Weights | None:
+    live = sorted(mind.store.items(PATHWAYS), key=lambda each: -each.weight)
+    pruned = [each for each in mind.store.items(PATHWAYS, finished=True) if each.state == "pruned"]
+    moves = Counter(m.target for m in mutations if m.collection == PATHWAYS.name and _is_move(m))
+    busiest = sorted(live + pruned, key=lambda each: (-moves[each.id], -each.fires))[:_MOST_LINES]
+    if not (drawn := sorted(busiest, key=lambda each: -each.weight)):
+        return None
+    series = {each.id: f"s{number}" for number, each in enumerate(drawn, 1)}
+    chart = _chart(mind, {id: list(_steps(mind, id)) for id in series}, series)
+    return Weights(chart, series, drawn + [each for each in live if each.id not in series])
+
+
+def _is_move(mutation: Mutation) -> bool:
+    """Decay is left out, or the chart would fill with the pathways that nobody uses."""
+    return "weight" in (mutation.set or {}) and mutation.type != "decay"
+
+
+def _steps(mind: Mind, id: str) -> Iterator[Step]:
+    """By replay, since a logged step does not count where a person got there first."""
+    item: Fields | None = None
+    causes: set[str | None] = set()
+    now, last = mind.now(), None
+    for mutation in mind.store.mutations(collection=PATHWAYS.name, target=id):
+        if mutation.once is None or mutation.once not in causes:
+            causes.add(mutation.once)
+            item = apply(item, mutation)
+        if item and (weight := item.get("weight")) is not None and (last is None or weight != last.weight):
+            at = min(
+                mutation.timestamp, now
+            )  # Other machines' clocks differ, and a line cannot run backwards.
+            yield (last := Step(max(at, last.at) if last else at, weight, mutation.reason))
+
+
+def _chart(mind: Mind, histories: dict[str, list[Step]], series: dict[str, str]) -> Chart:
+    now, proven = mind.now(), mind.settings(PathwaySettings).proven_at
+    start = min([now - DAY, *(steps[0].at for steps in histories.values() if steps)])
+    frame, lines, dots = Frame(start, now, top=1, step=0.2), [], list[Dot]()
+    for id, history in histories.items():
+        steps = list({round(frame.x(step.at) * _MOST_STEPS / 100): step for step in history}.values())
+        ends = [*(step.at for step in steps), now][1:]
+        corners = [(at, step.weight) for step, end in zip(steps, ends, strict=True) for at in (step.at, end)]
+        lines.append(frame.line(series[id], corners))
+        dots += [
+            Dot(series[id], frame.x(step.at), frame.y(step.weight), f"{id}\n{day(step.at)}\n{step.reason}")
+            for step in steps
+        ]
+    levels = [Tick(frame.y(proven), "proven")]
+    return Chart(frame.x_ticks(), frame.y_ticks("{:.1f}"), lines=lines, dots=dots, levels=levels)

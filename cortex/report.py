@@ -1,0 +1,36 @@
+"""`brain report`."""
+
+from pathlib import Path
+
+import click
+
+from brain import Brain
+from brain._senses.files import local_folder
+from cortex._command import Result, command
+
+
+@command("report", example="brain report --open\nbrain report ~/Desktop/shop.html")
+@click.argument("file", required=False, type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@click.option("--open", "show", is_flag=True, help="Open the page in your browser.")
+def main(brain: Brain, file: Path | None, show: bool) -> Result:
+    """Write one HTML page of what has been learned. It needs no server and no network.
+
+    FILE is local/report.html in the brain unless given, which keeps it out of git. With - it is printed.
+    """
+    from brain._flows.report import render
+
+    if show and file == Path("-"):
+        raise click.UsageError("--open needs a file, and - names none.")
+    page = render(brain._mind)
+    if file == Path("-"):
+        return Result({"html": page}, page)
+    path = (file or Path(local_folder(brain.path), "report.html")).absolute()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    size = path.write_bytes(page.encode(errors="replace"))
+    if show:
+        click.launch(path.as_uri())
+    return Result({"path": path, "bytes": size}, f"Wrote {path} ({size / 1000:,.0f} kB)")
+
+
+if __name__ == "__main__":
+    main()
