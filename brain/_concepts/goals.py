@@ -1,0 +1,89 @@
+"""Goals: the user's list in `operations/goals.yaml`."""
+
+import warnings
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from brain._senses.errors import BrainWarning
+from brain._senses.mask import mask
+from brain._senses.text import one_line
+from brain._store.mind import Mind
+from brain._store.offer import Line, Offer, Section
+
+FILE = "operations/goals.yaml"
+
+
+class Goal(Struct, frozen=True):
+    title: str
+    notes: str = ""
+
+
+class _Entry(Struct, forbid_unknown_fields=True):
+    title: str
+    notes: str | list[str] = ""
+
+
+class _Parsed(Struct):
+    """Importing YAML would double the time of a briefing, so the file is parsed once for each edit."""
+
+    hash: str = ""
+    goals: list[Goal] = []
+    problem: str = ""
+
+
+def listed(mind: Mind) -> list[Goal]:
+    """A file that cannot be read gives a warning and no goals: the rest of the briefing is still wanted."""
+    if not (path := mind.root / FILE).is_file():
+        return []
+    content, parsed = path.read_bytes(), mind.local.read("goals", _Parsed)
+    if parsed.hash != (hash := sha256(content).hexdigest()):
+        try:
+            parsed = _Parsed(hash, _parse(content.decode("utf-8-sig")))
+        except (ValueError, RecursionError) as error:
+            cause = "it is not saved as UTF-8" if isinstance(error, UnicodeError) else str(error)
+            parsed = _Parsed(hash, problem=one_line(mask(cause)))
+        mind.local.write("goals", parsed)
+    if parsed.problem:
+        advice = "Write each goal as `- title: ...`, with optional `notes: ...` below it."
+        warnings.warn(f"{path}: {parsed.problem}.\n{advice}", BrainWarning, stacklevel=1)
+    return parsed.goals
+
+
+def _parse(text: str) -> list[Goal]:
+    import yaml
+
+    try:
+        found = yaml.load(text, yaml.BaseLoader)  # Every value stays text, `2.10` and `no` too.
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise ValueError(f"{line}{error.problem}") from None
+    except yaml.YAMLError as error:
+        raise ValueError(error) from None
+    entries = (found["goals"] if isinstance(found, dict) and "goals" in found else found) or []
+    if not isinstance(entries, list):
+        raise ValueError("expected a list of goals")
+    return [_goal(number, entry) for number, entry in enumerate(entries, 1) if entry]
+
+
+def _goal(number: int, found: Any) -> Goal:
+    try:
+        entry = _Entry(found) if isinstance(found, str) else msgspec.convert(found, _Entry)
+    except msgspec.ValidationError as error:
+        raise ValueError(f"goal {number}: {error}") from None
+    if not entry.title.strip():
+        raise ValueError(f"goal {number} has no title")
+    notes = entry.notes if isinstance(entry.notes, str) else "; ".join(entry.notes)
+    return Goal(one_line(mask(entry.title), 250), one_line(mask(notes), 600))
+
+
+def _brief(mind: Mind) -> Iterator[Line]:
+    for number, goal in enumerate(listed(mind)):
+        text = f"Goal: {goal.title}" + (f" ({goal.notes})" if goal.notes else "")
+        yield Line(Section.LOOPS, text, "goal", rank=-number)
+
+
+OFFER = Offer(brief=_brief)

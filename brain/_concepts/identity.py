@@ -1,0 +1,61 @@
+"""Identity: the user's own text in `identity/`, which opens the briefing."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+from brain._senses.errors import BrainWarning
+from brain._senses.mask import mask
+from brain._senses.text import visible
+from brain._store.mind import Mind
+from brain._store.offer import Line, Offer, Section
+
+FOLDER = "identity"
+FILE_LIMIT = 100_000  # Characters read of each file: many times what a briefing holds.
+_SUFFIXES = (".md", ".markdown", ".txt")
+
+
+def _brief(mind: Mind) -> Iterator[Line]:
+    folder = mind.root / FOLDER
+    paths = sorted(folder.rglob("*")) if folder.is_dir() else []
+    texts = (_read(path, mind.root) for path in paths if _is_text(path))
+    for number, paragraph in enumerate(each for text in texts for each in _paragraphs(text)):
+        yield Line(Section.INSTRUCTIONS, paragraph, "identity", rank=-number)
+
+
+def _is_text(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".") and path.is_file()
+
+
+def _read(path: Path, root: Path) -> str:
+    try:
+        # A link that came by a pull could otherwise send any of the user's files to the model.
+        if not path.resolve().is_relative_to(root.resolve()):
+            raise ValueError("it links to a file outside the brain")
+        with path.open(encoding="utf-8-sig") as file:
+            return mask(visible(file.read(FILE_LIMIT)))
+    except (OSError, ValueError) as error:
+        cause = "it is not saved as UTF-8" if isinstance(error, UnicodeError) else error
+        warnings.warn(f"{path} is left out of the briefing: {cause}.", BrainWarning, stacklevel=1)
+        return ""
+
+
+def _paragraphs(text: str) -> Iterator[str]:
+    """The briefing takes whole items, so a long file goes in by paragraphs, each with its heading."""
+    held: list[str] = []
+    fenced = False
+    for line in map(str.rstrip, [*text.split("\n"), ""]):
+        fenced ^= line.lstrip().startswith("```")
+        if heading := not fenced and re.match(r"#{1,6} +(.*)", line):
+            line = heading[1].rstrip(":") + ":"
+        if line or fenced:
+            held.append(line)
+        elif held and not held[-1].endswith(":"):
+            yield "\n".join(held)
+            held = []
+    if held:
+        yield "\n".join(held)
+
+
+OFFER = Offer(brief=_brief)
