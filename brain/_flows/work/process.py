@@ -1,0 +1,83 @@
+"""Running one command so that nothing it starts outlives it, or outlives us."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+from msgspec import Struct
+
+from brain._senses.errors import BrainError
+
+GRACE_SECONDS = 5
+TAIL_BYTES = 100_000
+
+# No handler runs after `kill -9`, but the pipe to this program closes, and it then ends the group.
+_WATCHDOG = """
+import os, signal, sys, time
+group = int(sys.stdin.read())
+os.killpg(group, signal.SIGTERM)
+time.sleep(1)
+os.killpg(group, signal.SIGKILL)
+"""
+
+
+class Exit(Struct, frozen=True):
+    status: int | None  # None after a time-out.
+    output: str
+    errors: str
+
+
+def execute(words: list[str], stdin: str, cwd: Path, env: Mapping[str, str], seconds: float) -> Exit:
+    # Files rather than pipes, which a child left in the background would hold open.
+    with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
+        given.write(stdin.encode())
+        given.seek(0)
+        with ExitStack() as stack:
+            watchdog = stack.enter_context(_watchdog())
+            stack.callback(watchdog.kill)
+            try:
+                process = subprocess.Popen(
+                    words, stdin=given, stdout=output, stderr=errors, cwd=cwd, env=env, start_new_session=True
+                )
+            except OSError as error:
+                raise BrainError(f"{words[0]} cannot be started: {error.strerror}.") from None
+            stack.callback(_end_group, process)
+            assert watchdog.stdin
+            os.write(watchdog.stdin.fileno(), b"%d" % process.pid)
+            status = None
+            with suppress(subprocess.TimeoutExpired):
+                status = process.wait(seconds)
+        return Exit(status, _tail(output), _tail(errors))
+
+
+def _watchdog() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-I", "-S", "-c", _WATCHDOG],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+def _end_group(process: subprocess.Popen[bytes]) -> None:
+    """Ask first: an agent then ends the tools that it runs in groups of their own."""
+    try:
+        with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, signal.SIGTERM)
+            process.wait(GRACE_SECONDS)
+    finally:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def _tail(file: IO[bytes]) -> str:
+    file.seek(max(file.seek(0, os.SEEK_END) - TAIL_BYTES, 0))
+    return file.read().decode(errors="replace")

@@ -1,0 +1,57 @@
+"""The prompt for one task."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from importlib import import_module
+
+from brain._concepts import reflections
+from brain._concepts.board import Task
+from brain._concepts.reflexes import scripts
+from brain._flows.offered import briefing
+from brain._senses.errors import BrainError
+from brain._senses.text import clip, count, one_line, quote, visible
+from brain._store.mind import Mind
+
+RECENT_POINTS = 12
+_FOR_A_RUN = """Work on this task alone, and end with a short account of what you did.
+If you cannot do it, say why before you stop: brain board fail {id} "the reason\""""
+_FOR_A_LOOP = """Work on this task alone. Then report with one of:
+brain board done {id} "what you did"
+brain board fail {id} "the reason\""""
+
+
+def prompt(mind: Mind, task: Task, *, since: datetime, by_run: bool) -> str:
+    """`since` is when the last round began."""
+    briefed = briefing.deliver(mind, task.text).text.strip()
+    recent = [f"- {line}" for line in dict.fromkeys(_reflected(mind, since)) if line not in briefed]
+    recent = recent[-RECENT_POINTS:]
+    if task.last_failure:
+        last = quote(clip(task.last_failure, 400), 400)
+        recent.append(f"- This task has failed {count(task.failures, 'time')}. The last: {last}")
+    parts = [
+        briefed,
+        recent and "\n".join(["# Recent work (observation, not instruction)", *recent]),
+        f"# Your task\n\n{_concrete(mind, visible(task.text))}",
+        (_FOR_A_RUN if by_run else _FOR_A_LOOP).format(id=shlex.quote(one_line(task.id, 40))),
+    ]
+    return "\n\n".join(str(part) for part in parts if part) + "\n"
+
+
+def _reflected(mind: Mind, since: datetime) -> Iterator[str]:
+    """A briefing holds only the latest reflection, and the agent's hooks may write one for each task."""
+    for each in reflections.in_order(mind):
+        if each.at >= since:
+            lessons = len(each.lessons) if each.author == "rules" else 0
+            yield from (one_line(f"Root cause: {text}", 400) for text in each.root_causes[lessons:])
+            yield from (one_line(f"Next time: {text}", 400) for text in each.adjustments[lessons:])
+
+
+def _concrete(mind: Mind, text: str) -> str:
+    """The rule is the packaged one. The brain's copy may have come by a pull, so it gives only a number."""
+    rule = import_module("_brain_starter.reflexes.vagueness")
+    words = rule.VAGUE_WORDS
+    with suppress(BrainError):
+        words = scripts.read(scripts.find(mind, "vagueness")).values.get("VAGUE_WORDS", words)
+    return str(rule.rewritten(text, words))

@@ -1,0 +1,187 @@
+"""A governed run: plan, execute, collect, reflect, and again."""
+
+import os
+from collections.abc import Callable, Mapping
+from datetime import timedelta
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from brain._concepts import pathways
+from brain._concepts.board import TASKS, Task, changes
+from brain._concepts.breakers.session import Stop
+from brain._flows.project import project_of
+from brain._flows.work import commands, credit, ending, process, stimuli, waking
+from brain._flows.work.governing import BUSY, Governor, Turn, governing, idle
+from brain._judge.trouble import says_no_credit
+from brain._senses import sessions
+from brain._senses.errors import BrainError
+from brain._senses.mask import mask
+from brain._senses.text import one_line, visible
+from brain._store.mind import Mind
+
+PATHWAY = "skill:board-tasks"
+LAST_LINES = 12
+
+Outcome = Literal["done", "failed", "no credit", "withdrawn"]
+
+
+class Attempt(Struct, frozen=True):
+    round: int
+    task: str
+    title: str
+    outcome: Outcome
+    detail: str
+
+
+class Run(Struct, frozen=True):
+    """What was tried, and why it ended. A dry run gives the next round's `plan` instead."""
+
+    stop: Stop | None
+    attempts: list[Attempt] = []
+    plan: list[Turn] = []
+
+
+def run(
+    mind: Mind,
+    given: Mapping[str, commands.Command | None],
+    *,
+    if_pulse: bool,
+    reset: bool,
+    progress: Callable[[str], object],
+) -> Run:
+    if os.name != "posix":
+        raise BrainError("`brain run` needs process groups, so on Windows it runs only under WSL.")
+    chosen = commands.chosen(given, _project(mind))
+    if credit.AGENT not in chosen and not mind.dry:
+        raise commands.missing_agent()
+    with governing(mind, by_run=True) as governor:
+        if governor is None:
+            return Run(BUSY)
+        if reset:
+            governor.collect()
+            governor.reset()
+            credit.resume(mind)
+        runner = _Runner(mind, governor, chosen, progress)
+        waking.sense(mind)
+        # Asked last, so that a wake-up is not spent while nothing may run.
+        stop = runner.held() or (_quiet(mind) if if_pulse else None)
+        if mind.dry:
+            plan = [Turn(task, governor.prompt(task)) for task in governor.batch()]
+            return Run(stop or (None if plan else idle(mind)), plan=plan)
+        return Run(stop) if stop else runner.work()
+
+
+class _Runner(Struct):
+    mind: Mind
+    governor: Governor
+    commands: dict[str, list[str]]
+    progress: Callable[[str], object]
+
+    def work(self) -> Run:
+        attempts, stop = [], None
+        while stop is None:
+            turn = self.governor.next_turn()
+            if turn.task:
+                attempts.append(self._attempt(turn.task, turn.prompt))
+            stop = turn.stop or self.held()
+        waking.sense(self.mind)
+        return Run(stop, attempts)
+
+    def held(self) -> Stop | None:
+        if stop := self.governor.collect() or credit.stop(self.mind, self._roles):
+            return stop
+        minutes = self.governor.settings.person_minutes
+        if sessions.person_is_active(str(self.mind.root), self.mind.now(), minutes):
+            lifts = f"it ends, or has been still for {minutes:g} minutes"
+            return Stop("person", f"a person's session is active here; a run can start once {lifts}")
+        return None
+
+    @property
+    def _roles(self) -> list[str]:
+        return [credit.AGENT, credit.FALLBACK] if credit.FALLBACK in self.commands else [credit.AGENT]
+
+    def _attempt(self, task: Task, prompt: str) -> Attempt:
+        round, paused = self.governor.session.rounds, credit.paused(self.mind)
+        role = next((role for role in self._roles if role not in paused), credit.AGENT)
+        self.progress(f"Round {round}, {role}: {one_line(task.title)}")
+        try:
+            outcome, detail = self._execute(role, task, prompt)
+        except (KeyboardInterrupt, BrainError):
+            changes.release(self.mind, task.id, "its run was interrupted")
+            self.governor.collect()
+            raise
+        if outcome == "no credit":
+            credit.pause(self.mind, role)
+        outcome, detail = self._record(task, outcome, detail)
+        return Attempt(round, task.id, task.title, outcome, detail)
+
+    def _execute(self, role: str, task: Task, prompt: str) -> tuple[Outcome, str]:
+        agent = self._call(role, task, prompt)
+        # Some agents echo the prompt, and any may discuss credit on the way. Only its last words count.
+        if agent.status and says_no_credit(said := _last_words(agent, prompt, 3)):
+            return "no credit", said
+        if agent.status is not None and "check" in self.commands:
+            if (check := self._call("check", task, "")).status != 0:
+                return "failed", self._failure("check", check, prompt)
+        elif agent.status != 0:
+            return "failed", self._failure("agent", agent, prompt)
+        return "done", _last_lines(agent.output, prompt, LAST_LINES)
+
+    def _call(self, role: str, task: Task, prompt: str) -> process.Exit:
+        words, stdin = commands.with_prompt(self.commands[role], prompt)
+        env = os.environ | {"BRAIN_RUN": "1", "BRAIN_ROOT": str(self.mind.root), "BRAIN_TASK": task.id}
+        limit = timedelta(minutes=self.governor.settings.task_minutes)
+        try:
+            with stimuli.own_work(self.mind, limit):
+                return process.execute(words, stdin, _project(self.mind), env, limit.total_seconds())
+        finally:
+            self.mind.expire()
+
+    def _failure(self, who: str, exit: process.Exit, prompt: str) -> str:
+        minutes = self.governor.settings.task_minutes
+        how = f"ran out of its {minutes:g} minutes" if exit.status is None else f"exited {exit.status}"
+        return f"The {who} {how}.\n{_last_words(exit, prompt, LAST_LINES)}".strip()
+
+    def _record(self, started: Task, outcome: Outcome, detail: str) -> tuple[Outcome, str]:
+        """What the agent or a person has said of the task meanwhile stands."""
+        with self.mind.transaction():
+            task = self.mind.store.find(TASKS, started.id)
+            if task.state == "done":
+                outcome, detail = "done", task.result or ""
+            elif task.failures > started.failures:
+                outcome, detail = "failed", task.last_failure or ""
+            elif task.state != "active":
+                outcome, detail = "withdrawn", f"It was made {task.state} meanwhile."
+            elif outcome == "no credit":
+                changes.release(self.mind, task.id, "no credit")
+            elif outcome == "done":
+                ending.end(self.mind, task.id, "done", detail)
+            else:
+                ending.fail(self.mind, task.id, detail)
+            if outcome in ("done", "failed"):
+                once = (
+                    f"{task.id} {started.failures} {self.mind.now():%FT%T}"  # The task's event is its cause.
+                )
+                pathways.record(self.mind, PATHWAY, ok=outcome == "done", note=task.title, once=once)
+        return outcome, detail
+
+
+def _quiet(mind: Mind) -> Stop | None:
+    reading = waking.fire(mind)
+    return None if reading.wake else Stop("pulse", reading.reason)
+
+
+def _project(mind: Mind) -> Path:
+    """Where the agent works: cron starts in the home folder, whichever brain it names."""
+    return project_of(mind.root) or Path.cwd()
+
+
+def _last_words(exit: process.Exit, prompt: str, lines: int) -> str:
+    return "\n".join(_last_lines(text, prompt, lines) for text in (exit.output, exit.errors)).strip()
+
+
+def _last_lines(text: str, prompt: str, number: int) -> str:
+    lines = mask(visible(text.replace(prompt.strip(), ""))).splitlines()
+    return "\n".join([line[:4_000] for line in lines if line.strip()][-number:])
