@@ -1,4 +1,4 @@
-"""The geometry of a chart. Positions are percentages, so that it fits any width and its labels stay legible."""
+"""The geometry of a chart. Positions are percentages, so that it fits any width with legible labels."""
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
