@@ -229,7 +229,7 @@ def test_a_project_that_switches_stashes_and_resets_all_day_while_hooks_write(pr
                 git(project, *step.split())
     assert ".brain" not in git(project, "log", "--all", "--name-only")
     assert brain.pathways.get("habit:a").fires == 4
-    assert brain.reflect().events == 4
+    assert "`make` worked 4 times" in brain.reflect().worked
 
 
 def test_a_brain_in_the_project_never_commits_or_touches_the_index(project, cli):

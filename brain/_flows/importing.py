@@ -5,7 +5,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
-from datetime import UTC
+from datetime import UTC, datetime
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
@@ -17,9 +17,8 @@ from brain._senses import events, hosts
 from brain._senses.errors import BrainWarning, InputError
 from brain._store.mind import Mind
 from brain._store.mutation import Fields
+from brain._store.records import Records
 
-LINE_LIMIT = 16 * 2**20
-REPORTED = 10  # Damaged lines named for each file.
 _HEAD = 20  # Records read to tell the format.
 
 
@@ -49,15 +48,16 @@ def import_paths(
 
     results = []
     for name, named in sources.items():
+        result, records = Imported(name), Records(name, advance)
         with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
-            reading = _Reading(mind, Imported(name), advance)
-            reading.result.new = mind.activity.add(reading.events(file))
-        if reading.result.events or reading.result.format != "events" or (named and not reading.problems):
-            reading.report()
-            results.append(reading.result)
+            result.new = mind.activity.add(_events(file, records, result, mind.clock().astimezone(UTC)))
+        result.skipped = records.skipped
+        if result.events or result.format != "events" or (named and not records.problems):
+            records.report()
+            results.append(result)
         elif named:
             raise InputError(
-                f"{name} holds no events: {reading.problems[0]}.\n"
+                f"{name} holds no events: {records.problems[0]}.\n"
                 "It should be JSONL in UTF-8: events, or a transcript of a known host."
             )
     return results
@@ -81,73 +81,20 @@ def _sources(paths: list[str]) -> dict[str, bool]:
     return sources
 
 
-class _Reading:
-    def __init__(self, mind: Mind, result: Imported, advance: Callable[[int], None]) -> None:
-        self.result, self._advance = result, advance
-        self.problems: list[str] = []
-        self._now = mind.clock().astimezone(UTC)
-
-    def events(self, file: IO[bytes]) -> Iterator[Fields]:
-        records = self._records(file)
-        head = list(islice(records, _HEAD))
-        path = "" if self.result.path == "-" else self.result.path
-        if reader := hosts.transcript_reader([record for _, record in head], path):
-            self.result.format = reader.host
-        for position, (number, record) in enumerate(chain(head, records)):
-            for raw in reader.read(record) if reader else [record]:
-                if not (raw.get("id") or raw.get("ts")):
-                    raw["id"] = events.digest(raw, position)  # The time of the import must not decide the id.
-                try:
-                    event = events.clean(raw, self._now)
-                except InputError as error:
-                    self._skip(number, str(error).rstrip("."))
-                else:
-                    self.result.events += 1
-                    self.result.failures += event.get("ok") is False
-                    yield event
-
-    def report(self) -> None:
-        unnamed = len(self.result.skipped) - len(self.problems)
-        for problem in self.problems + [f"{unnamed} more lines are damaged"] * bool(unnamed):
-            warnings.warn(f"{self.result.path}, {problem}; skipped.", BrainWarning, stacklevel=1)
-
-    def _records(self, file: IO[bytes]) -> Iterator[tuple[int, Fields]]:
-        for number, line in self._lines(file):
+def _events(file: IO[bytes], records: Records, result: Imported, now: datetime) -> Iterator[Fields]:
+    stream = records.read(file)
+    head = list(islice(stream, _HEAD))
+    if reader := hosts.transcript_reader([record for _, record in head], "" if result.path == "-" else result.path):
+        result.format = reader.host
+    for position, (number, record) in enumerate(chain(head, stream)):
+        for raw in reader.read(record) if reader else [record]:
+            if not (raw.get("id") or raw.get("ts")):
+                raw["id"] = events.digest(raw, position)  # The time of the import must not decide the id.
             try:
-                value = _parse(line)
-            except (ValueError, RecursionError) as error:
-                self._skip(
-                    number + getattr(error, "lineno", 1) - 1, f"not JSON ({getattr(error, 'msg', error)})"
-                )
-                continue
-            for record in value if isinstance(value, list) else [value]:
-                if isinstance(record, dict):
-                    yield number, record
-                else:
-                    self._skip(number, "not a JSON object")
-
-    def _lines(self, file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-        started = False
-        for number, line in enumerate(iter(lambda: file.readline(LINE_LIMIT), b""), 1):
-            if not started and line.strip(b"\xef\xbb\xbf \t\r\n") in (b"{", b"["):
-                line += file.read(LINE_LIMIT)  # One indented document, not a record a line.
-            self._advance(len(line))
-            if len(line) >= LINE_LIMIT:
-                self._skip(number, f"longer than {LINE_LIMIT // 2**20} MB")
-                while not line.endswith(b"\n") and (line := file.readline(LINE_LIMIT)):
-                    self._advance(len(line))
-            elif line.strip(b"\xef\xbb\xbf \t\r\n"):
-                started = True
-                yield number, line.rstrip()
-
-    def _skip(self, number: int, why: str) -> None:
-        self.result.skipped.append(number)
-        if len(self.problems) < REPORTED:
-            self.problems.append(f"line {number}: {why}")
-
-
-def _parse(line: bytes) -> Any:
-    try:
-        return orjson.loads(line)
-    except orjson.JSONDecodeError:
-        return json.loads(line.decode("utf-8-sig"))  # Hosts cut strings in the middle of a surrogate pair.
+                event = events.clean(raw, now)
+            except InputError as error:
+                records.skip(number, str(error))
+            else:
+                result.events += 1
+                result.failures += event.get("ok") is False
+                yield event

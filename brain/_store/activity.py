@@ -24,6 +24,7 @@ CREATE TABLE IF NOT EXISTS events (
 );
 CREATE INDEX IF NOT EXISTS by_time ON events (ts);
 CREATE INDEX IF NOT EXISTS by_session ON events (session, ts);
+CREATE INDEX IF NOT EXISTS other_kinds ON events (kind, ts) WHERE kind != 'command';
 CREATE INDEX IF NOT EXISTS failures ON events (ts) WHERE ok = 0;
 CREATE TABLE IF NOT EXISTS pruned (id PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS files (name PRIMARY KEY, read, learned);
@@ -105,6 +106,7 @@ class Activity:
             *given,
             "ok = 0" if failed else "1",
             f"kind IN ({', '.join('?' * len(kinds))})" if kinds else "1",
+            "kind != 'command'" if kinds and "command" not in kinds else "1",  # Spelt out for the index.
         ]
         query = f"SELECT line FROM events WHERE {' AND '.join(tests)} ORDER BY ts DESC, n DESC LIMIT ?"
         return [_decode(line) for (line,) in self._db.execute(query, (*given.values(), *kinds, last))][::-1]
