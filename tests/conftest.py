@@ -85,7 +85,7 @@ class Cli:
         result = CliRunner().invoke(
             commands, [str(each) for each in arguments], input=input, catch_exceptions=False
         )
-        assert result.exit_code == status, result.output
+        assert result.exit_code in (status if isinstance(status, tuple) else [status]), result.output
         return result
 
     def json(self, *arguments, **options):

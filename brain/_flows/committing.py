@@ -18,7 +18,7 @@ LISTED = 40  # Changes named in a commit's body.
 def commit(mind: Mind) -> bool:
     """Commit the brain's own repository, if it has one. Returns whether there was anything to commit."""
     root = mind.root
-    if mind.dry or not git.is_repository(root) or git.is_midway(root):
+    if mind.dry or not git.is_repository(root) or git.is_midway(root) or git.is_locked(root):
         return False
     install_merge_driver(root)
     if not git.run(root, "status", "--porcelain", "--untracked-files=normal"):

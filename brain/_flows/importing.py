@@ -1,20 +1,17 @@
 """Streaming event files and hosts' transcripts into the activity."""
 
-import json
 import sys
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from datetime import UTC, datetime
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-import orjson
 from msgspec import Struct
 
 from brain._senses import events, hosts
-from brain._senses.errors import BrainWarning, InputError
+from brain._senses.errors import InputError
 from brain._store.mind import Mind
 from brain._store.mutation import Fields
 from brain._store.records import Records
@@ -84,7 +81,9 @@ def _sources(paths: list[str]) -> dict[str, bool]:
 def _events(file: IO[bytes], records: Records, result: Imported, now: datetime) -> Iterator[Fields]:
     stream = records.read(file)
     head = list(islice(stream, _HEAD))
-    if reader := hosts.transcript_reader([record for _, record in head], "" if result.path == "-" else result.path):
+    if reader := hosts.transcript_reader(
+        [record for _, record in head], "" if result.path == "-" else result.path
+    ):
         result.format = reader.host
     for position, (number, record) in enumerate(chain(head, stream)):
         for raw in reader.read(record) if reader else [record]:

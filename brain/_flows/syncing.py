@@ -110,8 +110,8 @@ def _merge(mind: Mind, theirs: str | None) -> list[Change]:
     with mind.store.locked():
         if mind.store.broken:
             raise BrainError(next(iter(mind.store.broken.values())))
-        if git.is_midway(root):
-            raise BrainError(f"A merge is under way in {root}. Commit it or abort it, then sync.")
+        if git.is_midway(root) or git.is_locked(root):
+            raise BrainError(f"Git is in the middle of something in {root}. Finish or abort that, then sync.")
         committing.commit(mind)
         if theirs is None or git.ask(root, "merge-base", "--is-ancestor", theirs, "HEAD") is not None:
             return []

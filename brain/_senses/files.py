@@ -1,8 +1,9 @@
-"""The two ways in which a brain's files are written."""
+"""Writing files so that a crash, or another writer, does no harm."""
 
 from __future__ import annotations
 
 import os
+import time
 
 
 def append_lines(path: str | os.PathLike[str], lines: bytes, *, durable: bool = False) -> None:
@@ -32,6 +33,17 @@ def replace(path: str | os.PathLike[str], content: bytes) -> None:
     finally:
         if os.path.exists(draft):
             os.unlink(draft)
+
+
+def discard_if_abandoned(path: str | os.PathLike[str]) -> bool:
+    """Delete what a killed process left behind, once it is an hour old. Returns whether it is gone."""
+    try:
+        if time.time() - os.stat(path).st_mtime < 3_600:  # A file's age goes by the system's clock.
+            return False
+        os.unlink(path)
+    except FileNotFoundError:
+        pass
+    return True
 
 
 def local_folder(root: str | os.PathLike[str]) -> str:

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from shutil import which
 
+from brain._senses import files
 from brain._senses.errors import BrainError
 from brain._senses.text import one_line
 
@@ -42,6 +43,13 @@ def is_repository(root: Path) -> bool:
 def is_midway(root: Path) -> bool:
     """Whether a person is in the middle of a merge or a rebase."""
     return any((root / ".git" / name).exists() for name in _UNFINISHED)
+
+
+def is_locked(root: Path) -> bool:
+    """Whether another git is at work. The locks of one that was killed over an hour ago are cleared."""
+    folder = root / ".git"
+    locks = [*folder.glob("*.lock"), *folder.glob("refs/heads/*.lock")]
+    return bool([lock for lock in locks if not files.discard_if_abandoned(lock)])
 
 
 def run(folder: Path, *arguments: str, now: datetime | None = None, timeout: float = 120) -> str:

@@ -2,7 +2,7 @@
 
     python scripts/bench/budgets.py [--scale 1 10] [--runs 9] [--keep FOLDER]
 
-Each figure is the best wall time of whole processes, over the best time of its yardstick run in turn with them.
+Each figure is the best wall time of a whole process, over the best of its yardstick, run in turn with it.
 Exits 1 if a budget is missed.
 """
 
@@ -93,10 +93,20 @@ class Bench:
         subprocess.run(["git", *identity, *words], cwd=self.root, check=True, capture_output=True)
 
     def hook(self, event: str) -> Cost:
-        payload = {"hook_event_name": event, "session_id": "bench", "cwd": str(self.project), "tool_name": "Bash"}
-        call = {"tool_use_id": os.urandom(8).hex(), "tool_input": {"command": "git status --short | head -20"}}
+        payload = {
+            "hook_event_name": event,
+            "session_id": "bench",
+            "cwd": str(self.project),
+            "tool_name": "Bash",
+        }
+        call = {
+            "tool_use_id": os.urandom(8).hex(),
+            "tool_input": {"command": "git status --short | head -20"},
+        }
         response = {"tool_response": {"stdout": self.inventor.text(40)}}
-        return self.start(BIN / "brain-hook", "claude-code", stdin=json.dumps(payload | call | response).encode())
+        return self.start(
+            BIN / "brain-hook", "claude-code", stdin=json.dumps(payload | call | response).encode()
+        )
 
     def after_pull(self, *words: str) -> Cost:
         other = str(self.folder / "other")
@@ -115,7 +125,10 @@ class Bench:
         now = datetime.fromisoformat(os.environ["BRAIN_NOW"]) + timedelta(hours=1)
         os.environ["BRAIN_NOW"] = now.isoformat()
         events = self.inventor.events(500, now - timedelta(hours=1), now - timedelta(minutes=35))
-        lines = (orjson.dumps(event | {"id": os.urandom(12).hex(), "session": f"{now:%d%H}{n // 100}"}) for n, event in enumerate(events))
+        lines = (
+            orjson.dumps(event | {"id": os.urandom(12).hex(), "session": f"{now:%d%H}{n // 100}"})
+            for n, event in enumerate(events)
+        )
         self.start(BIN / "brain", "import", "-", stdin=b"\n".join(lines))
         return self.brain("tick")
 
@@ -145,14 +158,18 @@ def measure(budget: Budget, scale: int, runs: int) -> bool:
     ratio, limit = seconds / yardstick, budget.ratios[scale > 1]
     megabytes = max(cost.megabytes for cost, _ in pairs)
     # Only the slow ones must stay within their memory in a larger brain.
-    held = ratio <= limit and (megabytes <= (budget.megabytes or megabytes) or (scale > 1 and not budget.slow))
+    held = ratio <= limit and (
+        megabytes <= (budget.megabytes or megabytes) or (scale > 1 and not budget.slow)
+    )
     figures = f"{seconds * 1000:8.0f} ms {ratio:6.2f} × of {limit:<4} {megabytes:4.0f} MB"
     print(f"{budget.name:<24}{figures}  {'ok' if held else 'MISSED'}", flush=True)
     return held
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--scale", type=int, nargs="+", default=[1, 10])
     parser.add_argument("--runs", type=int, default=9)
     parser.add_argument("--only", default="", help="measure the budgets whose name holds this")
@@ -166,7 +183,9 @@ def main() -> None:
             os.environ.update(PATH=path, HOME=scratch, BRAIN_NOW=NOW.isoformat())
             bench = Bench((options.keep or Path(scratch)).absolute() / f"x{scale}", scale)
             print(f"\n{scale} × the usual size: {bench.inventor.size}")
-            results += [measure(each, scale, options.runs) for each in bench.budgets() if options.only in each.name]
+            results += [
+                measure(each, scale, options.runs) for each in bench.budgets() if options.only in each.name
+            ]
     sys.exit(not all(results))
 
 

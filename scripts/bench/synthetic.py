@@ -12,10 +12,27 @@ from common import Row
 from brain import Brain, BrainWarning
 
 NOW = datetime(2026, 6, 1, 12, tzinfo=UTC)
-USUAL = {"pathways": 200, "lessons": 100, "loops": 50, "episodes": 10_000, "mutations": 20_000, "events": 30_000}
+USUAL = {
+    "pathways": 200,
+    "lessons": 100,
+    "loops": 50,
+    "episodes": 10_000,
+    "mutations": 20_000,
+    "events": 30_000,
+}
 DAYS = 28
 
-_TOOLS = ("git diff", "git status", "pytest", "ruff check", "cat", "grep -rn", "npm run build", "ls -la", "sed -n 1,80p")
+_TOOLS = (
+    "git diff",
+    "git status",
+    "pytest",
+    "ruff check",
+    "cat",
+    "grep -rn",
+    "npm run build",
+    "ls -la",
+    "sed -n 1,80p",
+)
 
 
 class Inventor:
@@ -35,7 +52,11 @@ class Inventor:
         for position in range(number):
             self._made += 1
             when = start + (end - start) * position / number
-            shared = {"id": f"call_{self._made:024}", "ts": when.isoformat(), "session": f"s{self._made // 100}"}
+            shared = {
+                "id": f"call_{self._made:024}",
+                "ts": when.isoformat(),
+                "session": f"s{self._made // 100}",
+            }
             yield shared | {"cwd": "/srv/project"} | self._event()
 
     def _event(self) -> Row:
@@ -60,7 +81,11 @@ class Inventor:
         brain = Brain.init(path, clock=lambda: now)
         for day in range(DAYS):
             now += timedelta(days=1)
-            brain.observe(self.events(self.size["events"] // DAYS + 1, now - timedelta(hours=9), now - timedelta(hours=1)))
+            brain.observe(
+                self.events(
+                    self.size["events"] // DAYS + 1, now - timedelta(hours=9), now - timedelta(hours=1)
+                )
+            )
             brain.memory.ingest(self._episodes(day, now))
             self._record(brain, self.size["pathways"] - self.size["lessons"])
             brain.tick()

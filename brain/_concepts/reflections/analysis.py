@@ -7,18 +7,14 @@ from typing import Literal
 from msgspec import Struct
 
 from brain._concepts.reflections.model import Parts
-from brain._senses import shell
+from brain._senses import programs, shell
 from brain._senses.text import count, one_line, quote
 from brain._store.activity import Event
 
 POINTS = 6  # In each part.
 VERDICT_WEIGHT = 5  # A task or a recorded outcome says more about how things went than one call does.
 
-# Looking around is not work that succeeds or fails.
-_LOOKING = frozenset(
-    "[ awk cat cd command cut date diff du echo export file find grep head jq ls mkdir printf ps pwd rg sed "
-    "sleep sort source stat tail tee test tr tree true type uniq wc which".split()
-) | {f"git {verb}" for verb in ("add", "branch", "diff", "log", "show", "status")}
+_ROUTINE = {f"git {verb}" for verb in ("add", "branch", "diff", "log", "show", "status")}
 _TROUBLE = re.compile(
     r"error|fail|fatal|panic|exception|cannot|can't|not found|denied|invalid|timed out", re.I
 )
@@ -142,15 +138,10 @@ def _adjustment(job: Job) -> str:
 
 
 def _job_name(command: str) -> str:
-    """The last step that does more than look around, by its program and subcommands."""
-    for step in reversed(shell.parse(command[:1_000])):
-        words = [step.program]
-        for word in step.words[1:3]:
-            if not re.fullmatch(r"[a-z][\w:-]{0,30}", word) or (len(words) == 2 and words[1] != "run"):
-                break
-            words.append(word)
-        if step.program not in _LOOKING and " ".join(words[:2]) not in _LOOKING:
-            return one_line(" ".join(words).replace("`", ""), 60)
+    """The last step that does more than look around, which is not work that succeeds or fails."""
+    for step in reversed(programs.workers(shell.parse(command[:1_000]))):
+        if step.program not in programs.LOOKERS and (name := programs.head(step)) not in _ROUTINE:
+            return one_line(name.replace("`", ""), 60)
     return ""
 
 

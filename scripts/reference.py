@@ -1,0 +1,84 @@
+"""Write docs/commands.md, docs/settings.md and docs/api.md from the code: python scripts/reference.py"""
+
+import inspect
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+from msgspec import Struct
+
+from brain import Brain
+from brain._flows.opening import offers
+from brain._store.settings import StoreSettings, described
+from cortex._command import Command
+from cortex._main import HEADINGS, commands
+
+DOCS = Path(__file__).parent.parent / "docs"
+MARK = "<!-- The rest is written by scripts/reference.py. -->"
+COMMON_FLAGS = {"json", "brain", "personal", "help"}
+
+
+def pages() -> dict[Path, str]:
+    """Each page keeps its own introduction, down to the mark."""
+    bodies = {"commands.md": _commands(), "settings.md": _settings(), "api.md": _api()}
+    return {
+        DOCS / name: "\n".join([(DOCS / name).read_text("utf-8").partition(MARK)[0] + MARK, *body]) + "\n"
+        for name, body in bodies.items()
+    }
+
+
+def _commands() -> Iterator[str]:
+    root = click.Context(commands, info_name="brain")
+    for heading, names in HEADINGS.items():
+        yield f"\n## {heading}"
+        for name in names.split():
+            command = commands.get_command(root, name)
+            assert command, name
+            yield from _command(click.Context(command, root, name))
+
+
+def _command(ctx: click.Context) -> Iterator[str]:
+    command = ctx.command
+    usage = [piece for piece in command.collect_usage_pieces(ctx) if piece != "[OPTIONS]"]
+    yield f"\n{'####' if ctx.command_path.count(' ') > 1 else '###'} `{' '.join([ctx.command_path, *usage])}`\n"
+    yield inspect.cleandoc(command.help or "").replace("\b\n", "")
+    options = [each for each in command.params if isinstance(each, click.Option) and each.name not in COMMON_FLAGS]
+    if records := [record for each in options if (record := each.get_help_record(ctx))]:
+        yield ""
+        yield from (f"- `{flag}`: {text}" for flag, text in records)
+    if isinstance(command, Command):
+        yield f"\n```sh\n{command.example}\n```"
+    if isinstance(command, click.Group):
+        for name, member in command.commands.items():
+            yield from _command(click.Context(member, ctx, name))
+
+
+def _settings() -> Iterator[str]:
+    kinds = [kind for offer in offers() for kind in offer.settings]
+    for kind in sorted([*kinds, StoreSettings], key=lambda kind: kind.section):
+        yield f"\n## {kind.section}\n\n| Setting | Default | Meaning |\n|---|---|---|"
+        yield from (f"| `{name}` | `{default}` | {text} |" for name, default, text in described(kind))
+
+
+def _api() -> Iterator[str]:
+    spaces = {f"brain.{name}": getattr(Brain, name) for name in Brain.__annotations__}
+    for prefix, kind in ({"brain": Brain} | spaces).items():
+        yield f"\n## `{prefix}`\n"
+        for name in vars(kind):
+            if not name.startswith("_") and inspect.isroutine(method := getattr(kind, name)):
+                owner = "Brain" if inspect.ismethod(method) else prefix
+                summary = " ".join((inspect.getdoc(method) or "").split())
+                yield f"- `{owner}.{name}{_signature(method)}`" + (f": {summary}" if summary else "")
+
+
+def _signature(method: object) -> str:
+    """Names and defaults. Types would differ between Python versions, and an editor shows them anyway."""
+    assert callable(method)
+    parameters = [each for each in inspect.signature(method).parameters.values() if each.name != "self"]
+    return str(inspect.Signature([each.replace(annotation=each.empty) for each in parameters]))
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")

@@ -1,0 +1,169 @@
+"""Crashes, full disks and damaged files: nothing acknowledged is lost, and no traceback reaches a user."""
+
+import errno
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from itertools import count
+
+import pytest
+from conftest import BIN, git
+
+from brain import Brain
+from cortex._main import commands
+
+pytestmark = pytest.mark.filterwarnings("ignore::brain.BrainWarning")  # Repairs are reported.
+
+MISTAKE = {"kind": "command", "command": "pyton x", "exit_code": 127, "output": "pyton: command not found"}
+WRITERS = [
+    ["record", "habit:a", "false", "It broke"],
+    ["review"],
+    ["tick"],
+    ["reflect"],
+    ["undo"],
+    ["import", "events.jsonl"],
+    ["lessons", "add", "Do not push on Fridays"],
+    ["loops", "open", "Why is the export slow?"],
+]
+
+
+@pytest.fixture
+def lived_in(project, clock):
+    (project / ".brain/mutations").mkdir(parents=True)  # Without git, which has a test of its own below.
+    (project / "events.jsonl").write_text(json.dumps(MISTAKE | {"id": "imported"}))
+    brain = Brain.open()
+    for _ in range(3):
+        brain.record("habit:a", ok=True)
+    brain.observe([MISTAKE])
+    clock.advance(hours=1)
+    return brain
+
+
+def interrupted(root, arguments, write, accident):
+    """Run a command in a child that meets `accident` at its nth write, and at each one after that."""
+    if pid := os.fork():
+        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    writes = count(1)
+
+    def watch(event, details):
+        opens = event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)
+        if (opens or event in ("os.rename", "os.utime")) and str(root) in str(details[0]) and next(writes) >= write:
+            accident()
+
+    try:
+        sys.addaudithook(watch)
+        sys.stdout = sys.stderr = (root.parent / "said").open("w", buffering=1)
+        commands(["--brain", str(root), *arguments])
+    except SystemExit as exit:
+        os._exit(exit.code if next(writes) > write else 100)
+    finally:
+        os._exit(99)
+
+
+def killed():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def disk_full():
+    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+@pytest.mark.parametrize("accident", [killed, disk_full])
+@pytest.mark.parametrize("arguments", WRITERS, ids=lambda arguments: " ".join(arguments[:2]))
+def test_an_accident_at_every_write(lived_in, tmp_path, arguments, accident):
+    for write in count(1):
+        root = shutil.copytree(lived_in.path, tmp_path / str(write) / ".brain")
+        status = interrupted(root, arguments, write, accident)
+        if status == 100:  # It finished before that write.
+            break
+        said = (root.parent / "said").read_text()
+        assert status in (-signal.SIGKILL, 0, 3), said
+        assert "Unexpected" not in said
+        survivor = Brain.open(root)
+        assert survivor.history.verify().ok
+        pathway = survivor.pathways.get("habit:a")
+        assert pathway.successes == 3 or arguments == ["undo"]
+        if arguments[0] == "record" and status >= 0:
+            assert pathway.failures == (status == 0)
+        assert survivor.tick().errors == []
+        learned = [lesson.failures for lesson in survivor.lessons.list() if "pyton" in lesson.text]
+        assert learned == [1] or (arguments[0] == "import" and learned == [2])
+    assert write > 1
+
+
+def test_the_lock_of_a_killed_git_is_cleared_in_time(brain):
+    (lock := brain.path / ".git/index.lock").touch()
+    brain.record("habit:a", ok=True)
+    assert brain.tick().errors == []
+    assert git(brain.path, "status", "--porcelain")
+    os.utime(lock, (0, 0))
+    brain.tick()
+    assert git(brain.path, "status", "--porcelain") == ""
+
+
+DAMAGE = {
+    "deleted": lambda path: path.unlink(),
+    "halved": lambda path: path.write_bytes(path.read_bytes()[: path.stat().st_size // 2]),
+    "binary": lambda path: path.write_bytes(bytes(range(256)) * 4),
+    "another shape": lambda path: path.write_text("[1, null]\n"),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_any_file_can_be_damaged(cli, project, tmp_path, damage):
+    cli.process("demo", "--keep", tmp_path / "demo")
+    whole = tmp_path / "demo/.brain"
+    shutil.rmtree(whole / ".git")
+    files = [path for path in sorted(whole.rglob("*")) if path.is_file() and path.name != "README.md"]
+    # One of each kind: the daily files are all alike.
+    for number, path in enumerate({(path.parent, path.name[:2] == "20" or path.name): path for path in files}.values()):
+        root = shutil.copytree(whole, tmp_path / str(number))
+        DAMAGE[damage](root / path.relative_to(whole))
+        for arguments in (["status"], ["tick"], ["record", "habit:read-before-editing", "true"]):
+            result = cli("--brain", root, *arguments, status=(0, 3))
+            assert "Unexpected" not in result.stderr, path
+            assert "Error(" not in result.stderr, path
+            assert result.exit_code == 0 or path.name in result.stderr or "index" in result.stderr, path
+        if result.exit_code == 0 and path.parent.name != "mutations":
+            assert "11 of 11 worked" in result.stdout, path
+
+
+def test_hooks_ticks_and_records_together(brain, project):
+    payload = {"hook_event_name": "PostToolUseFailure", "tool_name": "Bash", "cwd": str(project)}
+    payload |= {"tool_input": {"command": "pyton x"}, "error": "Exit code 127\npyton: command not found"}
+    started = []
+    for number in range(4):
+        (call := project / f"{number}.json").write_text(
+            json.dumps(payload | {"tool_use_id": f"call{number}", "session_id": f"s{number}"})
+        )
+        with call.open() as stdin:
+            started.append(subprocess.Popen([BIN / "brain-hook", "claude-code"], stdin=stdin))
+        started += [subprocess.Popen([BIN / "brain", *words]) for words in (["tick"], ["record", "habit:a", "1"])]
+    assert {process.wait() for process in started} == {0}
+    brain.tick()
+    assert (brain.pathways.get("habit:a").fires, brain.lessons.list()[0].failures) == (4, 4)
+    assert brain.history.verify().ok
+
+
+def test_the_clock_moved_back(brain, clock):
+    brain.record("habit:a", ok=True, note="earlier")
+    brain.pathways.adjust("habit:a", 0.9)
+    clock.advance(days=-400)
+    brain.record("habit:a", ok=True, note="later")
+    brain.pathways.adjust("habit:a", 0.5)
+    assert brain.tick().errors == []
+    brain.history.rebuild()
+    assert (brain.pathways.get("habit:a").weight, brain.pathways.get("habit:a").notes) == (0.5, "later")
+
+
+def test_spaces_and_accents_in_the_c_locale(cli, tmp_path, monkeypatch):
+    (folder := tmp_path / "mon café [été]").mkdir()
+    git(folder, "init", "--quiet")
+    monkeypatch.setenv("LC_ALL", "C")
+    for arguments in (["init"], ["record", "habit:résumé", "no", "Ça a échoué ✗"], ["tick"]):
+        cli.process(*arguments, cwd=folder)
+    assert "Ça a échoué ✗" in cli.process("status", cwd=folder).stdout
+    assert git(folder, "status", "--porcelain") == ""
