@@ -1,16 +1,14 @@
 """Write docs/commands.md, docs/settings.md and docs/api.md from the code: python scripts/reference.py"""
 
 import inspect
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
-from msgspec import Struct
 
 from brain import Brain
 from brain._flows.opening import offers
-from brain._store.settings import StoreSettings, described
+from brain._store.settings import described, kinds_of
 from cortex._command import Command
 from cortex._main import HEADINGS, commands
 
@@ -41,9 +39,12 @@ def _commands() -> Iterator[str]:
 def _command(ctx: click.Context) -> Iterator[str]:
     command = ctx.command
     usage = [piece for piece in command.collect_usage_pieces(ctx) if piece != "[OPTIONS]"]
-    yield f"\n{'####' if ctx.command_path.count(' ') > 1 else '###'} `{' '.join([ctx.command_path, *usage])}`\n"
+    level = "#" * (2 + ctx.command_path.count(" "))
+    yield f"\n{level} `{' '.join([ctx.command_path, *usage])}`\n"
     yield inspect.cleandoc(command.help or "").replace("\b\n", "")
-    options = [each for each in command.params if isinstance(each, click.Option) and each.name not in COMMON_FLAGS]
+    options = [
+        each for each in command.params if isinstance(each, click.Option) and each.name not in COMMON_FLAGS
+    ]
     if records := [record for each in options if (record := each.get_help_record(ctx))]:
         yield ""
         yield from (f"- `{flag}`: {text}" for flag, text in records)
@@ -55,8 +56,7 @@ def _command(ctx: click.Context) -> Iterator[str]:
 
 
 def _settings() -> Iterator[str]:
-    kinds = [kind for offer in offers() for kind in offer.settings]
-    for kind in sorted([*kinds, StoreSettings], key=lambda kind: kind.section):
+    for kind in kinds_of(offers()):
         yield f"\n## {kind.section}\n\n| Setting | Default | Meaning |\n|---|---|---|"
         yield from (f"| `{name}` | `{default}` | {text} |" for name, default, text in described(kind))
 

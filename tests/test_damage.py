@@ -50,7 +50,11 @@ def interrupted(root, arguments, write, accident):
 
     def watch(event, details):
         opens = event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)
-        if (opens or event in ("os.rename", "os.utime")) and str(root) in str(details[0]) and next(writes) >= write:
+        if (
+            (opens or event in ("os.rename", "os.utime"))
+            and str(root) in str(details[0])
+            and next(writes) >= write
+        ):
             accident()
 
     try:
@@ -119,7 +123,9 @@ def test_any_file_can_be_damaged(cli, project, tmp_path, damage):
     shutil.rmtree(whole / ".git")
     files = [path for path in sorted(whole.rglob("*")) if path.is_file() and path.name != "README.md"]
     # One of each kind: the daily files are all alike.
-    for number, path in enumerate({(path.parent, path.name[:2] == "20" or path.name): path for path in files}.values()):
+    for number, path in enumerate(
+        {(path.parent, path.name[:2] == "20" or path.name): path for path in files}.values()
+    ):
         root = shutil.copytree(whole, tmp_path / str(number))
         DAMAGE[damage](root / path.relative_to(whole))
         for arguments in (["status"], ["tick"], ["record", "habit:read-before-editing", "true"]):
@@ -141,7 +147,9 @@ def test_hooks_ticks_and_records_together(brain, project):
         )
         with call.open() as stdin:
             started.append(subprocess.Popen([BIN / "brain-hook", "claude-code"], stdin=stdin))
-        started += [subprocess.Popen([BIN / "brain", *words]) for words in (["tick"], ["record", "habit:a", "1"])]
+        started += [
+            subprocess.Popen([BIN / "brain", *words]) for words in (["tick"], ["record", "habit:a", "1"])
+        ]
     assert {process.wait() for process in started} == {0}
     brain.tick()
     assert (brain.pathways.get("habit:a").fires, brain.lessons.list()[0].failures) == (4, 4)

@@ -26,7 +26,7 @@ def create(path: Path, clock: Clock | None, *, in_project: bool) -> Mind:
     _add_lines(root / ".gitignore", _IGNORED)
     _add_lines(root / ".gitattributes", _attributes(mind))
     if not (root / settings.FILE).exists():
-        files.replace(root / settings.FILE, settings.template(mind.settings_kinds()).encode())
+        files.replace(root / settings.FILE, settings.template(settings.kinds_of(mind.offers())).encode())
     pathways.lift_to_floors(mind)
     if in_project:
         warnings.warn(

@@ -108,10 +108,6 @@ class Mind:
     def collections(self) -> list[Collection[Any]]:
         return [collection for offer in self.offers() for collection in offer.collections]
 
-    def settings_kinds(self) -> list[type[Settings]]:
-        kinds = [kind for offer in self.offers() for kind in offer.settings]
-        return sorted([*kinds, StoreSettings], key=lambda kind: kind.section)
-
     def lock_seconds(self) -> float:
         return self.settings(StoreSettings).lock_seconds if self.patience is None else self.patience
 
@@ -122,6 +118,6 @@ class Mind:
             return {}
         text, checked = path.read_bytes(), self.local.read("settings", _CheckedSettings)
         if checked.text != text:
-            checked = _CheckedSettings(text, settings.load(path, self.settings_kinds()))
+            checked = _CheckedSettings(text, settings.load(path, settings.kinds_of(self.offers())))
             self.local.write("settings", checked)
         return checked.sections

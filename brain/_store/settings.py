@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import msgspec
 from msgspec import Meta, Struct
 
 from brain._senses.errors import BrainError
 from brain._store.mutation import Fields
+
+if TYPE_CHECKING:
+    from brain._store.offer import Offer
 
 FILE = "config.yaml"
 
@@ -28,6 +31,11 @@ class StoreSettings(Settings, frozen=True):
     section = "store"
     lock_seconds: Annotated[float, about("How long a command waits for the lock")] = 20
     activity_days: Annotated[int, about("How long events are kept after they were learned from")] = 30
+
+
+def kinds_of(offers: "Sequence[Offer]") -> list[type[Settings]]:
+    kinds = [kind for offer in offers for kind in offer.settings]
+    return sorted([*kinds, StoreSettings], key=lambda kind: kind.section)
 
 
 def described(kind: type[Settings]) -> Iterator[tuple[str, str, str]]:
