@@ -17,12 +17,8 @@ user_option = click.option("--user", is_flag=True, help="Use your own settings, 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 
 
-def can_ask(yes: bool) -> bool:
-    return sys.stdin.isatty() and not (yes or shared("json") or shared("dry_run"))
-
-
 def carry_out(brain: Brain, change: Callable[[], Installation], yes: bool, closing: str) -> Result:
-    asking = can_ask(yes)
+    asking = sys.stdin.isatty() and not (yes or shared("json") or shared("dry_run"))
     if asking:
         with brain.dry_run():
             planned = change()

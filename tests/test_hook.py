@@ -114,9 +114,8 @@ def test_a_subagent_gets_the_lessons_alone(brain, session, lesson):
 
 
 def test_a_long_briefing_is_cut_by_whole_items(brain, session):
-    (brain.path / "config.yaml").write_text("briefing: {most_lessons: 99}")
-    for number in range(50):
-        brain.lessons.add(f"Service {number} is slow to start. " * 8)
+    for number in range(15):
+        brain.guidelines.add(f"Rule {number} is long. " * 45)
     told = session.told("SessionStart")
     assert 8_000 < len(told) < 10_000
     assert set(told.splitlines()[:-1]) <= set(brain.context().text.splitlines())
@@ -135,6 +134,32 @@ def test_a_prompt_is_noted_and_brings_what_bears_on_it_once(brain, session, less
         False,
     ]
     assert tuple(event.text for event in activity(brain, "message")) == prompts
+
+
+def test_a_prompt_brings_an_open_question_on_its_subject(brain, session):
+    brain.loops.open("Why is the first request after a deploy slow?")
+    assert "first request" in session.told("UserPromptSubmit", prompt="Deploys feel slow. Look into it.")
+
+
+def test_the_user_hears_of_waiting_decisions_at_most_daily(brain, project, clock):
+    def notice(id):
+        return Session(project, id=id).fire("SessionStart").get("systemMessage", "")
+
+    for what in ("to install packages", "to run scripts", "to add packages"):
+        said = f"From now on, always use pnpm {what}."
+        brain.observe([{"kind": "message", "speaker": "user", "session": what, "text": said}])
+    assert "1 decision" in notice("a")
+    assert notice("b") == ""
+    clock.advance(days=1)
+    assert "brain inbox" in notice("c")
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root can write anywhere")
+def test_a_read_only_brain_still_briefs_and_advises(brain, session, lesson):
+    subprocess.run(["chmod", "-R", "a-w", brain.path], check=True)
+    assert "wipes" in session.told("SessionStart")
+    assert "wipes" in session.told("PreToolUse", **session.call("git push --force"))
+    assert session.fire("PostToolUseFailure", **session.call("mak", error="Exit code 127")) == {}
 
 
 def test_a_reminder_comes_once_for_each_agent_and_grants_nothing(session, lesson):

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from brain._flows import transcripts
 from brain._flows.deadline import OverdueError, at_most
-from brain._flows.offered import briefing
+from brain._flows.offered import briefing, inbox
 from brain._flows.offered.pickup import HostSettings
 from brain._flows.opening import open_mind
 from brain._flows.tick import tick
@@ -138,7 +138,7 @@ def _notice(mind: Mind, hook: Hook) -> str:
         today = mind.now().date()
         if mind.local.read("notices", Notices).last == today:
             return ""
-        if waiting := [decision for offer in mind.offers() for decision in offer.inbox(mind)]:
+        if waiting := inbox.waiting(mind):
             mind.local.write("notices", Notices(today))
             return f"plainbrain has {count(len(waiting), 'decision')} waiting for you: `brain inbox`."
     return ""

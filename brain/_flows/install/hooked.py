@@ -37,7 +37,11 @@ class Hooked:
         SettingsFile(self.plan, self.settings).set_hooks(
             groups, f"{len(groups)} hooks that call brain-hook{reach}"
         )
-        self.plan.write(self.skill, texts.skill(self.root), "when to record an outcome and open a loop")
+        self.plan.write(
+            self.skill,
+            texts.skill(programs.brain_for_agent(self.root)),
+            "when to record an outcome and open a loop",
+        )
         if mcp:
             self._add_server()
         self._keep_out_of_git([self.settings, self.skill, *([self.servers] if self.has_server() else [])])

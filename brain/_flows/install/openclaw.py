@@ -19,7 +19,8 @@ from brain._senses.hosts.openclaw import NAME, state_folder
 ADVICE = "Restart the Gateway, so that it loads the hook: `openclaw gateway restart`."
 
 _BRAINMD = re.compile(r"""\bnode +["']?[^\s"'`]{0,300}\breview\.js\b["']?( +(?:review|record|status)\b)?""")
-_WIRED_IN = ("HEARTBEAT.md", "AGENTS.md", "TOOLS.md")
+_HEARTBEAT = "HEARTBEAT.md"
+_INSTRUCTIONS = ("AGENTS.md", "TOOLS.md")
 _HOOK = """---
 name: {name}
 description: "Gives the agent its plainbrain briefing"
@@ -37,44 +38,37 @@ class OpenClaw:
         self.brain = shlex.join(programs.brain(root))
 
     def install(self, mcp: bool, replace_brainmd: bool) -> None:
+        def checklist(old: str, place: str = "The heartbeat's scratch") -> str:
+            line = f"- Run `{self.brain} heartbeat` and answer its self-check."
+            return blocks.put(self._without_brainmd(old, place, replace_brainmd), line, blocks.MARKDOWN)
+
         settings = {"hook": programs.program("brain-hook"), "root": str(self.root), "agent": self.agent}
         handler = texts.template("handler.mjs").replace("SETTINGS", json.dumps(settings))
-        self._write_files(_HOOK.format(name=self.name), handler, texts.skill(self.root))
-        for path in (self.workspace / name for name in _WIRED_IN):
-            unwired = self._without_brainmd(self.plan.text(path), path.name, replace_brainmd)
-            self.plan.write(path, unwired, "calls brain in place of brainmd")
-        heartbeat = self.workspace / "HEARTBEAT.md"
-        self.plan.write(
-            heartbeat, self._with_heartbeat(self.plan.text(heartbeat)), "the heartbeat, for older releases"
-        )
-        if mcp:
-            command, *arguments = programs.server(self.root)
-            server = {"command": command, "args": arguments}
-            if part(_config("mcp"), "servers").get(self.name) != server:
-                self._run("the MCP server", "mcp", "set", self.name, json.dumps(server))
+        if handler != self.plan.text(self.hook_folder / "handler.js"):
+            self.plan.steps.append(ADVICE)
+        self._write_files(_HOOK.format(name=self.name), handler, texts.skill(self.brain))
+        for name in _INSTRUCTIONS:
+            unwire = partial(self._without_brainmd, place=name, replace=replace_brainmd)
+            self._edit(name, unwire, "calls brain in place of brainmd")
+        self._edit(_HEARTBEAT, partial(checklist, place=_HEARTBEAT), "the heartbeat, for older releases")
         self._enable_hook()
+        if mcp:
+            self._add_server()
         if (jobs := self._jobs("install")) is not None:
             self._add_job(jobs)
-            self._edit_scratch(
-                jobs,
-                lambda old: self._with_heartbeat(
-                    self._without_brainmd(old, "the heartbeat's scratch", replace_brainmd)
-                ),
-            )
-        if any(change.target.endswith("handler.js") for change in self.plan.changes()):
-            self.plan.steps.append(ADVICE)
+            self._edit_scratch(jobs, checklist)
 
     def uninstall(self) -> None:
         self._write_files("", "", "")
-        heartbeat = self.workspace / "HEARTBEAT.md"
-        self.plan.write(heartbeat, blocks.remove(self.plan.text(heartbeat), blocks.MARKDOWN), "our block")
+        without_block = partial(blocks.remove, comment=blocks.MARKDOWN)
+        self._edit(_HEARTBEAT, without_block, "our block")
         self._unset("hooks", "internal", "entries", self.name)
         self._unset("mcp", "servers", self.name)
         if (jobs := self._jobs("uninstall")) is not None:
             for job in jobs:
                 if job.get("name") == self.name:
                     self._run("our job", "cron", "rm", job["id"])
-            self._edit_scratch(jobs, lambda old: blocks.remove(old, blocks.MARKDOWN))
+            self._edit_scratch(jobs, without_block)
 
     def _write_files(self, hook: str, handler: str, skill: str) -> None:
         self.plan.write(self.hook_folder / "HOOK.md", hook, "declares the hook")
@@ -82,10 +76,14 @@ class OpenClaw:
         skill_file = self.workspace / "skills" / texts.SKILL_FILE
         self.plan.write(skill_file, skill, "when to record an outcome and open a loop")
 
-    def _with_heartbeat(self, checklist: str) -> str:
-        return blocks.put(
-            checklist, f"- Run `{self.brain} heartbeat` and answer its self-check.", blocks.MARKDOWN
-        )
+    def _edit(self, name: str, edit: Callable[[str], str], purpose: str) -> None:
+        self.plan.write(self.workspace / name, edit(self.plan.text(self.workspace / name)), purpose)
+
+    def _add_server(self) -> None:
+        command, *arguments = programs.server(self.root)
+        server = {"command": command, "args": arguments}
+        if part(_config("mcp"), "servers").get(self.name) != server:
+            self._run("the MCP server", "mcp", "set", self.name, json.dumps(server))
 
     def _without_brainmd(self, content: str, place: str, replace: bool) -> str:
         if replace:

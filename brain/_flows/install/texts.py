@@ -1,9 +1,6 @@
 """The files that are installed whole."""
 
 from importlib.resources import files
-from pathlib import Path
-
-from brain._flows.install import programs
 
 SKILL_FILE = "plainbrain/SKILL.md"
 
@@ -12,5 +9,6 @@ def template(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
-def skill(root: Path) -> str:
-    return template("skill.md").replace("{brain}", programs.brain_for_agent(root))
+def skill(brain: str) -> str:
+    """`brain` is the command as the agent is to type it."""
+    return template("skill.md").replace("{brain}", brain)

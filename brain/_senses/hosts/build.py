@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from brain._senses.events import digest
 from brain._senses.hosts.fields import text
 
 TYPE_CHECKING = False
@@ -19,12 +20,6 @@ _SUBJECTS = ("file_path", "path", "notebook_path", "skill", "pattern", "url", "q
 def call_id(session: str, given: str) -> str:
     """Local models count their calls from one in every session, so a short id needs its session."""
     return given if len(given) >= _UNIQUE_LENGTH or not given else f"{session}:{given}"
-
-
-def derived_id(*pieces: str) -> str:
-    from hashlib import blake2b  # An ordinary tool call has an id, and need not pay for this.
-
-    return blake2b("\0".join(pieces).encode(errors="replace"), digest_size=10).hexdigest()
 
 
 def command(line: str) -> Record:
@@ -46,9 +41,10 @@ def ended(call: Record, ok: bool | None, output: str, exit_code: int | None = No
 
 
 def message(where: Record, speaker: str, words: str, turn: str = "") -> list[Record]:
-    if not (words := words.strip()) or _BRIEFING in words:
+    """The event of something said between the person and the agent. A subagent talks to neither."""
+    if not (words := words.strip()) or _BRIEFING in words or where.get("agent"):
         return []
-    event_id = derived_id(text(where, "session"), speaker, turn, words)
+    event_id = digest(text(where, "session"), speaker, turn, words)
     return [known({**where, "id": event_id, "kind": "message", "speaker": speaker, "text": words})]
 
 

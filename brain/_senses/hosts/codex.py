@@ -108,6 +108,7 @@ class Transcript(Reader):
         if record.get("type") == "session_meta" or "instructions" in record:
             self.session = text(item, "session_id", "id") or self.session
             self.started = ts
+            self.agent = text(item, "id") if "subagent" in part(item, "source") else ""
         if item.get("type") == "item_completed":
             item = part(item, "item")
         match item.get("type"):

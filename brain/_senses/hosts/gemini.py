@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import zlib
 
 from brain._senses.hosts import build, hooks
 from brain._senses.hosts.fields import number_after, part, parts, prose, text
@@ -96,6 +97,8 @@ class Transcript(Reader):
 
     def read(self, record: Record) -> list[Record]:
         self.session = text(record, "sessionId") or self.session
+        if record.get("kind") == "subagent":
+            self.agent = self.session
         messages = parts(record, "messages") or [record]  # An older chat is one document.
         return [event for message in messages for event in self._message(message)]
 
@@ -145,7 +148,8 @@ def _shell_call(where: Record, arguments: Record, result: str, ran: bool) -> lis
     # Hooks are not told a call's id. Its process group tells it from a repeat, and both routes see that.
     process_group = number_after("Process Group PGID: ", result)
     call = where | build.command(line)
-    call["id"] = build.derived_id(text(where, "session"), line, str(process_group or result[:200]))
+    checksum = zlib.crc32(f"{line}\0{process_group or result[:200]}".encode(errors="replace"))
+    call["id"] = f"{text(where, 'session')}:{checksum:08x}"
     if folder := text(arguments, "dir_path", "directory"):
         call["cwd"] = os.path.join(text(where, "cwd"), folder)
     lines = (result.partition("Output: ")[2] or result).splitlines()

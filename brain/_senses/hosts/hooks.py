@@ -72,7 +72,7 @@ class Hook:
         self.call_id = build.call_id(self.session, text(payload, "tool_use_id")) or None
         # `brain run` briefs its agent in the prompt, and no person wrote that.
         self.governed = os.environ.get("BRAIN_RUN") == "1"
-        self.attended = not self.governed and self.moment != JOB
+        self.attended = not self.governed and self.moment not in (JOB, SUBAGENT)
 
     @staticmethod
     def wiring() -> Wiring | None:

@@ -19,6 +19,7 @@ class Reader:
     def __init__(self, path: str = "") -> None:
         self.session = os.path.splitext(os.path.basename(path))[0]  # Until a record says better.
         self.cwd = ""
+        self.agent = ""  # Set if the whole transcript is a subagent's.
         self.machine: Record = {}  # The system and shell, if the transcript names them.
         self.open_calls: dict[str, Record] = {}
 
@@ -37,7 +38,7 @@ class Reader:
         raise NotImplementedError
 
     def where(self, ts: str) -> Record:
-        return {"ts": ts, "session": self.session, "cwd": self.cwd, "source": self.host}
+        return {"ts": ts, "session": self.session, "cwd": self.cwd, "source": self.host, "agent": self.agent}
 
     def begin(self, given_id: str, call: Record) -> None:
         self.open_calls[given_id] = {"id": build.call_id(self.session, given_id), **self.machine, **call}
