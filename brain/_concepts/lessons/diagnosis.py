@@ -140,18 +140,21 @@ def _given_option(steps: list[Step], word: str, line: str) -> Step | None:
 
 def option_named(step: Step, word: str) -> str | None:
     """The option of a step that an error calls `word`. Parsers drop dashes and split bundles like `-la`."""
-    name = word.partition("=")[0].lstrip("-")
-    flags = programs.flags(step)
+    name, flags = _letters(word.partition("=")[0]), programs.flags(step)
     for flag in flags:
-        if name.replace("-", "").lower() == flag.replace("-", "").lower() and len(name) > 1:
+        if name == _letters(flag) or (len(name) > 1 and name.lower() == _letters(flag).lower()):
             return flag
-    if len(name) == 1 and any(name in flag and not flag.startswith("--") for flag in flags):
-        long = next(
-            (flag for flag in flags if flag[1] == name and flag[1:].isalpha() and len(flag) > 4), None
-        )
-        return long or f"-{name}"
+    for flag in (flag for flag in flags if len(name) == 1 and flag[1] != "-"):
+        if flag[1] == name and flag[1:].isalpha() and len(flag) > 4:
+            return flag  # A long option with one dash, as `find` has.
+        if name in (flag[1:] if flag[1:].isalpha() else flag[1]):
+            return f"-{name}"
     # A parser that knows no long options complains of their second dash.
     return next((flag for flag in flags if flag.startswith("--")), None) if word == "-" else None
+
+
+def _letters(option: str) -> str:
+    return option.replace("-", "")
 
 
 def _shaped(shape: str) -> Callable[[list[Step], str, str], Step | None]:

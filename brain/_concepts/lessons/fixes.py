@@ -2,6 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -67,7 +68,7 @@ def retried(steps: list[Step], later: Call) -> Step | None:
         other
         for other in later.steps
         for step in steps
-        if (other.words, other.folder) == (step.words, step.folder)
+        if (other.simple.words, other.folder) == (step.simple.words, step.folder)
     ]
     return next((step for step in reversed(same) if later.passed and _ran(step, later)), None)
 
@@ -151,7 +152,7 @@ def _fit(found: Diagnosis, step: Step) -> float:
     ours, theirs = (_pieces([*each.simple.words, each.simple.document]) for each in (blamed, step))
     theirs = {_respelled(piece, [blamed.program, found.word]) for piece in theirs}
     shared = 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
-    targets = _pieces(programs.operands(blamed) or head(blamed).split()[1:])
+    targets = _pieces(_targets(found))
     if found.kind in ("script", "subcommand") and found.word not in theirs:
         return shared - 0.25 if programs.operands(blamed) else 0
     kept = len(targets & theirs) / len(targets) if targets else shared
@@ -161,6 +162,14 @@ def _fit(found: Diagnosis, step: Step) -> float:
     if not related and step.words[1:] != blamed.words[1:]:
         return shared * kept
     return (shared + kept) / 2
+
+
+def _targets(found: Diagnosis) -> list[str]:
+    """What the blamed step was meant to work on. The value of a refused option goes with the option."""
+    blamed, operands = found.step, programs.operands(found.step)
+    flag = option_named(blamed, found.word) if found.kind == "option" else None
+    values = [word for previous, word in pairwise(blamed.words) if previous == flag]
+    return [word for word in operands if word not in values] or operands or head(blamed).split()[1:][-1:]
 
 
 def _pieces(words: list[str]) -> set[str]:

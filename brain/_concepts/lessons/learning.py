@@ -145,9 +145,7 @@ class _Learner(Struct):
             self.keeper.failure(failed, cause)  # So the code was not at fault.
         if self.keeper.lesson(cause.id):
             self._fixed(failed, cause, later, fix)
-        elif not found.hidden and not (
-            cause.kind == "unexplained" and programs.same_job(found.step, fix.step)
-        ):
+        elif not found.hidden and not _mended(found, fix):
             self._suspect(failed, cause, later.event.id)
 
     def _worked_unchanged(
@@ -180,6 +178,13 @@ class _Learner(Struct):
         if fit >= best + _MARGIN or seconded:
             self.keeper.fix(lesson.id, cause, later, fix)
             self.notes.fits[lesson.id] = fit
+
+
+def _mended(found: Diagnosis, fix: Fix) -> bool:
+    """Whether it was more likely the code that changed than the call."""
+    return found.kind == "unexplained" and (
+        programs.checks(found.step) or programs.same_job(found.step, fix.step)
+    )
 
 
 def _like_feedback(found: Diagnosis) -> bool:

@@ -42,8 +42,8 @@ def _option(found: Diagnosis) -> Cause:
         found.line.partition(":")[0]
     )  # It may be behind a wrapper that is not known as one.
     subject = f"{signer if signer in step.words else step.program} {flag}"
-    hint = signs.OPTION_HINTS.get(subject, "")
-    summary = f"`{command} {one_line(flag, 60)}` is not accepted here: {quoted(found.line)}.{_behind(found)} {hint}".strip()
+    refused = f"`{command} {one_line(flag, 60)}` is not accepted here: {quoted(found.line)}."
+    summary = " ".join(filter(None, (refused, _behind(found), signs.OPTION_HINTS.get(subject))))
     trigger = Trigger(command=command, has=(flag,))
     return Cause("option", subject, summary, [trigger], sure=not programs.under_development(step))
 
@@ -53,7 +53,7 @@ def _behind(found: Diagnosis) -> str:
     usage = next(found.output.find("^usage: {}"), None)
     other = program_name(usage.word) if usage else ""
     innocent = not other.isalnum() or other in found.step.simple.text or found.step.program in other
-    return "" if innocent else f" It is run through `{one_line(other, 40)}`."
+    return "" if innocent else f"It is run through `{one_line(other, 40)}`."
 
 
 def _subcommand(found: Diagnosis) -> Cause:

@@ -87,7 +87,8 @@ def _from_here(step: Step, path: str) -> list[Trigger]:
 
 
 def _short(folder: str | None) -> str:
-    return one_line("/".join((folder or "that folder").split("/")[-2:]), 60)
+    parts = (folder or ".").split("/")
+    return one_line("/".join(parts if len(parts) <= 4 else ["…", *parts[-2:]]), 60)
 
 
 CAUSES: dict[str, Callable[[Diagnosis], Cause]] = {
