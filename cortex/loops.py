@@ -75,7 +75,7 @@ def close(brain: Brain, id: str, answer: tuple[str, ...]) -> Result:
 @main.command("reopen", example="brain loops reopen 3f2a")
 @click.argument("id")
 def reopen(brain: Brain, id: str) -> Result:
-    """Open a finished loop again, and rule out the evidence that closed it."""
+    """Open a finished loop again, ruling out what closed it."""
     verb = "Already open:" if brain.loops.get(id).is_live else "Reopened"
     loop = brain.loops.reopen(id)
     return Result(loop, f"{verb} {loop.id}: {one_line(loop.question)}")

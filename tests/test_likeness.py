@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from brain._likeness import scores, words
@@ -42,7 +42,6 @@ def test_a_rare_word_counts_more_than_a_common_one():
     assert rare > common > unrelated == 0
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.text(), st.text())
 def test_scores_run_from_nothing_shared_to_the_same_words(query, text):
     itself, other = scores(query, [query, text])

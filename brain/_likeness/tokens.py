@@ -26,6 +26,7 @@ _TOKEN = re.compile("[\\w\u0900-\u0963\u0966-\u0e4e]+")
 # readFile, utf8Decoder and HTTPServer have a joint; URLs and IPv6 have none.
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
 _LONGEST_WORD = 64
+_PIECE = 1000  # Normalising takes quadratic time on a long run of marks.
 
 
 def words(text: str) -> list[str]:
@@ -36,8 +37,8 @@ def words(text: str) -> list[str]:
 def tokens(text: str) -> list[str]:
     """The words and identifiers of a text as they were written, less their accents."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
-        text = _UNSPACED.sub(r" \1 ", text)
+        pieces = (_unaccented(text[at : at + _PIECE]) for at in range(0, len(text), _PIECE))
+        text = _UNSPACED.sub(r" \1 ", "".join(pieces))
     return _TOKEN.findall(text)
 
 
@@ -54,6 +55,10 @@ def stems(token: str) -> tuple[str, ...]:
     # A stemmer must not be shared between threads, and a new one is cheap.
     stemmer = Stemmer.Stemmer("english", 0)
     return tuple(stemmer.stemWords([word for word in folded if word and word not in STOP_WORDS]))
+
+
+def _unaccented(text: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
 
 
 def _pairs(run: str) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from brain._concepts.insights.observations import Observation
 from brain._senses.text import count, quote
 
 _LEAST_OCCASIONS = 3
+_SELDOM, _OFTEN = 0.03, 0.25  # Shares of an action's chains.
 _LEAST_RECORD = 10  # Runs that it takes to know what is usual.
 
 
@@ -62,9 +63,11 @@ def retries(history: History) -> Iterator[Finding]:
         chains = grouped(calls, lambda each: (history.chain_of[each.id],)).values()
         stuck = [run for chain in chains for run in _failing_runs(chain) if len(run) >= least]
         found = sorted((each for run in stuck for each in run), key=lambda each: each.at)
-        if len(found) <= least:
+        # Now and then it takes a few goes to make a test pass. That is work, and not a fault.
+        worst, share = max(map(len, stuck), default=0), len(stuck) / len(chains)
+        if len(found) <= least or (share < _SELDOM and worst < 2 * least):
             continue
-        worst, lost = max(map(len, stuck)), sum(run[-1].at - run[0].at for run in stuck)
+        lost = sum(run[-1].at - run[0].at for run in stuck)
         shortest = min(map(len, stuck))
         how = f"{worst} times in a row" if shortest == worst else f"{shortest} to {worst} times in a row"
         error = usual_error(found)
@@ -77,8 +80,7 @@ def retries(history: History) -> Iterator[Finding]:
             counts={"hits": len(found), "stuck": len(stuck), "chains": len(chains), "worst": worst},
             events=found,
             importance=2 * len(stuck) + len(found) / 3,
-            # Now and then it takes a few goes to make a test pass. That is work, and not a fault.
-            confident=len(found) >= 2 * least - 1 and len(stuck) >= len(chains) / 4,
+            confident=worst >= 2 * least or (share >= _OFTEN and len(found) >= 2 * least - 1),
         )
 
 

@@ -7,22 +7,22 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from brain._concepts.insights import symptoms
-from brain._senses import shell
+from brain._senses import programs, shell
 from brain._senses.text import one_line
 from brain._store.activity import Event
 
 # Looking around, and the glue of a command line. They are never what a call is for.
-_GLUE = """
-    . : [ [[ awk base64 basename brain break case cat cd chmod continue cp cut date diff dirname echo
-    env exit export false file find for glob grep head jq local ls mkdir mktemp mv od popd printf pushd
-    pwd read rg rm sed seq set sleep sort source stat tail tee test time timeout touch tr tree true type
-    uniq unset wc which xargs xxd
-"""
-_GLUE_PROGRAMS = frozenset(_GLUE.split())
-_INTERPRETERS = {"bash", "node", "perl", "python", "python3", "ruby", "sh", "zsh"}
-# Subcommands that only lead to the next word.
-_GROUPS = {"compose", "exec", "issue", "mod", "pr", "run", "stash", "tool", "workflow"}
-_SUBCOMMAND = re.compile(r"[a-z][a-z0-9:_-]{0,30}")
+_GLUE = (programs.LOOKERS | programs.VIEWERS | programs.HANDLERS) - {"git"} | {
+    ".",
+    ":",
+    "brain",
+    "glob",
+    "mktemp",
+    "popd",
+    "pushd",
+    "source",
+    "which",
+}
 _TOPIC = re.compile(r"[^\W\d_]{3,40}")
 _NO_TOPIC = {"and", "com", "dev", "for", "http", "https", "null", "src", "the", "tmp", "www"}
 _MOST_ACTIONS = 3
@@ -85,37 +85,21 @@ def _of_command(command: str, routine: re.Pattern[str]) -> tuple[str, str, bool]
     """Its action, its particulars, and whether the line's status may hide the action's."""
     steps = [
         step
-        for step in shell.parse(command)
-        if step.program not in _GLUE_PROGRAMS
-        and not routine.match(" ".join([step.program, *step.words[1:]])[:200])
+        for step in programs.workers(shell.parse(command))
+        if step.program not in _GLUE and not routine.match(" ".join([step.program, *step.words[1:]])[:200])
     ]
-    # Of `npx eslint`, which is two steps, the last is the one that does the work.
-    steps = list({id(step.simple): step for step in steps}.values())
-    names = [_name(step) for step in steps]
-    arguments = (word for step, name in zip(steps, names, strict=True) for word in step.words[len(name) :])
+    heads = list(dict.fromkeys(map(programs.head, steps)))
+    named = " ".join(heads).split()
+    arguments = (word for step in steps for word in step.words[1:] if word not in named)
     particulars = " ".join(word for word in arguments if " " not in word and not word.startswith("-"))
-    actions = list(dict.fromkeys(" ".join(name) for name in names))[:_MOST_ACTIONS]
-    return " && ".join(actions), particulars, not all(step.decisive for step in steps)
-
-
-def _name(step: shell.Step) -> list[str]:
-    name, rest = [step.program], step.words[1:4]
-    if step.program in _INTERPRETERS:
-        return name + [shell.program_name(word) for word in rest[:1] if "." in word and " " not in word]
-    for word in rest:
-        if not _SUBCOMMAND.fullmatch(word):
-            break
-        name.append(word)
-        if word not in _GROUPS:
-            break
-    return name
+    return " && ".join(heads[:_MOST_ACTIONS]), particulars, not all(step.decisive for step in steps)
 
 
 def _of_text(event: Event) -> tuple[str, str, bool]:
     if event.kind == "commit":
         return "commit", "", False
     if event.tool:
-        return "" if event.tool.lower() in _GLUE_PROGRAMS else event.tool, event.text, False
+        return "" if event.tool.lower() in _GLUE else event.tool, event.text, False
     if event.speaker == "agent":
         return "", "", False
     words = [

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from itertools import groupby
 
 from brain._concepts.insights.history import Finding, History, chance_of, grouped, span
@@ -13,6 +14,7 @@ Happening = tuple[str, str, bool]  # A source, an action, and whether it failed.
 _LEAST_TIMES = 4
 _MOST_FOLLOWERS = 40  # Bounds the work in a flood of events.
 _STEPS = 3
+_MOST_ROUTINES = 2  # The rest are variations on these.
 
 
 def correlations(history: History) -> Iterator[Finding]:
@@ -89,6 +91,10 @@ def _correlation(
 
 def routines(history: History) -> Iterator[Finding]:
     """Commands that keep being run in one order, which a script could do."""
+    return iter(nlargest(_MOST_ROUTINES, _routines(history), key=lambda finding: finding.counts["occasions"]))
+
+
+def _routines(history: History) -> Iterator[Finding]:
     runs = defaultdict(list)
     for chain in history.chains:
         worked = (each for each in chain if each.kind == "command" and each.ok)

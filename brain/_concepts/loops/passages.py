@@ -6,6 +6,8 @@ from itertools import islice
 from msgspec import Struct
 
 from brain._concepts.loops.terms import Terms, terms
+from brain._senses.programs import LOOKERS, VIEWERS
+from brain._senses.shell import program_name
 from brain._store.activity import Event
 
 # Kinds of event that report work once. The others are chatter: there is far more of it, and it repeats.
@@ -16,11 +18,7 @@ _MOST_SENTENCES = 30
 _LONGEST_HEADLINE = 300
 _LONGEST_BODY = 1000
 _LAST_LINES = 3
-# These show what was already there. `git commit` and `brain` only repeat what arrives by a better way.
-_NO_RESULT = re.compile(
-    r"(?:cd \S{1,200} ?(?:&&|;) ?)?"
-    r"(?:awk|cat|echo|find|git|gh|grep|head|ls|rg|sed|tail|wc|\S{0,200}\bbrain)(?:\s|$)"
-)
+_PROGRAM = re.compile(r"(?:cd \S{1,200} ?(?:&&|;) ?)?(\S{0,200})")
 
 
 class Passage(Struct, frozen=True):
@@ -47,7 +45,16 @@ def summary(event: Event) -> Terms:
 def _lines(event: Event) -> list[str]:
     if event.kind in ("message", "note"):
         return list(islice(filter(None, _SENTENCE_END.split(event.text)), _MOST_SENTENCES))
-    if event.kind != "command" or _NO_RESULT.match(event.command):
+    if event.kind != "command" or not _has_result(event):
         return []
     first, _, rest = event.output.strip().partition("\n")
     return [event.command.partition("\n")[0], first, *rest.rsplit("\n", _LAST_LINES)[-_LAST_LINES:]]
+
+
+def _has_result(call: Event) -> bool:
+    """Looking shows only what was there before, and what git has done arrives as commits."""
+    first = _PROGRAM.match(call.command)
+    program = program_name(first[1]) if first else ""
+    if program in ("git", "gh"):
+        return call.ok is False
+    return not (program == "brain" or program in LOOKERS or program in VIEWERS)

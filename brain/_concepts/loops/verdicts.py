@@ -19,6 +19,12 @@ def verdict(
         return _of_sentence(question, asked, passage, weights)
     if score < scale.doubtful:
         return "related", ""
+    if (
+        wording.asks(question)
+        and wording.is_side_work(passage.headline, asked)
+        and not wording.says_remedy(passage.event.text)
+    ):
+        return "related", "work around the question"
     if why := _doubt(question, asked, passage, weights):
         return "doubtful", why
     return ("answer", "") if score >= scale.answer else ("doubtful", "not alike enough to be sure")
