@@ -29,6 +29,8 @@ class Day(NamedTuple):
     outcomes: tuple[tuple[str, bool, str], ...] = ()
     commit: str = ""
     question: str = ""
+    prompt: str = ""
+    tasks: tuple[tuple[str, str], ...] = ()  # A title, and how it went: done, fail, or nothing yet.
 
 
 READ = ("habit:read-before-editing", True, "Read the cart module before changing it")
@@ -45,9 +47,19 @@ DAYS = [
         "Why does the payment webhook retry twice?",
     ),
     Day(GNU_DATE + BSD_DATE + NO_PYTHON + MIGRATE + NO_SCRIPT + UNIT, (READ, BULK), "Add a sales report"),
-    Day(NO_SCRIPT + UNIT + RED + RED + GREEN, (READ, BULK, LOGS), "Round totals half up"),
+    Day(
+        NO_SCRIPT + UNIT + RED + RED + GREEN,
+        (READ, BULK, LOGS),
+        "Round totals half up",
+        tasks=(("Round totals half up", "done"),),
+    ),
     Day(MIGRATE + UNIT + GNU_DATE + BSD_DATE, (READ, LOGS), "Log each payment webhook retry"),
-    Day(MIGRATE + UNIT + RED + GREEN, (READ, LOGS), "Cache the product list"),
+    Day(
+        MIGRATE + UNIT + RED + GREEN,
+        (READ, LOGS),
+        "Cache the product list",
+        prompt="Cache the product list. Always run the tests before you commit.",
+    ),
     Day(
         MIGRATE + NO_SCRIPT + UNIT + BSD_DATE,
         (READ, TRASH),
@@ -55,13 +67,27 @@ DAYS = [
         "Should search results hide products that are out of stock?",
     ),
     Day(MIGRATE + UNIT + GREEN, (READ, LOGS), "Fix the payment webhook retrying twice: answer before work"),
-    Day(MIGRATE + UNIT + BSD_DATE, (READ,), "Sort products that are out of stock last in search"),
-    Day(MIGRATE + UNIT + RED + GREEN, (READ, BULK), "Translate the checkout page"),
+    Day(
+        MIGRATE + UNIT + BSD_DATE,
+        (READ,),
+        "Sort products that are out of stock last in search",
+        prompt="From now on, run the tests before every commit.",
+    ),
+    Day(
+        MIGRATE + UNIT + RED + GREEN,
+        (READ, BULK),
+        "Translate the checkout page",
+        "Which currency do gift cards use abroad?",
+        "The checkout page is still in English.",
+        (("Rename cart to basket", "fail"), ("Email a receipt after checkout", "")),
+    ),
 ]
 
 
 def events(day: Day, start: datetime) -> Iterator[dict[str, Any]]:
     session = {"session": f"demo-{start:%m-%d}", "cwd": "/srv/demo-shop"}
+    if day.prompt:
+        yield session | {"ts": start.isoformat(), "kind": "message", "speaker": "user", "text": day.prompt}
     for number, (command, status, output) in enumerate(day.calls + LOOK):
         when = (start + timedelta(minutes=2 * number)).isoformat()
         yield session | {

@@ -54,13 +54,18 @@ def _live(path: Path) -> tuple[Brain, list[list[Change]]]:
         if day.question:
             brain.loops.open(day.question)
         events = list(history.events(day, now))
-        now += timedelta(hours=2)
+        now += timedelta(minutes=30)
         brain.observe(events)
         for outcome in day.outcomes:
             brain.record(*outcome)
+        for title, ending in day.tasks:
+            task = brain.board.add(title)
+            if ending:
+                getattr(brain.board, ending)(task.id)
+        brain.pulse.check()
         now += timedelta(hours=1)
         learned.append(brain.tick().changes)
-        now += timedelta(hours=21)
+        now += timedelta(hours=22, minutes=30)
     return brain, learned
 
 

@@ -152,6 +152,12 @@ class Brain(Namespace):
 
         return status(self._mind, id)
 
+    def report(self) -> str:
+        """One HTML page about the brain, which needs no server and no network."""
+        from brain._flows.report import render
+
+        return render(self._mind)
+
     def context(self, task: str = "") -> Briefing:
         """The briefing, ranked for `task` if there is one. Its lessons count as told."""
         from brain._flows.offered.briefing import deliver

@@ -35,12 +35,14 @@ class Pathways(Namespace):
         return pathway
 
     def review(self) -> Review:
-        """Strengthen, weaken, decay and prune by rule."""
+        """Strengthen, weaken, decay and prune by rule, and tune reflexes by their feedback."""
         from brain._flows.changes import news
+        from brain._flows.offered import tuning
 
         mind = self._mind
         with mind.store.watching() as logged:
             pathways.review(mind)
+            tuning.review(mind)
         settings = mind.settings(PathwaySettings)
         needed = {each.id: rules.outcomes_needed(each, settings) for each in mind.store.items(PATHWAYS)}
         return Review(news(mind, logged), {id: number for id, number in needed.items() if number})

@@ -60,9 +60,10 @@ def settle(mind: Mind) -> None:
 
 def _run(mind: Mind, report: Report, seconds: float | None) -> None:
     last, today = mind.local.read("tick", LastTick), mind.now().date()
-    if _run_steps(mind, report, seconds):
+    in_time = _run_steps(mind, report, seconds)
+    if in_time and not report.errors:
         mind.activity.mark_learned()
-    if last.pruned_on != today and not seconds:
+    if in_time and last.pruned_on != today:
         with _noting_failure(report, "prune"):
             report.cleared = prune(mind).cleared
             last.pruned_on = today
@@ -74,7 +75,7 @@ def _run(mind: Mind, report: Report, seconds: float | None) -> None:
 
 
 def _run_steps(mind: Mind, report: Report, seconds: float | None) -> bool:
-    """Returns whether every step had its turn and worked."""
+    """Returns whether every step had its turn."""
     started = monotonic()
     for step in sorted(
         (step for offer in mind.offers() for step in offer.steps), key=lambda step: step.stage
@@ -84,7 +85,7 @@ def _run_steps(mind: Mind, report: Report, seconds: float | None) -> bool:
         if not (step.slow and (seconds or mind.dry)):
             with _noting_failure(report, step.name):
                 step.run(mind)
-    return not report.errors
+    return True
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from brain._concepts.pathways import rules
 from brain._concepts.pathways.model import PATHWAYS, Pathway, PathwaySettings
+from brain._concepts.pathways.skills import script_of
 from brain._senses.text import quote
 from brain._store.mind import Mind
 from brain._store.offer import Line, Section
@@ -20,7 +21,8 @@ def brief(mind: Mind) -> Iterator[Line]:
         if _is_scar(pathway, settings, now):
             yield _scar(pathway, settings, f"{pathway.weight:.2f}")
         elif pathway.weight >= settings.proven_at and pathway.kind != "instinct":
-            text = f"{pathway.id} ({pathway.weight:.2f}){_note(pathway.success_note or pathway.notes)}"
+            note = _note(pathway.success_note or pathway.notes)
+            text = f"{pathway.id} ({pathway.weight:.2f}){script_of(pathway, mind.root)}{note}"
             yield Line(Section.PROVEN, text, "pathway", pathway.id, pathway.weight)
     since = now - timedelta(days=settings.pruned_scar_days)
     for pathway in mind.store.items(PATHWAYS, finished=True, since=since):
