@@ -7,7 +7,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from brain._flows.report.charts import day
+from brain._flows.report.charts import day, hour
 from brain._flows.report.page import gather
 from brain._senses.text import clip, count, visible
 from brain._store.mind import Mind
@@ -25,7 +25,13 @@ def render(mind: Mind) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"count": count, "day": day, "block": _block, "percent": "{:.0%}".format}
+    templates.filters |= {
+        "count": count,
+        "day": day,
+        "hour": hour,
+        "block": _block,
+        "percent": "{:.0%}".format,
+    }
     style, script = _asset("style.css"), _asset("script.js")
     # Were any text to get past the escaping, it could still neither run nor fetch.
     policy = (

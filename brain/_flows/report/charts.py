@@ -55,7 +55,7 @@ class Chart(Struct, frozen=True):
     lines: Sequence[Line] = ()
     dots: Sequence[Dot] = ()
     bands: Sequence[Band] = ()
-    levels: Sequence[Tick] = ()  # Dashed lines across it, each with a name.
+    level: Tick | None = None  # A dashed line across it, with its name.
 
 
 class Frame(Struct, frozen=True):
@@ -70,7 +70,11 @@ class Frame(Struct, frozen=True):
         return 100 * (when - self.start) / (self.end - self.start)
 
     def y(self, value: float) -> float:
-        return 100 - 100 * value / self.top
+        return 100 - 100 * min(value / self.top, 1)
+
+    def column(self, when: datetime, columns: int) -> int:
+        """Which of so many equal columns a time falls in."""
+        return int(self.x(when) * columns / 100)
 
     def line(self, series: str, points: Iterable[tuple[datetime, float]]) -> Line:
         return Line(series, " ".join(f"{self.x(when):.2f},{self.y(value):.1f}" for when, value in points))
@@ -114,8 +118,13 @@ def columns(
 
 
 def day(when: datetime, year: bool = True) -> str:
+    when = when.astimezone(UTC)
     return f"{when.day} {when:%b} {when.year}" if year else f"{when.day} {when:%b}"
 
 
+def hour(when: datetime) -> str:
+    return f"{when.astimezone(UTC):%H:%M}"
+
+
 def _label(when: datetime) -> str:
-    return f"{when:%H:%M}" if when.hour or when.minute else day(when, year=False)
+    return hour(when) if when.hour or when.minute else day(when, year=False)

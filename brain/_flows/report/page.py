@@ -5,6 +5,8 @@ from datetime import datetime
 from msgspec import Struct
 
 from brain._concepts import insights, lessons
+from brain._concepts.board import TASKS, Task
+from brain._concepts.board.changes import listed
 from brain._concepts.insights import Insight
 from brain._concepts.lessons import LESSONS, Lesson, LessonSettings, receipts
 from brain._concepts.lessons.receipts import Receipt
@@ -13,8 +15,9 @@ from brain._flows import changes
 from brain._flows.changes import Change
 from brain._flows.offered import briefing, inbox
 from brain._flows.offered.briefing import Briefing
-from brain._flows.report import mistakes, weights
+from brain._flows.report import mistakes, pressure, weights
 from brain._flows.report.mistakes import Mistakes
+from brain._flows.report.pressure import Pressure
 from brain._flows.report.weights import Weights
 from brain._store.mind import Mind
 from brain._store.mutation import Mutation
@@ -38,9 +41,11 @@ class Page(Struct, frozen=True, kw_only=True):
     caveat: str = receipts.CAVEAT
     mistakes: Mistakes | None
     weights: Weights | None
+    pressure: Pressure | None
     live_loops: list[Loop]
     closed_loops: list[Loop]
     insights: list[Insight]
+    tasks: list[Task]  # The open ones in their order, and then the ended ones, the latest first.
     inbox: list[Decision]
     briefing: Briefing
     briefing_parts: list[tuple[str, float]]  # Each heading, and the tokens under it.
@@ -53,16 +58,19 @@ def gather(mind: Mind) -> Page:
     retired = [each for each in mind.store.items(LESSONS, finished=True) if each.state == "retired"]
     learned = lessons.active(mind) + sorted(retired, key=lambda each: -each.sessions)
     closed = [each for each in mind.store.items(LOOPS, finished=True) if each.state == "closed"]
-    told = briefing.compose(mind)
+    ended = mind.store.items(TASKS, finished=True)
+    now, told = mind.now(), briefing.compose(mind)
     return Page(
         name=_name(mind),
-        now=mind.now(),
+        now=now,
         lessons=[(each, receipts.receipt(each, settings)) for each in learned],
         mistakes=mistakes.over_time(mind, mutations),
         weights=weights.over_time(mind, mutations),
+        pressure=pressure.over_time(mind),
         live_loops=sorted(mind.store.items(LOOPS), key=_liveliness, reverse=True),
         closed_loops=sorted(closed, key=lambda each: each.ended_at or each.opened_at, reverse=True),
         insights=insights.ranked(mind),
+        tasks=listed(mind) + sorted(ended, key=lambda each: each.ended_at or now, reverse=True),
         inbox=inbox.waiting(mind),
         briefing=told,
         briefing_parts=_parts(told),

@@ -66,7 +66,7 @@ def _chart(mind: Mind, histories: dict[str, list[Step]], series: dict[str, str])
     start = min([now - DAY, *(steps[0].at for steps in histories.values() if steps)])
     frame, lines, dots = Frame(start, now, top=1, step=0.2), [], list[Dot]()
     for id, history in histories.items():
-        steps = list({round(frame.x(step.at) * _MOST_STEPS / 100): step for step in history}.values())
+        steps = [*history[:1], *{frame.column(step.at, _MOST_STEPS): step for step in history[1:]}.values()]
         ends = [*(step.at for step in steps), now][1:]
         corners = [(at, step.weight) for step, end in zip(steps, ends, strict=True) for at in (step.at, end)]
         lines.append(frame.line(series[id], corners))
@@ -74,5 +74,5 @@ def _chart(mind: Mind, histories: dict[str, list[Step]], series: dict[str, str])
             Dot(series[id], frame.x(step.at), frame.y(step.weight), f"{id}\n{day(step.at)}\n{step.reason}")
             for step in steps
         ]
-    levels = [Tick(frame.y(proven), "proven")]
-    return Chart(frame.x_ticks(), frame.y_ticks("{:.1f}"), lines=lines, dots=dots, levels=levels)
+    level = Tick(frame.y(proven), f"Proven from {proven:g}")
+    return Chart(frame.x_ticks(), frame.y_ticks("{:.1f}"), lines=lines, dots=dots, level=level)
