@@ -11,9 +11,13 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, Field
 
 from brain import Brain, BrainError
+from brain._concepts import statements as facts
+from brain._concepts.episodes import Draft
 from brain._concepts.loops import Loop
 from brain._concepts.statements.model import SplitAspect, WholeAspect
+from brain._flows.asserting import keep_with_claims
 from brain._flows.opening import open_mind
+from brain._store.mind import Mind
 from cortex._options import When
 
 Date = Annotated[str, Field(description="Such as 2026-03-02, 2026-03-02T09:00Z, yesterday or 7d")]
@@ -28,7 +32,7 @@ class Claim(BaseModel):
     predicate: str = ""
     object: str = ""
     valid_at: Date = ""
-    replaces: list[str] = Field([], description="Ids of statements that this one corrects")
+    replaces: tuple[str, ...] = Field((), description="Ids of statements that this one corrects")
 
 
 class Standing(BaseModel):
@@ -93,23 +97,11 @@ class Tools:
 
         They are recorded as yours, and unconfirmed. One that the user rejected stays rejected.
         """
-        with self._brain() as brain:
-            episode = {"text": text, "source": source, "labels": labels, "ts": _time(at), "speaker": "agent"}
-            kept = brain.memory.ingest([episode])
-            outcome, id = next(
-                (name, ids[0]) for name in kept.__struct_fields__ if (ids := getattr(kept, name))
-            )
-            recorded = [
-                brain.statements.add(
-                    **claim.model_dump(exclude={"valid_at"}),
-                    valid_at=_time(claim.valid_at),
-                    episode=id,
-                    asserted_by="agent",
-                )
-                for claim in (() if kept.forgotten else statements)
-            ]
+        with self._mind() as mind:
+            draft = Draft(text=text, source=source, labels=labels, ts=_time(at), speaker="agent")
+            kept, recorded = keep_with_claims(mind, draft, [_by_agent(claim) for claim in statements])
         standings = [Standing(id=each.id, state=each.state) for each in recorded]
-        return Ingested.model_validate({"episode": id, "outcome": outcome, "statements": standings})
+        return Ingested(episode=kept.id, outcome=kept.outcome, statements=standings)
 
     def memory_search(
         self,
@@ -124,50 +116,58 @@ class Tools:
         Ask in plain words about a subject, a name, two names or a period. `as_of` asks what was true then,
         and `known_at` what was believed then.
         """
-        with self._brain() as brain:
+        with self._mind() as mind:
             then, known = _time(as_of, end_of_day=True), _time(known_at, end_of_day=True)
-            hits = brain.memory.recall(query, limit, labels=labels, as_of=then, known_at=known)
+            hits = Brain(mind).memory.recall(query, limit, labels=labels, as_of=then, known_at=known)
         return Hits(hits=[Hit(kind=hit.kind, id=hit.id, text=str(hit).removeprefix("- ")) for hit in hits])
 
     def record_outcome(self, id: str, ok: bool, note: str = "") -> Outcome:
         """Record that a behaviour worked or failed. Reuse its id, or start one with habit: or skill:."""
-        with self._brain() as brain:
-            return Outcome.model_validate(brain.record(id, ok, note), from_attributes=True)
+        with self._mind() as mind:
+            return Outcome.model_validate(Brain(mind).record(id, ok, note), from_attributes=True)
 
     def check_command(self, command: str, cwd: str = "") -> Advice:
         """Ask whether a shell command repeats a known mistake. It is not run. No advice: none is known."""
-        with self._brain() as brain:
-            return Advice(advice=[each.text for each in brain.check(command, cwd=cwd or None)])
+        with self._mind() as mind:
+            return Advice(advice=[each.text for each in Brain(mind).check(command, cwd=cwd or None)])
 
     def open_loop(self, question: str) -> Question:
         """Keep a question that you cannot answer yet. Later activity is watched for its answer."""
-        with self._brain() as brain:
-            loop = brain.loops.open(question)
-            return _question(brain.loops.get(loop.merged_into) if loop.merged_into else loop)
+        with self._mind() as mind:
+            loops = Brain(mind).loops
+            loop = loops.open(question)
+            return _question(loops.get(loop.merged_into) if loop.merged_into else loop)
 
     def list_loops(self, finished: bool = False) -> Questions:
         """List the open questions with the evidence so far, or else the finished ones."""
-        with self._brain() as brain:
-            return Questions(loops=[_question(loop) for loop in brain.loops.list(finished=finished)[-50:]])
+        with self._mind() as mind:
+            return Questions(
+                loops=[_question(loop) for loop in Brain(mind).loops.list(finished=finished)[-50:]]
+            )
 
     def get_briefing(self, task: str = "") -> Briefing:
         """The user's instructions, and what has gone wrong here before. What bears on `task` leads."""
-        with self._brain() as brain:
-            return Briefing(text=brain.context(task).text)
+        with self._mind() as mind:
+            return Briefing(text=Brain(mind).context(task).text)
 
     @contextmanager
-    def _brain(self) -> Iterator[Brain]:
+    def _mind(self) -> Iterator[Mind]:
         """Calls run in threads, so each has a brain of its own. The SDK hides any error but a `ToolError`."""
         try:
             mind = open_mind(self._root)
             with mind.acting_as("agent"):
-                yield Brain(mind)
+                yield mind
         except (BrainError, OSError, click.BadParameter) as error:
             raise ToolError(str(error)) from None
 
 
 def _time(date: str, *, end_of_day: bool = False) -> datetime | None:
     return When(end_of_day=end_of_day).convert(date, None, None) if date else None
+
+
+def _by_agent(claim: Claim) -> facts.Claim:
+    fields = claim.model_dump(exclude={"valid_at"})
+    return facts.Claim(**fields, valid_at=_time(claim.valid_at), asserted_by="agent")
 
 
 def _question(loop: Loop) -> Question:

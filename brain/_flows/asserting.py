@@ -1,11 +1,12 @@
 """Recording a statement together with the episode that it came from."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec.structs import replace
 
 from brain._concepts import episodes
-from brain._concepts.episodes import EPISODES, TYPED, Draft
+from brain._concepts.episodes import EPISODES, TYPED, Draft, keeping
 from brain._concepts.statements import Claim, Statement, adding
 from brain._senses.errors import InputError
 from brain._senses.events import digest
@@ -30,6 +31,17 @@ def state(mind: Mind, claim: Claim, *, said_at: datetime | None = None) -> State
     return adding.add(
         mind, adding.drafted(replace(claim, episode=entry.id), said_at or mind.now(), mind.now())
     )
+
+
+def keep_with_claims(
+    mind: Mind, draft: Draft, claims: Sequence[Claim]
+) -> tuple[keeping.Kept, list[Statement]]:
+    """Keep an episode and what it says: all of that, or nothing."""
+    episode = keeping.prepare(draft, mind.now())
+    with mind.transaction():
+        [kept] = keeping.keep_all(mind, [episode], refused=keeping.forgotten_texts(mind))
+        taken = () if kept.outcome == "forgotten" else claims
+        return kept, [state(mind, replace(claim, episode=kept.id), said_at=episode.ts) for claim in taken]
 
 
 def _typed(mind: Mind, claim: Claim, said_at: datetime) -> Statement:

@@ -141,12 +141,17 @@ def _insert(db: sqlite3.Connection, name: str, chunk: list[tuple[bytes, bytes, E
         about = (ts, episode.session, speaker, labels, episode.source == TYPED, recorded)
         rows.append((n, name, key, episode.id, episode.hash, *about))
         lines.append((n, line))
-        texts.append((n, " ".join(words(episode.text))))
+        texts.append((n, " ".join(words(f"{_title(episode)} {episode.text}"))))
         speakers.add((speaker,))
     db.executemany(f"INSERT INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {STILL})", rows)
     db.executemany("INSERT INTO lines VALUES (?, ?)", lines)
     db.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", texts)
     db.executemany("INSERT OR IGNORE INTO speakers VALUES (?)", speakers)
+
+
+def _title(episode: Episode) -> str:
+    """A note's name often says what its text leaves out."""
+    return episode.source.rpartition("/")[2].rpartition(".")[0] if episode.is_note else ""
 
 
 def _delete(db: sqlite3.Connection, rows: list[int]) -> None:

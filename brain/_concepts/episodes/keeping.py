@@ -54,7 +54,7 @@ def keep_all(
     with mind.transaction() as tx:
         for episode in episodes:
             entry = mind.store.get(EPISODES, episode.id)
-            outcome = "added" if episode.id in revive else _outcome(episode, entry, refused)
+            outcome = "added" if episode.id in revive else _outcome(mind, episode, entry, refused)
             if outcome in ("added", "changed"):
                 _log(tx, episode, entry, outcome)
                 fresh.append(episode)
@@ -75,12 +75,18 @@ def mark_forgotten(mind: Mind, id: str, versions: Iterable[Episode]) -> None:
         tx.change(EPISODES, id, "forget", "its text was removed", set=changes)
 
 
-def _outcome(episode: Episode, entry: Entry | None, refused: Collection[str]) -> Outcome:
+def _outcome(mind: Mind, episode: Episode, entry: Entry | None, refused: Collection[str]) -> Outcome:
     if entry and entry.state == "kept":
-        return "unchanged" if entry.hash == episode.hash else "changed"
+        return "unchanged" if entry.hash == episode.hash or _is_stale(mind, episode) else "changed"
     # A renamed note is the same note, but a conversation may well say the same thing twice.
     renamed = refused and not episode.session and digest(episode.text) in refused
     return "forgotten" if renamed or (entry and entry.state == "forgotten") else "added"
+
+
+def _is_stale(mind: Mind, episode: Episode) -> bool:
+    """An old export must not undo a newer one. A note is its own latest state, even when edited back."""
+    history = () if episode.is_note else mind.store.mutations(collection=EPISODES.name, target=episode.id)
+    return any((each.create or each.set or {}).get("hash") == episode.hash for each in history)
 
 
 def _log(tx: Transaction, episode: Episode, entry: Entry | None, outcome: Outcome) -> None:

@@ -17,14 +17,14 @@ _CHUNK = 256
 def embed(db: sqlite3.Connection, embedder: Embedder, most: int = -1) -> None:
     """Give vectors to the episodes that lack one, the latest first."""
     query = (
-        "SELECT n, key FROM episodes WHERE NOT typed AND n NOT IN (SELECT n FROM vectors WHERE model = ?) "
+        "SELECT n FROM episodes WHERE NOT typed AND n NOT IN (SELECT n FROM vectors WHERE model = ?) "
         "ORDER BY ts DESC LIMIT ?"
     )
-    missing = [n for n, _ in db.execute(query, (embedder.model, most))]
+    missing = [n for (n,) in db.execute(query, (embedder.model, most))]
     for start in range(0, len(missing), _CHUNK):
         query = f"SELECT n, key FROM episodes WHERE n {IN_LIST}"
         keys = dict(db.execute(query, (as_list(missing[start : start + _CHUNK]),)))
-        vectors = embedder.encode([episode.text for episode in episodes_at(db, [*keys])]).astype(np.float16)
+        vectors = embedder.encode([episode.body for episode in episodes_at(db, [*keys])]).astype(np.float16)
         rows = [
             (embedder.model, vector.tobytes(), *row)
             for row, vector in zip(keys.items(), vectors, strict=True)

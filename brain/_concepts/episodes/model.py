@@ -11,6 +11,7 @@ from brain._store.settings import Settings, about
 FOLDER = "memory/episodes"
 TEXT_LIMIT = 1_000_000
 FIELD_LIMIT = 500
+NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 TYPED = "statement"  # The source of an episode that is only a statement's own wording.
 
 Moment = Annotated[datetime, Meta(tz=True)]
@@ -49,6 +50,16 @@ class Episode(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="cam
     text: str
     recorded_at: Moment
     hash: str
+
+    @property
+    def is_note(self) -> bool:
+        return self.source.lower().endswith(NOTE_SUFFIXES)
+
+    @property
+    def body(self) -> str:
+        """The text without a note's front matter."""
+        has_front_matter = self.text.startswith("---\n") and ":" in self.text[:80]
+        return (has_front_matter and self.text.partition("\n---\n")[2].strip()) or self.text
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -29,7 +29,7 @@ def overview(db: sqlite3.Connection, scope: Scope) -> Overview:
     names = {word for episode in sample for word in words(episode.speaker)}
     holding, spellings = Counter[str](), dict[str, str]()
     for episode in sample:
-        found = {stems(token)[-1]: token for token in tokens(episode.text[:2_000]) if _may_be_topic(token)}
+        found = {stems(token)[-1]: token for token in tokens(episode.body[:2_000]) if _may_be_topic(token)}
         holding.update([stem for stem in found if stem not in names])
         spellings |= found
     total = db.execute("SELECT count(*) FROM episodes").fetchone()[0]

@@ -81,7 +81,7 @@ def add(mind: Mind, new: Statement, *, has_source: bool = True) -> Statement:
             _resume(mind, tx, rivals, added, entities)
         _replace(tx, [old for old in replaced if old.id != added.id], added, new.valid_at)
         if new.subject:
-            ledger.settle(mind)
+            ledger.settle(mind, added.id)
         return mind.store.find(STATEMENTS, added.id)
 
 
@@ -110,17 +110,22 @@ def _standing_twin(
 def _repeat(
     tx: Transaction, twin: Statement, new: Statement, *, has_source: bool, matters: bool
 ) -> Statement:
+    """`matters` says that a rival may yet cut in, so that it is worth noting when this still held."""
     learned: dict[str, object] = {"valid_at": min(twin.valid_at, new.valid_at)}
     learned |= {flag: True for flag in ("confirmed", "single_valued") if getattr(new, flag)}
     if new.subject and not twin.subject:
         learned |= {name: getattr(new, name) for name in ("aspect", "subject", "predicate", "object")}
-    twin = tx.change(STATEMENTS, twin.id, "repeat", f"{quote(twin.text)} was said again", set=learned)
+    heard = []
     latest = max([twin.valid_at, *(each.at for each in twin.repeats)])
     if new.episode != twin.episode if has_source else matters and new.valid_at > latest:
-        said = Push([Repeat(new.valid_at, new.episode if has_source else twin.episode)], _MOST_REPEATS)
-        reason = f"{quote(twin.text)} still held"
-        twin = tx.change(STATEMENTS, twin.id, "repeat", reason, push={"repeats": said}, once=new.episode)
-    return twin
+        heard.append(Repeat(new.valid_at, new.episode if has_source else twin.episode))
+    if matters and new.valid_at < twin.valid_at:
+        heard.append(Repeat(twin.valid_at, twin.episode))  # Its start moves back, but it did hold then too.
+    heard = [each for each in heard if each not in twin.repeats]
+    push = {"repeats": Push(heard, _MOST_REPEATS)} if heard else None
+    once = new.episode if heard else None  # Two clones may read the same episode.
+    reason = f"{quote(twin.text)} was said again"
+    return tx.change(STATEMENTS, twin.id, "repeat", reason, set=learned, push=push, once=once)
 
 
 def _create(mind: Mind, tx: Transaction, new: Statement) -> Statement:

@@ -19,10 +19,12 @@ def retire(
     mind: Mind, ids: Sequence[str], *, by: str | None = None, at: datetime | None = None
 ) -> list[Statement]:
     """End statements, all at one instant. `by` is the statement that takes over, if there is one."""
+    if at and at.tzinfo is None:
+        raise InputError("The time at which a statement ends needs a time zone.")
     with mind.transaction() as tx:
         successor, retired = mind.store.find(STATEMENTS, by) if by else None, []
         for old in _found(mind, ids):
-            if old.state == "current":
+            if old.holds(max(at or tx.now, old.valid_at)):
                 stamp = {"invalid_at": max(at or tx.now, old.valid_at)}
                 changes = stamp | {
                     "state": "retired",

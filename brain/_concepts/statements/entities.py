@@ -68,6 +68,12 @@ class Entities:
             at += size
         return named
 
+    def aliases_in(self, text: str) -> list[str]:
+        """The names that a person gave to the entities in a text."""
+        meant = set[str]().union(*self.named_in(text)) if self._aliases else ()
+        given = sorted({*self._aliases, *self._aliases.values()})
+        return [" ".join(self._parts[known]) for known in given if self._follow(known) in meant]
+
     def fitting(self, name: str) -> set[str]:
         """The keys of all the entities that a name may stand for."""
         return self._fitting(self._follow(key(name)), parts(name))

@@ -49,17 +49,19 @@ def entities_of(mind: Mind, statements: Iterable[Statement]) -> Entities:
     return Entities(names, {key(alias.name): key(alias.same_as) for alias in aliases})
 
 
-def due(mind: Mind, statements: list[Statement], entities: Entities) -> list[tuple[Statement, Statement]]:
+def due(
+    mind: Mind, statements: list[Statement], entities: Entities, latest: str = ""
+) -> list[tuple[Statement, Statement]]:
     """The statements that a later value has ended, but that are not stamped yet, each with its successor."""
     predicates = mind.settings(StatementSettings).single_valued
-    return list(timeline.successions(statements, entities, predicates))
+    return list(timeline.successions(statements, entities, predicates, latest))
 
 
-def settle(mind: Mind) -> None:
+def settle(mind: Mind, latest: str = "") -> None:
     """Leave one value at a time for each subject and single-valued predicate."""
     with mind.transaction() as tx:
         statements = everything(mind)
-        for old, new in due(mind, statements, entities_of(mind, statements)):
+        for old, new in due(mind, statements, entities_of(mind, statements), latest):
             supersede(tx, old, new, by_rule=True)
 
 

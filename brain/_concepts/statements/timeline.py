@@ -9,7 +9,7 @@ from itertools import pairwise
 from brain._concepts.statements.entities import Entities, key, parts
 from brain._concepts.statements.model import Statement
 
-_AUXILIARIES = {"is", "are", "was", "were", "has", "have", "had"}
+_AUXILIARIES = {"is", "are", "has", "have"}  # Not "was": a former owner must not end the present one.
 
 
 @lru_cache(maxsize=20_000)
@@ -45,7 +45,7 @@ def is_single_valued(slot: Sequence[Statement], predicates: Collection[str]) -> 
 
 
 def successions(
-    statements: Iterable[Statement], entities: Entities, predicates: Collection[str]
+    statements: Iterable[Statement], entities: Entities, predicates: Collection[str], latest: str = ""
 ) -> Iterator[tuple[Statement, Statement]]:
     """Each statement that should end sooner than it says, with the one that takes over."""
     slots = defaultdict(list)
@@ -54,13 +54,8 @@ def successions(
             slots[entities.of(each.subject), predicate_key(each.predicate)].append(each)
     for slot in slots.values():
         if len(slot) > 1 and is_single_valued(slot, predicates):
-            slot.sort(key=_place_in_time)
+            # Of two from one second, the one that has ended came first, and `latest` came last.
+            slot.sort(key=lambda s: (s.valid_at, s.recorded_at, not s.invalid_at, s.id == latest, s.id))
             for old, new in pairwise(slot):
                 if old.invalid_at is None or old.invalid_at > new.valid_at:
                     yield old, new
-
-
-def _place_in_time(statement: Statement) -> tuple[object, ...]:
-    # Of two from one instant, the one that has already ended came first.
-    ended = statement.invalid_at is not None
-    return statement.valid_at, statement.recorded_at, not ended, statement.id

@@ -58,6 +58,7 @@ def _hits(
     facts = _facts(mind, scope, time_asked(question, then or mind.now()))
     if scope == Scope() and (cited := passages.by_id(db, question.text)):
         return [passages.as_hit(cited, cited.text, facts.caveat(cited) or "")]
+    question = facts.with_aliases(question)
     if question.period and not (question.topic or question.aspects):
         summary, episodes = passages.overview(db, scope.during(question.period), limit)
     else:
@@ -65,9 +66,7 @@ def _hits(
     known = _cited(db, facts, facts.answer(question, embedder), scope.labels, limit)
     if not (then or scope.labels or question.period):
         known += learned.answer(mind, question, embedder)
-    return summary + _merged(
-        known, [*islice(passages.as_hits(episodes, question.terms, facts), limit)], limit
-    )
+    return summary + _merged(known, [*islice(passages.as_hits(episodes, question, facts), limit)], limit)
 
 
 def _facts(mind: Mind, scope: Scope, when: datetime) -> Facts:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from brain._concepts.episodes import Episode
 from brain._concepts.statements import Statement, timeline
 from brain._concepts.statements.entities import Entities
@@ -45,6 +47,11 @@ class Facts:
             scored = self._by_topic(pool, question, embedder)
             scored = [pair for pair in scored if pair[1].aspect in question.aspects] or scored
         return sorted(scored, key=lambda pair: (pair[0], pair[1].valid_at), reverse=True)
+
+    def with_aliases(self, question: Question) -> Question:
+        """The question with the other names of its entities, which an episode may use instead."""
+        others = words(" ".join(self._entities.aliases_in(question.text)))
+        return replace(question, terms=tuple(dict.fromkeys([*question.terms, *others])))
 
     def hit(self, statement: Statement, source: str) -> Hit:
         return Hit(

@@ -48,16 +48,14 @@ class Hit(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel")
         body = self._story() if self.kind == "statement" else self.text
         caveat = [f"  ({self.caveat})"] if self.caveat else []
         # Indented, so that a text cannot pass for another hit.
-        return "\n".join(["- " + re.sub(r"\n(?=.)", "\n  ", body), *caveat, f"  [{self._citation()}]"])
+        return "\n".join(["- " + re.sub(r"\n+", "\n  ", body), *caveat, f"  [{self._citation()}]"])
 
     def _story(self) -> str:
-        story = f"{self.text.rstrip('.')}"
-        if self.ts:
-            story += (
-                f" (from {day(self.ts)} to {day(self.invalid_at)})"
-                if self.invalid_at
-                else f" (since {day(self.ts)})"
-            )
+        story = self.text.rstrip(".")
+        if self.ts and self.invalid_at:
+            story += f" (from {day(self.ts)} to {day(self.invalid_at)})"
+        elif self.ts:
+            story += f" ({'' if self.aspect in ('decision', 'event') else 'since '}{day(self.ts)})"
         for earlier in self.before:
             story += (
                 f", before that {earlier.object or earlier.text.rstrip('.')} (from {day(earlier.valid_at)})"

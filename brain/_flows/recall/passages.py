@@ -1,7 +1,7 @@
 """The episodes that answer a question."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from brain._concepts.episodes import Episode, index, searching
@@ -23,8 +23,7 @@ def found(
     db: sqlite3.Connection, question: Question, scope: Scope, limit: int, embedder: "Embedder | None"
 ) -> list[Episode]:
     if not question.terms:
-        literal = searching.containing(db, question.text, scope, limit) if question.text else []
-        return literal or (searching.latest(db, scope, limit) if reading.asks(question) else [])
+        return searching.containing(db, question.text, scope, limit) if question.text else []
     search, close = reading.as_search(question, searching.speakers(db)), None
     if embedder:
         from brain._concepts.episodes import meaning
@@ -57,10 +56,12 @@ def overview(db: sqlite3.Connection, scope: Scope, limit: int) -> tuple[list[Hit
     return [Hit(kind="summary", id="", text=text)], list(dict.fromkeys(ordered))
 
 
-def as_hits(episodes: Iterable[Episode], terms: Collection[str], facts: Facts) -> Iterator[Hit]:
+def as_hits(episodes: Iterable[Episode], question: Question, facts: Facts) -> Iterator[Hit]:
     for episode in episodes:
         if (caveat := facts.caveat(episode)) is not None:
-            yield as_hit(episode, excerpt(episode.text, terms), caveat)
+            is_outside = question.period and not question.period[0] <= episode.ts < question.period[1]
+            caveat = caveat or ("from outside the period" if is_outside else "")
+            yield as_hit(episode, excerpt(episode.body, question.terms), caveat)
 
 
 def as_hit(episode: Episode, text: str, caveat: str) -> Hit:

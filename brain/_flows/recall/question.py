@@ -23,6 +23,7 @@ _ASKS = re.compile(
 _ASKS_WHEN = re.compile(
     r"\W*(?:(?:since )?when|how long|(?:[io]n )?(?:what|which) (?:year|month|day|date))\b", re.I
 )
+_ASKS_FOR_NEWS = re.compile(r"what(?:['’]s| is| has)? (?:new|happened|going on)(?: lately| recently)?", re.I)
 _JUST = re.compile(r"(?:day|night|week|weekend) $", re.I)  # "The week before 3 May" is not all earlier time.
 _ASPECT_CUES = {
     "identity": "identity",
@@ -60,21 +61,20 @@ class Question(Struct, frozen=True):
 def read(query: str, now: datetime) -> Question:
     text = query[:LIMIT].encode(errors="replace").decode()
     named = periods.find(text, now)
-    for period in reversed(named):
-        text = f"{text[: period.place[0]]} {text[period.place[1] :]}"
+    for start, end in reversed([each.place for each in named]):
+        text = f"{text[:start]} {text[end:]}"
     stems = list(dict.fromkeys(words(text)))[:_MOST_TERMS]
     phrases = [" ".join(found) for piece in text.split() if 1 < len(found := words(piece)) <= 12]
+    period = _span(named, query) if named else None
+    if not period and _ASKS_FOR_NEWS.fullmatch(text.strip(" ?")):
+        period, stems = (now - timedelta(7), now + timedelta(1)), []
     return Question(
         text=" ".join(text.split()),
         terms=tuple(dict.fromkeys(stems + phrases[:_MOST_TERMS])),
         topic=tuple(stem for stem in stems if stem not in _FRAMING and stem not in _ASPECT_OF),
         aspects=frozenset(_ASPECT_OF[stem] for stem in stems if stem in _ASPECT_OF),
-        period=_span(named, query) if named else None,
+        period=period,
     )
-
-
-def asks(question: Question) -> bool:
-    return bool(_ASKS.search(question.text))
 
 
 def as_search(question: Question, speakers: Iterable[str]) -> Search:
@@ -94,7 +94,7 @@ def as_search(question: Question, speakers: Iterable[str]) -> Search:
         terms={term: _SLIGHT if term in names else 1 for term in question.terms},
         speakers=frozenset(speaker for speaker, place in named.items() if place == first),
         period=question.period,
-        is_question=asks(question),
+        is_question=bool(_ASKS.search(question.text)),
         asks_when=bool(_ASKS_WHEN.match(question.text)),
     )
 

@@ -12,19 +12,19 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from brain._concepts.episodes.model import TEXT_LIMIT, Draft
+from brain._concepts.episodes.model import NOTE_SUFFIXES, TEXT_LIMIT, Draft
 from brain._concepts.episodes.sources import fields, github, notes
 from brain._senses.errors import InputError
 from brain._senses.events import digest
 from brain._store.records import Records
 
 _FORMATS = {
-    **dict.fromkeys((".md", ".markdown", ".txt"), "note"),
+    **dict.fromkeys(NOTE_SUFFIXES, "note"),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
     **dict.fromkeys((".mbox", ".mbx"), "mail"),
 }
 _JSON = re.compile(rb'\s*(?:\[\s*\]|(?:\[\s*)?\{\s*")')
-_MAIL = re.compile(rb"\s*From [^\n]{1,400}\n[\w-]+:")
+_MAIL = re.compile(rb"\s*From [^\n]{1,400}\d:\d\d[^\n]{0,40}\n[\w-]+:")
 _HEAD = 20  # Records read to tell a transcript.
 
 

@@ -13,7 +13,7 @@ from brain._senses.events import digest
 
 _ESCAPED_FROM = re.compile(rb"^>(?=>*From )")
 # The line that opens a message has a time of day; a paragraph that begins with "From" has none.
-OPENING = re.compile(rb"From .{0,400}\d:\d\d")
+_OPENING = re.compile(rb"From .{0,400}\d:\d\d")
 
 
 def read(lines: Iterable[bytes]) -> Iterator[Draft]:
@@ -25,7 +25,7 @@ def _split(lines: Iterable[bytes]) -> Iterator[bytes]:
     """The standard `mailbox` needs a file to seek in, and mail may come through a pipe."""
     message: list[bytes] = []
     for line in lines:
-        if OPENING.match(line):
+        if _OPENING.match(line):
             if message:
                 yield b"".join(message)
             message = []
