@@ -1,5 +1,7 @@
 """`brain`: finds the command's module and imports nothing else."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -66,4 +68,7 @@ def commands() -> None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    # Most commands live for a tenth of a second, and would spend a fifth of it collecting no garbage.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     commands(prog_name="brain")

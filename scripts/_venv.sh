@@ -20,5 +20,6 @@ need_venv() {
     echo "Setting up $venv ..." >&2
     [ -x "$venv/bin/pip" ] || { find_python && "$python" -m venv "$venv"; }
     "$venv/bin/python" -m pip install --quiet --quiet --editable "$repo${1:+[$1]}" >&2
+    "$venv/bin/python" -m compileall -q "$repo/brain" "$repo/cortex"
     touch "$stamp" "$venv/installed-base"
 }
