@@ -51,8 +51,8 @@ def endpoint():
 
 
 def evidence_for_a_paraphrase(brain):
-    id = brain.loops.open("Nobody can sign in").id
-    brain.observe([{"id": "c1", "kind": "commit", "text": "Repair login"}])
+    id = brain.loops.open("Users cannot sign in").id
+    brain.observe([{"id": "c1", "kind": "commit", "text": "Repair the login for accounts"}])
     brain.tick()
     return brain.loops.get(id).evidence
 

@@ -80,7 +80,8 @@ def retries(history: History) -> Iterator[Finding]:
             counts={"hits": len(found), "stuck": len(stuck), "chains": len(chains), "worst": worst},
             events=found,
             importance=2 * len(stuck) + len(found) / 3,
-            confident=worst >= 2 * least or (share >= _OFTEN and len(found) >= 2 * least - 1),
+            confident=(worst >= 2 * least and bool(error))
+            or (share >= _OFTEN and len(found) >= 2 * least - 1),
         )
 
 

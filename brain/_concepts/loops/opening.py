@@ -39,14 +39,19 @@ def open_loop(mind: Mind, question: str, anchor: str, words: Iterable[str], expi
             _absorb(mind, changes.follow(mind, new.id), new, "renew", "asked again")
         else:
             tx.create(LOOPS, new, "open", question)
-            live = _oldest_first(mind)
-            _merge_pairs(mind, ((older, new) for older in live if older.id != new.id))
+            least = mind.settings(LoopSettings).same
+            for older in _oldest_first(mind):
+                if older.id != new.id and questions.are_same(older, new, least):
+                    _merge(mind, older.id, new.id)
         return mind.store.find(LOOPS, new.id)
 
 
-def merge_alike(mind: Mind) -> None:
-    """For loops that did not come through `open_loop`: by hand, or from another machine."""
-    _merge_pairs(mind, combinations(_oldest_first(mind), 2))
+def merge_alike(mind: Mind, new: set[str]) -> None:
+    """Merge the loops with these ids with any others that ask the same, each into the older."""
+    least, pairs = mind.settings(LoopSettings).same, combinations(_oldest_first(mind), 2)
+    for older, newer in pairs:
+        if (older.id in new or newer.id in new) and questions.are_same(older, newer, least):
+            _merge(mind, older.id, newer.id)
 
 
 def _checked(text: str, what: str) -> str:
@@ -65,16 +70,15 @@ def _oldest_first(mind: Mind) -> list[Loop]:
     return sorted(mind.store.items(LOOPS), key=lambda loop: (loop.opened_at, loop.id))
 
 
-def _merge_pairs(mind: Mind, pairs: Iterable[tuple[Loop, Loop]]) -> None:
-    least = mind.settings(LoopSettings).same
-    for older, newer in [pair for pair in pairs if questions.are_same(*pair, least)]:
-        with mind.transaction() as tx:
-            kept, gone = (mind.store.find(LOOPS, loop.id) for loop in (older, newer))
-            if kept.is_live and gone.is_live:
-                _absorb(mind, kept, gone, "merge", f"also asked as {quote(gone.question)}")
-                ending = {"state": "merged", "ended_at": tx.now, "merged_into": kept.id}
-                reason = f"the same question as {kept.id}"
-                tx.change(LOOPS, gone.id, "merge", reason, set=ending, guard=changes.UNCHANGED)
+def _merge(mind: Mind, older: str, newer: str) -> None:
+    with mind.transaction() as tx:
+        kept, gone = mind.store.find(LOOPS, older), mind.store.find(LOOPS, newer)
+        if kept.is_live and gone.is_live:
+            _absorb(mind, kept, gone, "merge", f"also asked as {quote(gone.question)}")
+            ending = {"state": "merged", "ended_at": tx.now, "merged_into": older}
+            tx.change(
+                LOOPS, newer, "merge", f"the same question as {older}", set=ending, guard=changes.UNCHANGED
+            )
 
 
 def _absorb(mind: Mind, kept: Loop, gone: Loop, type: str, reason: str) -> None:

@@ -44,11 +44,12 @@ def close_by_task(mind: Mind, task: str, title: str, result: str = "") -> list[L
 
 
 def _merge_arrivals(mind: Mind) -> None:
+    """For loops that were written by hand or pulled from another machine."""
     ids = [loop.id for loop in mind.store.items(LOOPS)]
-    if len(ids) > 1 and not set(ids) <= set(mind.local.read("loops", list[str])):
+    if len(ids) > 1 and (new := set(ids) - set(mind.local.read("loops", list[str]))):
         from brain._concepts.loops.opening import merge_alike
 
-        merge_alike(mind)
+        merge_alike(mind, new)
         mind.local.write("loops", ids)
 
 
