@@ -45,6 +45,10 @@ class Agent:
         return bool(self.brain.check(command, cwd=cwd))
 
 
+def proposals(brain):
+    return [entry for entry in brain.inbox.list() if entry.kind == "lesson"]
+
+
 @pytest.fixture
 def agent(brain, clock):
     return Agent(brain, clock)
@@ -89,10 +93,35 @@ def test_an_unrelated_success_is_no_fix(agent):
     assert agent.lesson().fixed_by is None
 
 
-def test_the_value_of_a_refused_option_goes_with_it(agent):
-    agent.fails("date -d yesterday +%F", "date: illegal option -- d")
-    agent.runs("date -v-1d +%F")
-    assert agent.lesson().fix == "date -v-1d +%F"
+FIXES = {
+    "date -v-1d +%F": ("date -d yesterday +%F", "date: illegal option -- d"),
+    "cargo test -- --nocapture": ("cargo test --nocapture", "error: unexpected argument '--nocapture' found"),
+    "git --no-pager log": ("git log --no-pager", "fatal: unrecognized argument: --no-pager"),
+    "make all": ("timeout 60 make all", "zsh: command not found: timeout"),
+    "npx tsc --noEmit": ("npm run typecheck", 'npm error Missing script: "typecheck"'),
+    "npx vitest run a.test.ts": ("npm test -- a.test.ts", 'npm error Missing script: "test"'),
+    "git add 'app/[id]/a.js'": ("git add app/[id]/a.js", "zsh: no matches found: app/[id]/a.js"),
+    "uv run python a.py": ("python3 a.py", "ModuleNotFoundError: No module named 'httpx'"),
+    "docker exec -i db psql": ("docker exec -it db psql", "the input device is not a TTY"),
+}
+
+
+def test_each_mistake_is_warned_of_and_its_fix_is_not(agent):
+    for fix, failure in FIXES.items():
+        agent.starts(fix)
+        agent.fails(*failure)
+        agent.runs(fix)
+    assert {each.fix for each in agent.lessons()} == set(FIXES)
+    assert [command for command, _ in FIXES.values() if not agent.warned(command)] == []
+    assert [fix for fix in FIXES if agent.warned(fix)] == []
+
+
+def test_programs_that_one_setting_brings_within_reach_are_one_lesson(agent):
+    for program in ("pytest", "ruff", "mypy"):
+        agent.fails(f"{program} src", f"zsh: command not found: {program}")
+        agent.runs(f"uv run {program} src")
+    assert "Likewise `ruff`, `mypy`. What worked: `uv run pytest src`" in agent.lesson().text
+    assert agent.warned("mypy .")
 
 
 def test_a_doubtful_failure_must_recur(agent):
@@ -239,7 +268,7 @@ def test_a_receipt_counts_from_the_call_after_the_telling(agent, brain, clock):
         "failed 8 of 8 chances before the agent was told (68% to 100%), "
         "1 of 20 since (1% to 24%): rarer since"
     )
-    assert brain.inbox.list() == []
+    assert proposals(brain) == []
 
 
 def test_stopping_is_proposed_when_telling_fails(agent, brain):
@@ -247,13 +276,13 @@ def test_stopping_is_proposed_when_telling_fails(agent, brain):
     agent.lessons()
     brain.context()
     for session in "abc":
-        assert brain.inbox.list() == []
+        assert proposals(brain) == []
         agent.fails("python a.py", NO_PYTHON, session=session)
         agent.lessons()
-    [proposal] = brain.inbox.list()
+    [proposal] = proposals(brain)
     brain.inbox.approve(proposal.id)
     assert triggers.load(str(brain.path))[0]["stop"]
-    assert brain.inbox.list() == []
+    assert proposals(brain) == []
 
 
 def test_after_a_failure_the_agent_hears_what_worked_last_time(agent, brain):

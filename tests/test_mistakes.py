@@ -21,7 +21,7 @@ def cause(command, output, ok=False, cwd="/p/web"):
     [
         ("make && python x.py", "zsh: command not found: python", "python"),
         ("timeout 9 make", "sh: 1: timeout: not found", "timeout"),
-        ("grep x f", "grep : The term 'grep' is not recognized as the name of a cmdlet", "grep"),
+        ("grep x f", "grep : The term 'grep' is not recognized as the name of a cmdlet", "any unix tool"),
         ("ls", "'ls' is not recognized as an internal or external command,", "ls"),
         ("uv run ruff check", "error: Failed to spawn: `ruff`", "uv run mentioning ruff"),
         ("npm test", "> app@1 test\n> jest\n\nsh: 1: jest: not found", "npm test"),
@@ -47,6 +47,7 @@ def cause(command, output, ok=False, cwd="/p/web"):
             "mvn with implied project in /p/web",
         ),
         ("grep -r x --include=*.c .", "zsh: no matches found: --include=*.c", "any unquoted pattern"),
+        ("cd C:\\work\\app", "bash: cd: C:workapp: No such file or directory", "any unquoted backslash"),
         ("ls; echo ====", "zsh:1: === not found", "any equals word"),
         ("for path in a; do wc $path; done", "zsh: command not found: wc", "any reserved variable"),
         ("cd a && make", "The token '&&' is not a valid statement separator", "any and chain"),

@@ -30,6 +30,14 @@ _ASKERS = _names("Get-Command command hash man type where whereis which")
 _ALWAYS_GROUPED = _names("aws az gcloud gh glab")
 _GROUPS = _names("compose config container env image mod pip remote run stash submodule tool worktree")
 _LONG_WORD = 40
+_PURPOSES = {
+    "install": r"^(?!git )\S+.* (install|add|i)$",
+    "types": r"type|tsc|mypy|pyright",
+    "lint": r"lint|clippy|ruff check|rubocop|flake8|biome| vet",
+    "format": r"fmt|format|prettier|black",
+    "test": r"test|spec|jest|mocha",
+    "build": r"build|compile",
+}
 _CHECKS = re.compile(r"test|spec|lint|check|fmt|format|vet|clippy|tsc|mypy|ruff|rubocop|prettier|biome|black")
 _ABOUT_CODE = re.compile(r"build|compile|\.\w{1,4}[:(]\d+[:,)]|Traceback")
 _VERB = re.compile(r"[A-Za-z][\w:-]{0,39}")
@@ -75,9 +83,7 @@ def operands(step: Step) -> list[str]:
 
 def workers(steps: list[Step]) -> list[Step]:
     """The steps that do the line's work: not wrappers, and not lookers unless there is nothing else."""
-    inner = [
-        step for step in steps if step.words[-1] is step.simple.words[-1] and not step.simple.substituted
-    ]
+    inner = [step for step in steps if step.end == len(step.simple.words) and not step.simple.substituted]
     return [step for step in inner if step.program not in LOOKERS] or [
         step for step in inner if step.program not in ("cd", "echo", "pwd")
     ]
@@ -89,8 +95,9 @@ def asks(step: Step) -> bool:
     return step.program in _ASKERS or step.words[1:] == ["-v"] or any(w in questions for w in step.words[1:])
 
 
-def installs(step: Step) -> bool:
-    return re.search(r"\b(install|add)$", head(step)) is not None and step.program != "git"
+def purpose(step: Step) -> str | None:
+    """The common chore that a step is for, whichever tool it uses."""
+    return next((name for name, pattern in _PURPOSES.items() if re.search(pattern, head(step))), None)
 
 
 def checks(step: Step) -> bool:

@@ -17,6 +17,21 @@ _NO_PROJECT_HERE = {
     *("-C", "-f", "--cwd", "--dir", "--directory", "--manifest-path", "--prefix", "--project"),
     *("-g", "--global", "--help", "--version", "clone", "env", "help", "init", "new", "version"),
 }
+_UNIX_TOOLS = {
+    "awk",
+    "chmod",
+    "export",
+    "grep",
+    "head",
+    "sed",
+    "source",
+    "tail",
+    "touch",
+    "wc",
+    "which",
+    "xargs",
+}
+_CMD_COMMANDS = {"cls", "copy", "del", "findstr", "move", "ren"}
 _TAKE_TEXT_FIRST = {"grep", "egrep", "rg", "sed", "awk", "jq"}
 
 
@@ -63,15 +78,15 @@ def _is_relative_path(path: str) -> bool:
 
 
 def _is_pattern(word: str) -> bool:
-    return "*" in word or "?" in word or 0 <= word.find("[") < word.find("]") - 1
+    return "*" in word or "?" in word or "/(" in word or 0 <= word.find("[") < word.find("]") - 1
 
 
 def _for_the_program(step: Step, index: int) -> bool:
-    """Whether a pattern is not for the shell: an option's value, a URL's query, a package's extra."""
+    """Whether a pattern is not for the shell: an option's value, a URL's query, a name with brackets."""
     word = step.words[index]
     if word.startswith("-") or step.words[index - 1] in _TAKE_PATTERNS:
         return True
-    return "=" in word.partition("?")[2] or (word.endswith("]") and "*" not in word and "$" not in word)
+    return "=" in word.partition("?")[2] or not any(mark in word for mark in "*?$")
 
 
 def _program_patterns(step: Step) -> list[int]:
@@ -99,6 +114,17 @@ def _uses_bashism(step: Step) -> bool:
     return step.program in ("[[", "declare", "source") or any(
         "^" in text or ",," in text for text in expansions
     )
+
+
+def _has_bare_backslash(step: Step) -> bool:
+    return any(
+        "\\" in word and word[0] == bare[0] for word, bare in zip(step.words, step.bare, strict=True) if word
+    )
+
+
+def _is_windows_command(step: Step) -> bool:
+    verb, _, noun = step.program.partition("-")
+    return step.program in _CMD_COMMANDS or (verb.istitle() and noun[:1].isupper()) or verb == "ForEach"
 
 
 def reserved_variable(step: Step) -> str | None:
@@ -132,6 +158,10 @@ SHAPES: dict[str, Callable[[Step], object]] = {
     ),
     "reserved-variable": reserved_variable,
     "relative-path": relative_paths,
+    "unix-tool": lambda step: step.program in _UNIX_TOOLS,
+    "unquoted-backslash": _has_bare_backslash,
+    "unquoted-brackets": lambda step: any("/(" in bare for bare in step.bare),
+    "windows-command": _is_windows_command,
     "waiting-loop": lambda step: step.program == "sleep" and step.simple.words[0] == "do",
     "unquoted-pattern": lambda step: any(_is_pattern(step.bare[at]) for at in _program_patterns(step)),
 }

@@ -52,12 +52,13 @@ _RUNNERS = {
 class Step:
     """One program with its arguments. A wrapper and what it wraps are a step each."""
 
-    __slots__ = ("bare", "decisive", "folder", "program", "runner", "simple", "words")
+    __slots__ = ("bare", "decisive", "end", "folder", "program", "runner", "simple", "words")
 
     def __init__(self, simple: Simple, start: int, end: int, folder: str | None, runner: str) -> None:
         self.simple = simple
         self.words = simple.words[start:end]
         self.bare = simple.bare[start:end]
+        self.end = end  # where its words end among those of the simple command
         self.program = program_name(self.words[0])
         self.folder = folder  # None when it cannot be told
         self.runner = runner  # such as "uv run"

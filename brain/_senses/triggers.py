@@ -88,11 +88,12 @@ def _program(trigger: Record) -> str | None:
 
 
 def _describes(trigger: Record, step: Step) -> bool:
+    arguments = _after(step.words[1:], trigger.get("command", "").split()[1:])
     shape = SHAPES.get(trigger["shape"], lambda _: False) if "shape" in trigger else None
     return (
-        trigger.get("folder", step.folder) == step.folder
-        and _begins(step.words[1:], trigger.get("command", "").split()[1:])
-        and all(_has(step.words[1:], wanted) for wanted in trigger.get("has", ()))
+        arguments is not None
+        and trigger.get("folder", step.folder) == step.folder
+        and all(_has(arguments, wanted) for wanted in trigger.get("has", ()))
         and not any(_has(step.simple.words, unwanted) for unwanted in trigger.get("lacks", ()))
         and ("mentions" not in trigger or _mentions(step, trigger["mentions"]))
         and (shape is None or bool(shape(step)))
@@ -105,18 +106,18 @@ def _mentions(step: Step, word: str) -> bool:
     return word in text and re.search(rf"(?<![\w.]){re.escape(word)}(?![\w-])", text) is not None
 
 
-def _begins(words: list[str], verbs: list[str]) -> bool:
-    """Whether the subcommands are these, looking past options such as the `-C dir` of `git -C dir log`."""
+def _after(words: list[str], verbs: list[str]) -> list[str] | None:
+    """The words after these subcommands, looking past options such as the `-C dir` of `git -C dir log`."""
     previous = ""
-    for word in words:
+    for at, word in enumerate(words):
         if not verbs:
-            break
+            return words[at:]
         if word == verbs[0]:
             verbs = verbs[1:]
         elif not word.startswith(("-", "+")) and not (previous.startswith("-") and "=" not in previous):
-            return False
+            return None
         previous = word
-    return not verbs
+    return None if verbs else []
 
 
 def _has(words: list[str], wanted: str) -> bool:

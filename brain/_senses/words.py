@@ -131,6 +131,9 @@ class _Scanner:
                 self.at = plain.end()
                 word.append(plain[0])
                 bare.append(plain[0])
+            elif self.text[self.at] == "(" and bare and bare[-1].endswith("/"):  # as in app/(admin)/
+                word.append(f"{self._until(')')})")
+                bare.append(word[-1])
             elif self.text[self.at] in "'\"\\$`" or self.text.startswith(("<(", ">("), self.at):
                 word.append(self._special(depth, in_quotes=False))
                 bare.append(QUOTED * len(word[-1]))

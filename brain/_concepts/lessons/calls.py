@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from brain._concepts.lessons.diagnosis import Diagnosis, diagnose
+from brain._concepts.lessons.diagnosis import ZSH, Diagnosis, diagnose
 from brain._concepts.lessons.model import Lesson, Trigger
 from brain._senses import triggers
 from brain._senses.shell import Step, parse
@@ -35,8 +35,15 @@ class Call:
         """It reported success, and its output does not say otherwise."""
         return bool(self.event.ok) and self.diagnosis is None
 
+    @cached_property
+    def shell(self) -> str:
+        """Transcripts do not say, but some errors could only come from zsh."""
+        found = self.diagnosis
+        signed = found and found.kind in ("glob", "equals", "reserved") and found.line.startswith(ZSH)
+        return "zsh" if signed else self.event.shell
+
     def within(self, lesson: Lesson) -> bool:
-        return holds(lesson.systems, self.system) and holds(lesson.shells, self.event.shell)
+        return holds(lesson.systems, self.system) and holds(lesson.shells, self.shell)
 
     def matching(self, trigger: Trigger) -> list[Step]:
         if trigger.command and trigger.program not in self.event.command:

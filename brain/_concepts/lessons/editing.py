@@ -12,6 +12,7 @@ from brain._senses.system import system_name
 from brain._senses.text import one_line
 from brain._store.mind import Mind
 from brain._store.mutation import Push
+from brain._store.transaction import Transaction
 
 TEXT_LIMIT = 500
 _COUNTERS = ("failed_before", "chances_before", "failed_since", "chances_since")
@@ -61,24 +62,28 @@ def merge(mind: Mind, id: str, into: str) -> Lesson:
             raise InputError("A lesson cannot be merged into itself.")
         if closed := next((each for each in (extra, kept) if each.state in ("dismissed", "merged")), None):
             raise InputError(f"{closed.id} is {closed.state}, so it cannot be merged.")
-        gone = {"state": "merged", "merged_into": kept.id}
-        tx.change(LESSONS, extra.id, "merge", f"into {kept.id}", set=gone)
-        shared = len(set(extra.hurt) & set(kept.hurt))
-        kept = tx.change(
-            LESSONS,
-            kept.id,
-            "merge",
-            f"took in {extra.id}",
-            set=_union(kept, extra),
-            add={name: getattr(extra, name) for name in _COUNTERS} | {"sessions": extra.sessions - shared},
-            push={
-                "evidence": Push(list(extra.evidence), EVIDENCE_LIMIT),
-                "hurt": Push([each for each in extra.hurt if each not in kept.hurt], EVIDENCE_LIMIT),
-            },
-            once=f"merge {extra.id}",
-        )
+        kept = fold(tx, extra, kept)
     publish(mind)
     return kept
+
+
+def fold(tx: Transaction, extra: Lesson, kept: Lesson) -> Lesson:
+    gone = {"state": "merged", "merged_into": kept.id}
+    tx.change(LESSONS, extra.id, "merge", f"into {kept.id}", set=gone)
+    shared = len(set(extra.hurt) & set(kept.hurt))
+    return tx.change(
+        LESSONS,
+        kept.id,
+        "merge",
+        f"took in {extra.id}",
+        set=_union(kept, extra),
+        add={name: getattr(extra, name) for name in _COUNTERS} | {"sessions": extra.sessions - shared},
+        push={
+            "evidence": Push(list(extra.evidence), EVIDENCE_LIMIT),
+            "hurt": Push([each for each in extra.hurt if each not in kept.hurt], EVIDENCE_LIMIT),
+        },
+        once=f"merge {extra.id}",
+    )
 
 
 def trigger_from(text: str) -> Trigger:

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from brain._concepts.lessons import refining, tallies
+from brain._concepts.lessons import editing, refining, tallies
 from brain._concepts.lessons.attribution import resolve
 from brain._concepts.lessons.calls import Call
 from brain._concepts.lessons.cause import PROBE_ONLY, Cause
@@ -118,11 +118,22 @@ class Keeper:
             )
 
     def narrow(self, lesson: Lesson, failed: Call, later: Call, fix: Fix) -> None:
-        if failed.diagnosis and not lesson.pinned:
-            triggers = [
-                refining.narrowed(each, failed.diagnosis.step, later, fix) for each in lesson.triggers
-            ]
-            self._set_triggers(lesson, list(dict.fromkeys(triggers)), "it fired on the fix")
+        if lesson.pinned or fix.prepares or not failed.diagnosis:
+            return
+        triggers = []
+        for trigger in lesson.triggers:
+            trials = self._trials.get(_key(lesson, trigger), [])
+            if trials and all(each.failed for each in trials):
+                trigger = replace(trigger, trusted=True)  # The call had to change, so it would fail again.
+            triggers.append(refining.narrowed(trigger, failed.diagnosis.step, later, fix))
+        self._set_triggers(lesson, list(dict.fromkeys(triggers)), "its fix shows what to look for")
+
+    def unite(self, id: str, into: str) -> None:
+        """Merge two lessons, unless a person has had a hand in either."""
+        pair = [each for each in map(self._active.get, {id: None, into: None}) if each]
+        if len(pair) == 2 and all(each.fixed_by and not each.pinned and each.stop is None for each in pair):
+            del self._active[id]
+            self._keep(editing.fold(self._tx, *pair))
 
     @cached_property
     def _by_program(self) -> dict[str, list[str]]:
@@ -150,7 +161,7 @@ class Keeper:
             heeded_by=cause.heeded_by,
             symptom=cause.symptom,
             systems=(call.system,) if by_system and call.system else (),
-            shells=(call.event.shell,) if by_shell and call.event.shell else (),
+            shells=(call.shell,) if by_shell and call.shell else (),
             created=call.event.ts,
         )
         return self._keep(self._tx.create(LESSONS, lesson, "learn", cause.summary))
@@ -227,5 +238,5 @@ def _key(lesson: Lesson, trigger: Trigger) -> str:
 
 
 def _widened(lesson: Lesson, call: Call) -> dict[str, tuple[str, ...]]:
-    scopes = {"systems": (lesson.systems, call.system), "shells": (lesson.shells, call.event.shell)}
+    scopes = {"systems": (lesson.systems, call.system), "shells": (lesson.shells, call.shell)}
     return {name: (*scope, here) for name, (scope, here) in scopes.items() if not holds(scope, here)}

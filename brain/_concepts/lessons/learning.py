@@ -9,6 +9,7 @@ from brain._concepts.lessons.attribution import explain
 from brain._concepts.lessons.calls import Call, calls_among
 from brain._concepts.lessons.cause import Cause
 from brain._concepts.lessons.diagnosis import Diagnosis
+from brain._concepts.lessons.fit import GOOD_ENOUGH
 from brain._concepts.lessons.fixes import Fix
 from brain._concepts.lessons.history import History
 from brain._concepts.lessons.keeper import Keeper, Outcome
@@ -26,6 +27,8 @@ _HIDDEN_PENALTY = 0.35  # An agent may not have seen a hidden failure, so what i
 _MARGIN = 0.1
 # Trying these again and again is ordinary work, so only another session shows that they recur.
 _RECUR_ACROSS_SESSIONS = {"path", "first", "syntax", "module"}
+# Lessons of these kinds that one setting cures, such as `uv run`, have one cause.
+_OUT_OF_REACH = {"program", "module"}
 
 
 class _Waiting(Struct, array_like=True):
@@ -44,6 +47,7 @@ class _Notes(Struct):
     trials: dict[str, list[Trial]] = {}
     fits: dict[str, float] = {}  # How good each lesson's fix is, so that a better one can replace it.
     runners_up: dict[str, str] = {}  # The latest fix that did not.
+    settings: dict[str, str] = {}  # The first lesson that each setting cured.
 
 
 def learn(mind: Mind, events: list[Event], record: Callable[[list[Outcome]], object]) -> None:
@@ -140,7 +144,7 @@ class _Learner(Struct):
             cause = places.wrong_folder(found)
             self.keeper.failure(failed, cause)
         elif cause.kind == "module" and not cause.sure:
-            if not fixes.changes_only_the_setting(found.step, fix.step):
+            if not fix.setting and not (fix.moved and fix.step.folder != found.step.folder):
                 return
             self.keeper.failure(failed, cause)  # So the code was not at fault.
         if self.keeper.lesson(cause.id):
@@ -156,11 +160,14 @@ class _Learner(Struct):
         if not (prepared := fixes.preparation(failed, retry, between)):
             return
         step, removed = prepared
+        fix = fixes.first(step, retry)
+        if cause and cause.kind == "module" and fix.setting:
+            self.keeper.failure(failed, cause)
         if not (cause and (cause.sure or self.keeper.lesson(cause.id))):
             self.notes.suspects.get(cause.id if cause else "", {}).pop(failed.event.id, None)
             cause = places.step_first(retry, step, removed)
             self._suspect(failed, cause)
-        self._fixed(failed, cause, later, fixes.first(step, retry))
+        self._fixed(failed, cause, later, fix)
 
     def _fixed(self, failed: Call, cause: Cause, later: Call, fix: Fix) -> None:
         """A fix replaces an earlier one if it fits clearly better, or is found twice running."""
@@ -168,7 +175,7 @@ class _Learner(Struct):
             return
         self.keeper.narrow(lesson, failed, later, fix)
         fit = fix.fit - _HIDDEN_PENALTY * bool(failed.event.ok)
-        if fit < fixes.GOOD_ENOUGH or (lesson.fix and not lesson.fixed_by):  # A person's own fix stays.
+        if fit < GOOD_ENOUGH or (lesson.fix and not lesson.fixed_by):  # A person's own fix stays.
             return
         best = self.notes.fits.get(lesson.id, 1) if lesson.fix else 0
         seconded = (
@@ -178,6 +185,8 @@ class _Learner(Struct):
         if fit >= best + _MARGIN or seconded:
             self.keeper.fix(lesson.id, cause, later, fix)
             self.notes.fits[lesson.id] = fit
+            if fix.setting and lesson.kind in _OUT_OF_REACH:
+                self.keeper.unite(lesson.id, self.notes.settings.setdefault(fix.setting, lesson.id))
 
 
 def _mended(found: Diagnosis, fix: Fix) -> bool:

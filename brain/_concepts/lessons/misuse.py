@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable
 
-from brain._concepts.lessons import places, signs
+from brain._concepts.lessons import places, quirks, signs
+from brain._concepts.lessons.blame import option_named
 from brain._concepts.lessons.cause import Cause
-from brain._concepts.lessons.diagnosis import Diagnosis, option_named
+from brain._concepts.lessons.diagnosis import Diagnosis
 from brain._concepts.lessons.model import Trigger
 from brain._concepts.lessons.reading import quoted, signature
 from brain._senses import programs
@@ -22,6 +23,8 @@ def _program(found: Diagnosis) -> Cause:
         return places.missing_path(found)
     if step.runner:
         return _needs(found)
+    if foreign := quirks.foreign_command(found):
+        return foreign
     summary = f"`{one_line(name, 60)}` is not installed here, or not on PATH: {quoted(found.line)}."
     return Cause("program", name, summary, [Trigger(command=name, probe="program")], not programs.asks(step))
 
@@ -102,16 +105,18 @@ def _failing(found: Diagnosis) -> Cause:
     if found.kind == "setup":
         subject = found.sign
     else:
-        subject = f"{head(step)} {found.sign if found.kind == 'arguments' else signature(found.line)}"
-    sure = found.kind in ("setup", "arguments", "script") and not programs.under_development(step)
+        subject = (
+            f"{head(step)} {found.sign if found.kind in ('arguments', 'value') else signature(found.line)}"
+        )
+    sure = found.kind in ("setup", "arguments", "value", "script") and not programs.under_development(step)
     return Cause(found.kind, subject, summary, _like(found), sure)
 
 
 def _like(found: Diagnosis) -> list[Trigger]:
     """Triggers for calls that are like this one, when it is not known which part is to blame."""
     step, command = found.step, head(found.step)
-    if found.word in step.words[1:]:
-        return [Trigger(command=command, has=_with_its_flag(step, found.word))]
+    if given := next((word for word in step.words[1:] if found.word and found.word in word.split(",")), None):
+        return [Trigger(command=command, has=_with_its_flag(step, given))]
     flags = (*sorted(set(programs.flags(step)))[:4], *(["--"] if "--" in step.words else []))
     wrong_words = found.kind in ("arguments", "usage")  # Then the bare command is surely innocent.
     triggers = [Trigger(command=command, has=flags)] if flags or not wrong_words else []
@@ -146,4 +151,5 @@ CAUSES: dict[str, Callable[[Diagnosis], Cause]] = {
     "subcommand": _subcommand,
     "unexplained": _failing,
     "usage": _failing,
+    "value": _failing,
 }

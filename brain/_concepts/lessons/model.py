@@ -16,7 +16,18 @@ EVIDENCE_LIMIT = 20
 Time = Annotated[datetime, Meta(tz=True)]
 
 # Their summaries say what to do, so only a short example adds anything.
-_SELF_EXPLAINING = {"equals", "escaping", "first", "folder", "glob", "ignored", "shim", "translation"}
+_SELF_EXPLAINING = {
+    "equals",
+    "backslash",
+    "escaping",
+    "quoting",
+    "first",
+    "folder",
+    "glob",
+    "ignored",
+    "shim",
+    "translation",
+}
 _SHORT_FIX = 60
 _PROBED = {
     "program": ", while it is not on PATH",
@@ -103,13 +114,19 @@ class Lesson(Struct, frozen=True, kw_only=True):
     def text(self) -> str:
         """Its line in the briefing."""
         parts = [self.summary]
-        if self.kind == "option":
-            others = [f"`{each}`" for each in self.triggers[1:4] if each.program == self.triggers[0].program]
-            parts += [f"Likewise {', '.join(others)}."] if others else []
+        if self.kind in ("option", "program", "module") and (others := self._others()):
+            parts.append(f"Likewise {', '.join(f'`{each}`' for each in others[:5])}.")
         crowds = self.kind in _SELF_EXPLAINING and (len(self.fix) > _SHORT_FIX or "…" in self.fix)
         if self.fix and not (self.fixed_by and crowds):
             parts.append(f"{'What worked' if self.fixed_by else 'Instead'}: `{self.fix}`")
         return " ".join(" ".join(parts).split())
+
+    def _others(self) -> list[str]:
+        """What its later triggers blame that the summary does not name."""
+        first, *later = self.triggers or [Trigger()]
+        alike = [each for each in later if self.kind != "option" or each.program == first.program]
+        names = (each.mentions or " ".join([each.command, *each.has]) for each in alike)
+        return [name for name in dict.fromkeys(names) if name and f"`{name}`" not in self.summary]
 
     @property
     def failures(self) -> int:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
+from brain._concepts.lessons.blame import path_named
 from brain._concepts.lessons.cause import Cause
-from brain._concepts.lessons.diagnosis import Diagnosis, path_named
+from brain._concepts.lessons.diagnosis import Diagnosis
 from brain._concepts.lessons.model import Trigger
 from brain._concepts.lessons.reading import quoted
 from brain._senses import programs

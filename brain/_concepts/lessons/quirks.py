@@ -8,12 +8,31 @@ from brain._concepts.lessons.model import Trigger
 from brain._concepts.lessons.reading import quoted, signature
 from brain._senses import programs
 from brain._senses.shapes import SHAPES
+from brain._senses.text import one_line
+
+
+def foreign_command(found: Diagnosis) -> Cause | None:
+    """A missing program that belongs to another kind of shell. All of those are one cause."""
+    name, by_windows = found.step.program, "recognized" in found.sign
+    if by_windows and SHAPES["unix-tool"](found.step):
+        summary = f"This is a Windows shell, without Unix tools such as `{name}`. Use its own commands."
+        return Cause("program", "unix tools", summary, [Trigger(shape="unix-tool", probe="program")])
+    if not by_windows and SHAPES["windows-command"](found.step):
+        summary = f"This is a Unix shell, without PowerShell or cmd commands such as `{one_line(name, 40)}`."
+        return Cause("program", "windows commands", summary, [Trigger(shape="windows-command")])
+    return None
+
+
+def _backslash(found: Diagnosis) -> Cause:
+    summary = "This shell drops the backslashes of an unquoted Windows path. Write it with forward slashes."
+    return Cause("backslash", "path", summary, _shapes(found, "unquoted-backslash"))
 
 
 def _glob(found: Diagnosis) -> Cause:
     summary = (
-        "This shell aborts a command whose glob matches nothing, even with `2>/dev/null`. Quote patterns "
-        "meant for the program (`--include='*.x'`, a URL with `?`), and `find` files that may be absent."
+        "This shell aborts a command whose glob matches nothing, even with `2>/dev/null`. Quote what is "
+        "meant for the program (`--include='*.x'`, `?` in a URL, `[id]` in a path). Use `find` for files "
+        "that may be absent."
     )
     candidates = _shapes(found, "unquoted-pattern")
     return Cause("glob", "unmatched", summary, candidates, heeded_by=Trigger(shape="quoted-pattern"))
@@ -63,7 +82,8 @@ def _translation(found: Diagnosis) -> Cause:
 def _dialect(found: Diagnosis) -> Cause:
     summary = f"This shell does not understand `{programs.shown(found.step, 60)}`: {quoted(found.line)}."
     candidates = _shapes(found, "bashism", "here-document", "and-chain")
-    return Cause("dialect", found.sign, summary, candidates[:1])
+    advice = " Join commands with `;`." if found.word == "&&" else ""
+    return Cause("dialect", found.sign, summary + advice, candidates[:1])
 
 
 def _syntax(found: Diagnosis) -> Cause:
@@ -71,6 +91,9 @@ def _syntax(found: Diagnosis) -> Cause:
     if "\\!" in found.output.text and SHAPES["bang"](step) and "\\!" not in step.simple.text:
         summary = "A `!` reaches the program as `\\!`, even in quotes. Do without it, or use a file."
         return Cause("escaping", "bang", summary, [Trigger(command=step.program, shape="bang")])
+    if found.word == "(" and SHAPES["unquoted-brackets"](step):
+        summary = "The shell cannot parse a path with `(` or `[` in it. Quote such paths."
+        return Cause("quoting", "brackets", summary, _shapes(found, "unquoted-brackets"))
     summary = f"`{programs.shown(step, 60)}` does not parse: {quoted(found.line)}."
     # The shell rarely says which construct it choked on, so history has to decide.
     candidates = _shapes(found, "backticks", "multiline-argument")
@@ -94,6 +117,7 @@ def _shapes(found: Diagnosis, *names: str) -> list[Trigger]:
 
 
 CAUSES: dict[str, Callable[[Diagnosis], Cause]] = {
+    "backslash": _backslash,
     "continuation": _continuation,
     "dialect": _dialect,
     "equals": _equals,

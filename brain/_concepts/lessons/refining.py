@@ -16,7 +16,8 @@ def narrowed(trigger: Trigger, blamed: Step, later: Call, fix: Fix) -> Trigger:
         return trigger
     if fix.moved and blamed.folder:
         return replace(trigger, folder=blamed.folder)
-    return replace(trigger, lacks=_added(blamed, fix.step))
+    added = _added(blamed, fix.step)
+    return replace(trigger, lacks=added) if added else replace(trigger, trusted=False)
 
 
 def taking(lesson: Lesson, fix: Fix) -> Trigger:
@@ -36,4 +37,5 @@ def _added(blamed: Step, step: Step) -> tuple[str, ...]:
     first = step.simple.words[0]
     if first != blamed.simple.words[0]:
         return ("".join(first.partition("=")[:2]),)
-    return tuple(flag for flag in programs.flags(step) if flag not in programs.flags(blamed))[:3]
+    options = [word.partition("=")[0] for word in step.words if word.startswith("-")]
+    return tuple(each for each in options if each not in (*programs.flags(blamed), *blamed.words))[:3]

@@ -21,6 +21,7 @@ MISUSE = {
         the {} operator is reserved for future use | declare: {}: invalid option | unsupported use of {}
         : syntax error: {} unexpected | : source: not found | : [[: not found
     """,
+    "backslash": "{}: no such file or directory | {}: command not found",
     "program": """
         command not found: {} | {}: command not found | : {}: not found$ | fish: unknown command: {}
         the term {} is not recognized | {} is not recognized as an internal | env: {}: no such file
@@ -63,7 +64,7 @@ MISUSE = {
         no plugin found for prefix {} | none of the selected packages has a {} script | unknown target {}
         could not find task {} | cannot find configuration for task {} | the task {} could not be found
         no bin target named {} | no test target named {} | no example target named {} | no such service: {}
-        package id specification {} did not match | does not contain this feature: {}
+        package id specification {} did not match | does not contain this feature: {} | command {} not found
         no workspaces found | no projects matched the filters | project {} not found in root project
         could not find the selected project in the reactor: {} | cannot locate tasks that match {}
     """,
@@ -131,15 +132,18 @@ MISUSE = {
         ^sed: cant read s/
     """,
     "shim": "goto :error",
+    "value": """
+        unknown json field: {} | invalid value {} for | unrecognized file type: {} | could not add label: {}
+    """,
     "arguments": """
         accepts…arg(s), received | requires at least…arg | requires exactly…arg | too many arguments
         arguments are required | required arguments were not provided | required flag(s) | missing required
         error: missing argument | error: missing option | requires an argument | flag needs an argument
-        cannot be used with | not allowed with argument | mutually exclusive | unknown json field: {}
-        invalid value {} for | illegal line count | illegal time format | must come before non-option
+        cannot be used with | not allowed with argument | mutually exclusive
+        illegal line count | illegal time format | must come before non-option
         unexpected argument {} | error parsing flag {} | cannot read file system information for %
-        no library targets found | could not add label: {} | a positional parameter cannot be found
-        only one…may be used | input must be provided | unrecognized file type: {}
+        no library targets found | a positional parameter cannot be found
+        only one…may be used | input must be provided
     """,
     "syntax": """
         parse error near {} | syntax error near unexpected token {} | unexpected eof while looking for

@@ -15,8 +15,8 @@ _LEAST_FAILURE_RATE = 0.3
 EXACT = {"program", "option", "subcommand", "script", "executable", "in-place"}
 # Whether these fail depends on what was done before, so only a fresh session shows that they are cured.
 PASSING = {"needs", "setup", "first", "module", "executable", "project"}
-# The next call usually supplies what was lacking, so one failure does not foretell another.
-_CURED_AT_ONCE = {"needs", "first", "setup"}
+# The next call may supply what was lacking, so one failure does not foretell another.
+_CURED_AT_ONCE = {"needs", "first", "setup", "arguments"}
 # These go wrong only now and then by nature, so no run of successes shows that they are over.
 LASTING = {"glob", "folder", "written"}
 
