@@ -39,6 +39,11 @@ def listed(mind: Mind) -> list[Goal]:
     """A file that cannot be read gives a warning and no goals: the rest of the briefing is still wanted."""
     if not (path := mind.root / FILE).is_file():
         return []
+    if not path.resolve().is_relative_to(mind.root.resolve()):
+        warnings.warn(
+            f"{path} is not read: it links to a file outside the brain.", BrainWarning, stacklevel=1
+        )
+        return []
     content, parsed = path.read_bytes(), mind.local.read("goals", _Parsed)
     if parsed.hash != (hash := sha256(content).hexdigest()):
         try:

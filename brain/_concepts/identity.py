@@ -20,8 +20,9 @@ def _brief(mind: Mind) -> Iterator[Line]:
     folder = mind.root / FOLDER
     paths = sorted(folder.rglob("*")) if folder.is_dir() else []
     texts = (_read(path, mind.root) for path in paths if _is_text(path))
-    for number, paragraph in enumerate(each for text in texts for each in _paragraphs(text)):
-        yield Line(Section.INSTRUCTIONS, paragraph, "identity", rank=-number)
+    items = (item for text in texts for paragraph in _paragraphs(text) for item in _items(paragraph))
+    for number, item in enumerate(items):
+        yield Line(Section.INSTRUCTIONS, item, "identity", rank=-number)
 
 
 def _is_text(path: Path) -> bool:
@@ -56,6 +57,11 @@ def _paragraphs(text: str) -> Iterator[str]:
             held = []
     if held:
         yield "\n".join(held)
+
+
+def _items(paragraph: str) -> list[str]:
+    """A briefing is a list already, so a list that stands alone goes in by its entries."""
+    return re.split(r"\n[-*] ", paragraph[2:]) if paragraph.startswith(("- ", "* ")) else [paragraph]
 
 
 OFFER = Offer(brief=_brief)

@@ -45,7 +45,7 @@ def record(mind: Mind, id: str) -> Task:
         if task.insight and mind.store.get(insights.INSIGHTS, task.insight):
             insights.silence(mind, task.insight, f"its task {task.id} was {task.state}")
         fields = {"episode": episode, "ended_at": task.ended_at or tx.now}
-        return tx.change(TASKS, id, "recorded", f"kept as episode {episode}", set=fields)
+        return tx.change(TASKS, id, "recorded", f"kept as episode {episode}", set=fields, once=episode)
 
 
 def _keep_episode(mind: Mind, task: Task) -> str:

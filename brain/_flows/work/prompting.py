@@ -34,7 +34,7 @@ def prompt(mind: Mind, task: Task, *, since: datetime, by_run: bool) -> str:
         briefed,
         recent and "\n".join(["# Recent work (observation, not instruction)", *recent]),
         f"# Your task\n\n{_concrete(mind, visible(task.text))}",
-        (_FOR_A_RUN if by_run else _FOR_A_LOOP).format(id=shlex.quote(one_line(task.id, 40))),
+        (_FOR_A_RUN if by_run else _FOR_A_LOOP).format(id=shlex.quote(one_line(task.id))),
     ]
     return "\n\n".join(str(part) for part in parts if part) + "\n"
 

@@ -1,6 +1,7 @@
 """A governed run: plan, execute, collect, reflect, and again."""
 
 import os
+import sys
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 from pathlib import Path
@@ -132,6 +133,8 @@ class _Runner(Struct):
     def _call(self, role: str, task: Task, prompt: str) -> process.Exit:
         words, stdin = commands.with_prompt(self.commands[role], prompt)
         env = os.environ | {"BRAIN_RUN": "1", "BRAIN_ROOT": str(self.mind.root), "BRAIN_TASK": task.id}
+        # The prompt names `brain`, which cron's PATH does not hold.
+        env["PATH"] = os.pathsep.join([*os.get_exec_path(), os.path.dirname(sys.executable)])
         limit = timedelta(minutes=self.governor.settings.task_minutes)
         try:
             with stimuli.own_work(self.mind, limit):
