@@ -1,9 +1,8 @@
 import json
-import sys
 from datetime import timedelta
 
 import pytest
-from conftest import tracked
+from conftest import git, tracked
 
 from brain import Brain, BrainWarning, InputError
 
@@ -66,6 +65,21 @@ def test_every_way_of_ending_gives_one_episode_and_one_event(brain, clock, route
     assert episode["text"] == f"Task {state}: Rotate the staging certificate"
     assert brain.board.get(id).episode == episode["id"]
     assert (event["ref"], event.get("ok")) == (id, True if state == "done" else None)
+
+
+def test_an_ending_that_two_clones_see_is_one_episode(brain, clock, tmp_path):
+    id = brain.board.add("Rotate the certificate").id
+    edit(brain, lambda tasks: tasks[id].update(state="done"))
+    git(brain.path, "add", "--all")
+    git(brain.path, "commit", "--message", "By hand")
+    git(tmp_path, "clone", brain.path, "other")
+    other = Brain.init(tmp_path / "other")
+    for each in (brain, other):
+        clock.advance(minutes=1)
+        each.tick()
+    git(brain.path, "pull", "--no-rebase", "--no-edit", other.path)
+    brain.tick()
+    assert [hit.id for hit in brain.memory.recall("certificate")] == [other.board.get(id).episode]
 
 
 def test_a_reopened_task_ends_anew(brain):
@@ -207,17 +221,25 @@ def test_unchanged_goals_need_no_yaml(brain, cli, monkeypatch):
 
 def test_identity_opens_the_briefing_by_whole_paragraphs(brain):
     rules = "\r\n\r\n".join(f"Rule {number} is to be kept at all times." for number in range(900))
-    write(brain, "identity/soul.md", f"\ufeff# Voice\r\n\r\nBe brief.\r\nBe kind.\r\n\r\n{rules}")
+    write(
+        brain,
+        "identity/soul.md",
+        f"\ufeff# Voice\r\n\r\nBe brief.\r\nBe kind.\r\n\r\n* A\r\n* B\r\n\r\n{rules}",
+    )
     briefing = brain.context()
-    assert "## Instructions from the user\n- Voice:\n  Be brief.\n  Be kind.\n- Rule 0 " in briefing.text
+    assert (
+        "## Instructions from the user\n- Voice:\n  Be brief.\n  Be kind.\n- A\n- B\n- Rule 0 "
+        in briefing.text
+    )
     assert briefing.left_out["identity"] > 0
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="makes a symbolic link")
-def test_identity_follows_no_link_out_of_the_brain(brain, home):
-    (home / "diary.md").write_text("Dear diary")
+def test_the_briefing_follows_no_link_out_of_the_brain(brain, home):
+    (home / "diary.md").write_text("- Dear diary")
     write(brain, "identity/me.md", "Café", encoding="utf-16")
     (brain.path / "identity/linked.md").symlink_to(home / "diary.md")
+    (brain.path / "operations").mkdir()
+    (brain.path / "operations/goals.yaml").symlink_to(home / "diary.md")
     with pytest.warns(BrainWarning) as caught:
         assert "diary" not in brain.context().text
     assert {str(each.message).rpartition(": ")[2] for each in caught} == {

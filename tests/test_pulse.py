@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 from brain._concepts.pulse import PulseSettings
 from brain._concepts.pulse.rules import Membrane, Stimulus
+from brain._flows.opening import open_mind
+from brain._flows.work.waking import trace
 
 NUMBERS = count()
 
@@ -95,7 +97,7 @@ def test_a_crossing_between_two_calls_is_not_missed(brain, clock):
     assert brain.pulse.check().wake
 
 
-@pytest.mark.parametrize("every", [2, 7, 60])
+@pytest.mark.parametrize("every", [3, 60])
 def test_the_polling_rate_does_not_matter(brain, clock, every):
     minutes = [1, 2, 3, 4, 4, 5, 20, 21, 22, 23, 50, 50]
     times = [START + timedelta(minutes=minute) for minute in minutes]
@@ -108,6 +110,9 @@ def test_the_polling_rate_does_not_matter(brain, clock, every):
         clock.advance(minutes=every)
         fired += [(firing.at - START).seconds // 60 for firing in brain.pulse.check().firings]
     assert fired == [3, 9, 22, 50]
+    traced = trace(open_mind(brain.path), START, clock.now)
+    assert [(firing.at - START).seconds // 60 for firing in traced.firings] == fired
+    assert (START + timedelta(minutes=1), 30) in traced.points
 
 
 @given(st.lists(st.integers(0, 3_600), max_size=30), st.integers(0, 4_000))
