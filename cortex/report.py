@@ -17,11 +17,9 @@ def main(brain: Brain, file: Path | None, show: bool) -> Result:
 
     FILE is local/report.html in the brain unless given, which keeps it out of git. With - it is printed.
     """
-    from brain._flows.report import render
-
     if show and file == Path("-"):
         raise click.UsageError("--open needs a file, and - names none.")
-    page = render(brain._mind)
+    page = brain.report()
     if file == Path("-"):
         return Result({"html": page}, page)
     path = (file or Path(local_folder(brain.path), "report.html")).absolute()

@@ -10,6 +10,7 @@ from msgspec import Struct
 DAY = timedelta(days=1)
 MONDAY = datetime(2001, 1, 1, tzinfo=UTC)  # Steps of time are counted from here.
 
+_BAR = 0.6  # A bar's share of its column.
 _MOST_TICKS = 7
 _SHORT_STEPS = [timedelta(minutes=n) for n in (10, 30, 60, 120, 180, 360, 720)]
 _LONG_STEPS = [n * DAY for n in (1, 2, 4, 7, 14, 28, 56, 91, 182, 364)]
@@ -111,7 +112,13 @@ def columns(
             if value:
                 level += value
                 bars.append(
-                    Bar(series, (place + 0.16) * room, area.y(level), 0.68 * room, 100 - area.y(value))
+                    Bar(
+                        series,
+                        (place + (1 - _BAR) / 2) * room,
+                        area.y(level),
+                        _BAR * room,
+                        100 - area.y(value),
+                    )
                 )
     bands = [Band(place * room, room, tip) for place, tip in enumerate(tips)]
     return Chart(area.x_ticks(width), area.y_ticks(), bars=bars, bands=bands)
