@@ -59,7 +59,7 @@ def list_(brain: Brain, finished: bool) -> Result:
 @main.command("show", example="brain lessons show python-program")
 @click.argument("id")
 def show(brain: Brain, id: str) -> Result:
-    """Show one lesson with its triggers, its record and its latest failures."""
+    """Show a lesson's triggers, record and latest failures."""
     lesson = brain.lessons.get(id)
     return Result(lesson, _details(lesson, brain.lessons.failures(lesson.id)))
 
@@ -120,7 +120,10 @@ def stop(brain: Brain, id: str, off: bool) -> Result:
 @click.argument("id", required=False)
 @click.option("--trigger", metavar="COMMAND", help="Try a trigger that no lesson has yet.")
 def backtest(brain: Brain, id: str | None, trigger: str | None) -> Result:
-    """Say what triggers would have caught and interrupted in the kept activity."""
+    """Try triggers on the kept activity.
+
+    Says how many mistakes each would have caught, and how many good calls it would have interrupted.
+    """
     results = brain.lessons.backtest(id, trigger=trigger)
     if not results:
         return Result(results, "No lesson has a trigger yet.")

@@ -341,14 +341,15 @@ def test_what_a_person_wrote_outlasts_the_rules(agent, brain):
     next(iter(content["lessons"].values()))["summary"] = "We use uv."
     path.write_text(json.dumps(content))
     agent.runs("python3 a.py")
-    assert agent.lesson().text == "We use uv. Instead: `uv run a.py`"
+    assert agent.lesson().text == "We use uv. Instead: `uv run a.py`."
 
 
 def test_old_history_is_kept_and_only_a_long_silence_retires_a_lesson(agent, brain, clock):
     agent.fails("python a.py", NO_PYTHON, ts="2024-01-01T00:00:00Z")
-    assert agent.lessons()
+    told.mark(str(brain.path), [agent.lesson().id], clock(), "s1")
     clock.advance(days=181)
     assert agent.lessons() == []
+    assert told.marks(str(brain.path), "s1") == []
 
 
 def test_output_reaches_the_briefing_as_one_short_quoted_line(agent):

@@ -7,6 +7,7 @@ import subprocess
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from queue import SimpleQueue
 from time import monotonic
 from typing import IO
 
@@ -28,18 +29,15 @@ class Job(Struct, frozen=True):
     output: str  # The end of what it printed, errors last.
 
 
-def run(command: Sequence[str], stdout: IO[bytes] | None, stderr: IO[bytes] | None) -> Job:
+def run(command: Sequence[str], stdout: IO[bytes], stderr: IO[bytes]) -> Job:
     started = monotonic()
     try:
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        status, output = _run(command, stdout, stderr)
     except OSError as error:
         missing = isinstance(error, FileNotFoundError)
         cause = "command not found" if missing and os.sep not in command[0] else error.strerror
         status, output = 127 if missing else 126, f"{command[0]}: {cause}\n"
-        if stderr:
-            stderr.write(output.encode(errors="replace"))
-    else:
-        status, output = _wait(process, stdout, stderr)
+        stderr.write(output.encode(errors="replace"))
     return Job(shlex.join(command), status, round(1000 * (monotonic() - started)), output)
 
 
@@ -66,7 +64,7 @@ def record(mind: Mind, id: str, job: Job) -> None:
 class _Tee(threading.Thread):
     """Passes one stream on as it comes, and keeps its end."""
 
-    def __init__(self, source: IO[bytes] | None, sink: IO[bytes] | None) -> None:
+    def __init__(self, source: IO[bytes] | None, sink: IO[bytes]) -> None:
         super().__init__(daemon=True)
         assert source
         self._source, self._sink = source, sink
@@ -79,9 +77,8 @@ class _Tee(threading.Thread):
         with self._source, suppress(OSError):
             while chunk := os.read(self._source.fileno(), 65_536):
                 self._idle_since, self.tail = None, (self.tail + chunk)[-_KEPT_BYTES:]
-                if self._sink:
-                    self._sink.write(chunk)
-                    self._sink.flush()
+                self._sink.write(chunk)
+                self._sink.flush()
                 self._idle_since = monotonic()
 
     def drain(self) -> None:
@@ -93,11 +90,11 @@ class _Tee(threading.Thread):
                 return
 
 
-def _wait(
-    process: subprocess.Popen[bytes], stdout: IO[bytes] | None, stderr: IO[bytes] | None
-) -> tuple[int, str]:
-    tees = [_Tee(process.stdout, stdout), _Tee(process.stderr, stderr)]
-    with _forwarding_signals(process):
+def _run(command: Sequence[str], stdout: IO[bytes], stderr: IO[bytes]) -> tuple[int, str]:
+    with _caught_signals() as caught:
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        threading.Thread(target=_forward, args=(caught, process), daemon=True).start()
+        tees = [_Tee(process.stdout, stdout), _Tee(process.stderr, stderr)]
         status = process.wait()
     for tee in tees:
         tee.drain()
@@ -105,17 +102,22 @@ def _wait(
     return 128 - status if status < 0 else status, output
 
 
-@contextmanager
-def _forwarding_signals(process: subprocess.Popen[bytes]) -> Iterator[None]:
-    def forward(number: int, _frame: object) -> None:
+def _forward(caught: "SimpleQueue[int]", process: subprocess.Popen[bytes]) -> None:
+    while number := caught.get():
         if number != signal.SIGINT or not os.isatty(0):  # A terminal has sent Ctrl-C to the job already.
             process.send_signal(number)
 
-    names = ("SIGINT", "SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
-    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    handlers = {number: signal.signal(number, forward) for number in numbers}
+
+@contextmanager
+def _caught_signals() -> Iterator["SimpleQueue[int]"]:
+    """The signals that would end this process, from before the job starts. A 0 follows the last."""
+    caught: SimpleQueue[int] = SimpleQueue()
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]  # As under nohup.
+    handlers = {number: signal.signal(number, lambda sent, _: caught.put(sent)) for number in heeded}
     try:
-        yield
+        yield caught
     finally:
+        caught.put(0)
         for number, handler in handlers.items():
             signal.signal(number, handler)

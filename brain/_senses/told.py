@@ -46,13 +46,25 @@ def mark(
 
 
 def marks(root: str, session: str | None) -> list[dict[str, Any]]:
+    return _read(_path(root, session))
+
+
+def forget(root: str, before: datetime) -> None:
+    """Drop the marks of the sessions that were last told anything before then."""
+    folder = os.path.join(root, FOLDER)
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        path = os.path.join(folder, name)
+        if path != _path(root, None) and all(entry["ts"] < before.isoformat() for entry in _read(path)):
+            os.unlink(path)
+
+
+def _read(path: str) -> list[dict[str, Any]]:
     try:
-        with open(_path(root, session), encoding="utf-8", errors="replace") as file:
-            lines = file.read().splitlines()
-    except OSError:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            # Each write starts a new line, so a torn one spoils only itself.
+            return [json.loads(line) for line in file if line.rstrip().endswith('"}')]
+    except (OSError, ValueError):
         return []
-    # Each write starts a new line, so a torn one spoils only itself.
-    return [json.loads(line) for line in lines if line.startswith("{") and line.endswith('"}')]
 
 
 def _path(root: str, session: str | None) -> str:

@@ -7,6 +7,7 @@ from brain._concepts.lessons.model import EVIDENCE_LIMIT, LESSONS, Lesson, Trigg
 from brain._concepts.lessons.offers import publish
 from brain._senses.errors import InputError
 from brain._senses.mask import mask
+from brain._senses.programs import head
 from brain._senses.shell import parse
 from brain._senses.system import system_name
 from brain._senses.text import one_line
@@ -89,7 +90,7 @@ def fold(tx: Transaction, extra: Lesson, kept: Lesson) -> Lesson:
 def trigger_from(text: str) -> Trigger:
     """A trigger from a command as a person would type it: its program, subcommands and other words."""
     steps = parse(text)
-    if len({step.simple for step in steps}) != 1 or not steps[-1].program:
+    if len({step.simple for step in steps}) != 1 or not steps[-1].program or "=" in steps[-1].program:
         raise InputError(f'A trigger is one command, such as "git push --force", not {one_line(text, 60)!r}.')
     step = steps[-1]
     if step.runner:
@@ -124,8 +125,8 @@ def _values(
             raise InputError("A lesson needs a text: what fails, and what to do instead.")
         values["summary"] = _line(text, "text")
     if fix is not None:
-        taken = parse(fix)[-1:]
-        heeded_by = Trigger(command=trigger_from(taken[0].simple.text).command) if taken else None
+        taken = [step for step in parse(fix) if step.program and "=" not in step.program][-1:]
+        heeded_by = Trigger(command=head(taken[0])) if taken else None
         values |= {"fix": _line(fix, "fix"), "fixed_by": None, "heeded_by": heeded_by}
     if triggers is not None:
         values |= {"triggers": tuple(trigger_from(each) for each in _listed(triggers)), "pinned": True}

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from brain._senses.events import digest
+from brain._senses.text import one_line
 from brain._store.collection import Collection
 from brain._store.layout import Keyed
 from brain._store.settings import Settings, about
@@ -29,6 +30,7 @@ _SELF_EXPLAINING = {
     "translation",
 }
 _SHORT_FIX = 60
+_LONGEST_LINE = 1200
 _PROBED = {
     "program": ", while it is not on PATH",
     "path": ", if it is not there",
@@ -113,13 +115,13 @@ class Lesson(Struct, frozen=True, kw_only=True):
     @property
     def text(self) -> str:
         """Its line in the briefing."""
-        parts = [self.summary]
+        parts = [self.summary + "." if self.summary[-1:].isalnum() else self.summary]
         if self.kind in ("option", "program", "module") and (others := self._others()):
             parts.append(f"Likewise {', '.join(f'`{each}`' for each in others[:5])}.")
         crowds = self.kind in _SELF_EXPLAINING and (len(self.fix) > _SHORT_FIX or "…" in self.fix)
         if self.fix and not (self.fixed_by and crowds):
-            parts.append(f"{'What worked' if self.fixed_by else 'Instead'}: `{self.fix}`")
-        return " ".join(" ".join(parts).split())
+            parts.append(f"{'What worked' if self.fixed_by else 'Instead'}: `{self.fix}`.")
+        return one_line(" ".join(parts), _LONGEST_LINE)
 
     def _others(self) -> list[str]:
         """What its later triggers blame that the summary does not name."""

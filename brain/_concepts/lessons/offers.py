@@ -13,6 +13,7 @@ from brain._senses.system import holds, this_system
 from brain._senses.text import count
 from brain._store.mind import Mind
 from brain._store.offer import Decision, Gauge, Line, Section
+from brain._store.settings import StoreSettings
 
 _WRITTEN_RANK = 2  # What a person took the trouble to write ranks as a mistake that has just recurred.
 
@@ -27,7 +28,7 @@ def brief(mind: Mind) -> Iterator[Line]:
     settings, now, system = mind.settings(LessonSettings), mind.now(), this_system()
     for lesson in mind.store.items(LESSONS):
         if holds(lesson.systems, system):
-            hurt = f" (failed in {lesson.sessions} sessions)" if lesson.sessions > 1 else ""
+            hurt = f" Seen in {lesson.sessions} sessions." if lesson.sessions > 1 else ""
             yield Line(Section.LESSONS, lesson.text + hurt, "lesson", lesson.id, _rank(lesson, settings, now))
 
 
@@ -82,6 +83,11 @@ def status(mind: Mind) -> Iterator[Gauge]:
 
 
 def prune(mind: Mind) -> None:
+    from brain._senses import told
+
+    if not mind.dry:
+        kept = timedelta(days=mind.settings(StoreSettings).activity_days)
+        told.forget(str(mind.root), before=mind.now() - kept)
     days = mind.settings(LessonSettings).stale_days
     met = {lesson.id for lesson in mind.store.items(LESSONS, since=mind.now() - timedelta(days=days))}
     for lesson in mind.store.items(LESSONS):
