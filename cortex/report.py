@@ -1,12 +1,13 @@
 """`brain report`."""
 
+import webbrowser
 from pathlib import Path
 
 import click
 
 from brain import Brain
 from brain._senses.files import local_folder
-from cortex._command import Result, command
+from cortex._command import Result, command, warn
 
 
 @command("report", example="brain report --open\nbrain report ~/Desktop/shop.html")
@@ -25,8 +26,8 @@ def main(brain: Brain, file: Path | None, show: bool) -> Result:
     path = (file or Path(local_folder(brain.path), "report.html")).absolute()
     path.parent.mkdir(parents=True, exist_ok=True)
     size = path.write_bytes(page.encode(errors="replace"))
-    if show:
-        click.launch(path.as_uri())
+    if show and not webbrowser.open(path.as_uri()):
+        warn("No browser could be started. Open the file yourself, or name a browser in BROWSER.")
     return Result({"path": path, "bytes": size}, f"Wrote {path} ({size / 1000:,.0f} kB)")
 
 

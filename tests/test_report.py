@@ -250,6 +250,13 @@ def test_a_long_history_is_cut_to_its_last_sixty_weeks(brain):
     assert "Left out: 2 earlier failures." in Page(brain.report())["mistakes"]
 
 
+def test_a_failure_with_a_zero_time_counts_on_the_day_it_was_learned(brain):
+    brain.observe([python_call(START) | {"ts": "0001-01-01T00:00:00Z"}])
+    brain.tick()
+
+    assert ["2 Mar 2026", "First time: 1"] in Page(brain.report()).tips
+
+
 def test_a_clock_that_was_ahead_draws_nothing_outside_a_chart(brain, clock):
     clock.advance(days=400)
     brain.observe(days_of_failures(399, 400))
@@ -286,3 +293,11 @@ def test_the_command_writes_to_a_file_or_prints(brain, cli, project):
     assert cli("report", "-").stdout == brain.report() + "\n"
     assert "is a directory" in cli("report", "out", status=2).stderr
     assert "--open needs a file" in cli("report", "-", "--open", status=2).stderr
+
+
+def test_open_hands_the_page_to_the_users_browser(brain, cli, project, monkeypatch):
+    monkeypatch.setenv("BROWSER", "echo")
+
+    opened = cli.process("report", "my page.html", "--open").stdout.splitlines()[0]
+
+    assert opened == (project / "my page.html").as_uri()

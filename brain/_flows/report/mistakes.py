@@ -15,6 +15,7 @@ from brain._store.mutation import Mutation
 
 _SERIES = {"first": "First time", "before": "Repeated, not yet told", "since": "Repeated after being told"}
 _RIGHT = "right"
+_WEEK = 7 * DAY
 _FEWEST_COLUMNS, _MOST_COLUMNS = 7, 60
 
 
@@ -29,12 +30,13 @@ class Mistakes(Struct, frozen=True):
     older: int  # Failures from before the chart begins.
 
 
-def over_time(mind: Mind, mutations: list[Mutation]) -> Mistakes | None:
-    if not (chances := sorted(_chances(mind, mutations))):
+def over_time(mind: Mind, failures: int) -> Mistakes | None:
+    """`failures` is how many there have ever been."""
+    if not (chances := sorted(_chances(mind))):
         return None
     worked = [event.ts for event in mind.activity.select(until=mind.now(), last=1)]
     first, last = chances[0][0], max([chances[-1][0], *worked])
-    unit, width = ("day", DAY) if last - first < (_MOST_COLUMNS - 1) * DAY else ("week", 7 * DAY)
+    unit, width = ("day", DAY) if last - first < (_MOST_COLUMNS - 1) * DAY else ("week", _WEEK)
     starts = _starts(first, last, width)
     tallies = [Counter[str]() for _ in starts]
     for when, series in chances:
@@ -50,13 +52,14 @@ def over_time(mind: Mind, mutations: list[Mutation]) -> Mistakes | None:
         unit=unit,
         start=max(first, starts[0]),
         end=last,
-        older=sum(when < starts[0] and series != _RIGHT for when, series in chances),
+        older=max(failures - sum(totals[series] for series in _SERIES), 0),
     )
 
 
-def _chances(mind: Mind, mutations: list[Mutation]) -> Iterator[tuple[datetime, str]]:
+def _chances(mind: Mind) -> Iterator[tuple[datetime, str]]:
     dismissed = {each.id for each in mind.store.items(LESSONS, finished=True) if each.state == "dismissed"}
-    mine = [m for m in mutations if m.collection == LESSONS.name and m.target not in dismissed]
+    logged = mind.store.mutations(collection=LESSONS.name, since=mind.now() - _MOST_COLUMNS * _WEEK)
+    mine = [m for m in logged if m.target not in dismissed]
     unmet = {m.target for m in mine if m.type == "learn"}
     # Two machines can both have logged one event, and then the first counts.
     counted = {(m.target, m.once): m for m in reversed(mine) if m.type in ("repeat", "chance")}
@@ -82,7 +85,8 @@ def _dated(mind: Mind, mutations: list[Mutation]) -> Iterator[tuple[datetime, Mu
         if last_failed := (mutation.set or {}).get("last_failed"):
             failed_at[batch] = clock.parse(last_failed, "last_failed")
         event = mind.activity.get((mutation.once or "").removeprefix("failed "))
-        yield min(event.ts if event else failed_at.get(batch, mutation.timestamp), now), mutation
+        when = event.ts if event else failed_at.get(batch, mutation.timestamp)
+        yield min(when if when > MONDAY else mutation.timestamp, now), mutation  # A zero time is no time.
 
 
 def _starts(first: datetime, last: datetime, width: timedelta) -> list[datetime]:

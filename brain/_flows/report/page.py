@@ -23,7 +23,7 @@ from brain._store.mind import Mind
 from brain._store.mutation import Mutation
 from brain._store.offer import Decision
 
-_MOST_READ = 50_000  # Mutations, from the end of the log.
+_MOST_READ = 20_000  # Mutations from the end of the log, which also say which weights have moved.
 _MOST_NEWS = 1_000
 _MOST_ROUTINE = 500
 
@@ -64,7 +64,7 @@ def gather(mind: Mind) -> Page:
         name=_name(mind),
         now=now,
         lessons=[(each, receipts.receipt(each, settings)) for each in learned],
-        mistakes=mistakes.over_time(mind, mutations),
+        mistakes=mistakes.over_time(mind, sum(each.failures for each in learned)),
         weights=weights.over_time(mind, mutations),
         pressure=pressure.over_time(mind),
         live_loops=sorted(mind.store.items(LOOPS), key=_liveliness, reverse=True),
