@@ -225,6 +225,15 @@ def test_it_retires_when_its_trigger_works_but_not_on_a_hidden_success(agent, br
     assert agent.lesson().id == lesson.id  # It has come back once, so a short good run no longer ends it.
 
 
+def test_events_without_times_are_taken_in_the_order_given(brain):
+    failure = {"kind": "command", "command": "python a.py", "exit_code": 127, "output": NO_PYTHON}
+    brain.observe(
+        [failure, *({"kind": "command", "command": f"python {name}.py", "ok": True} for name in "bcd")]
+    )
+    brain.tick()
+    assert [each.state for each in brain.lessons.list(finished=True)] == ["retired"]
+
+
 def test_outcomes_record_themselves_once_a_session(agent, brain, clock):
     agent.fails("python a.py", NO_PYTHON)
     agent.runs("python3 a.py")

@@ -7,7 +7,7 @@ from brain._concepts.lessons.calls import Call
 from brain._concepts.lessons.model import Trigger
 from brain._concepts.lessons.tallies import Trial
 from brain._senses.system import holds
-from brain._store.activity import Activity
+from brain._store.activity import Activity, Event
 
 _LOOK_BACK = 600  # Calls that a new trigger is tried on.
 
@@ -31,9 +31,7 @@ class History:
         words = [*trigger.command.split(), trigger.path, trigger.mentions]
         scope = [before.system] if before.system else []
         passes: list[Trial] = []
-        for event in reversed(
-            self._activity.select(until=before.event.ts, kinds=["command"], last=_LOOK_BACK)
-        ):
+        for event in reversed(self._before(before.event)):
             if event.ok and all(word in event.command for word in words):
                 call = self._calls.setdefault(event.id, Call(event))
                 if holds(scope, call.system) and (trial := tallies.trial(call, trigger, kind)):
@@ -41,3 +39,13 @@ class History:
             if len(passes) == tallies.WINDOW:
                 break
         return passes
+
+    def _before(self, event: Event) -> list[Event]:
+        """Events can share a time, and then the order of their arrival decides."""
+        recent = self._activity.select(until=event.ts, kinds=["command"], last=_LOOK_BACK)
+        ids = [each.id for each in recent]
+        return (
+            recent[: ids.index(event.id)]
+            if event.id in ids
+            else [each for each in recent if each.ts < event.ts]
+        )
