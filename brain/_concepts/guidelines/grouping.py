@@ -10,11 +10,14 @@ from brain._likeness import Rarity
 
 Matrix = NDArray[np.float32]
 
+# Among a handful of statements, the subject that they share would count as a common word.
+_PADDING = 30
+
 
 def word_vectors(texts: Sequence[str]) -> Matrix:
     """One row of length one for each text, as embeddings would give, from its rarity-weighted words."""
     documents = [subject_words(text) for text in texts]
-    rarity = Rarity(documents)
+    rarity = Rarity([*documents, *[()] * _PADDING])
     column = {word: at for at, word in enumerate(sorted(rarity.holding))}
     rows = np.zeros((len(texts), len(column)), np.float32)
     for row, document in zip(rows, documents, strict=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from brain._concepts.guidelines import RULES, Guideline
 from brain._concepts.statements import STATEMENTS, Statement
 from brain._senses.errors import InputError
 from brain._senses.text import one_line
@@ -19,6 +20,13 @@ def behind(mind: Mind, ids: Iterable[str]) -> list[Statement]:
 def sayings(statements: Iterable[Statement]) -> list[Statement]:
     """The same words on two occasions are one statement, but as good as two."""
     return [each for each in statements for _ in range(2 if each.repeats else 1)]
+
+
+def is_rough(mind: Mind, guideline: Guideline) -> bool:
+    """Whether it is a draft that still reads as the rules left it: nobody has worded it, even by hand."""
+    if (guideline.state, guideline.worded_by, guideline.amends) != ("proposed", RULES, None):
+        return False
+    return any(each.text == guideline.text for each in behind(mind, guideline.statements))
 
 
 def cited(statement: Statement) -> str:

@@ -13,7 +13,7 @@ from brain._store.mind import Mind
 
 def claims_in(episode: Episode | Draft) -> list[Claim]:
     """What the rules take from an episode."""
-    if episode.speaker.lower() != "user" or episode.source == asserting.SOURCE:
+    if episode.speaker.lower() != "user" or episode.source == episodes.TYPED:
         return []
     found = standing_preferences(episode.text)
     return [Claim(text=each.text, aspect=each.aspect, episode=episode.id) for each in found]

@@ -9,7 +9,7 @@ from brain._concepts.guidelines.decisions import everything
 from brain._concepts.guidelines.stance import stance
 from brain._concepts.statements import Statement
 from brain._flows.drafting import disputes
-from brain._flows.drafting.evidence import behind, sayings
+from brain._flows.drafting.evidence import behind, is_rough, sayings
 from brain._likeness.embeddings import embedder, fall_back
 from brain._senses.errors import BrainError
 from brain._store.mind import Mind
@@ -100,10 +100,10 @@ def _join_guidelines(mind: Mind, new: list[Statement], measure: Measure) -> None
 def _join(mind: Mind, statement: Statement, guideline: Guideline, measure: Measure) -> Guideline:
     if stance(statement.text).opposes(stance(guideline.text)):
         return guideline
-    is_rough = guideline.state == "proposed" and guideline.worded_by == RULES and not guideline.amends
-    for_a_judge = guideline.state != "rejected" and not is_rough
+    rough = is_rough(mind, guideline)
+    for_a_judge = guideline.state != "rejected" and not rough
     guideline = proposals.support(mind, guideline, statement.id, for_a_judge=for_a_judge)
-    if is_rough:
+    if rough:
         central = _most_central(_texts(mind, guideline)[1:], measure)
         return proposals.revise(mind, guideline, central, guideline.statements, RULES)
     return guideline

@@ -89,6 +89,11 @@ class Docket(Struct, frozen=True):
         return None if all(id in answered for id in subject) else topic.matter(self.mind, subject)
 
 
+def any_waiting(mind: Mind) -> bool:
+    with opened(mind) as cases:
+        return next(cases.waiting(), None) is not None
+
+
 @contextmanager
 def opened(mind: Mind) -> Iterator[Docket]:
     with closing(database.connect(mind.database("questions"), _SCHEMA)) as db:

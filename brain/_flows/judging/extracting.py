@@ -49,7 +49,7 @@ def _unread(mind: Mind, answered: Container[str]) -> Iterator[Subject]:
     ids = [each.id for each in recent if each.id not in answered]
     runs = defaultdict(list)
     for each in sorted(episodes.read(mind, ids).values() if ids else (), key=lambda each: (each.ts, each.id)):
-        if each.source != asserting.SOURCE:
+        if each.source != episodes.TYPED:
             is_long = len(_shown(each)) > EVIDENCE_CHARACTERS // TOGETHER
             runs[each.session, each.id if is_long else ""].append(each.id)
     for run in reversed(runs.values()):

@@ -6,7 +6,7 @@ from collections.abc import Container
 from brain._concepts.guidelines import GUIDELINES, RULES, Guideline, in_state, proposals
 from brain._concepts.guidelines.model import id_of
 from brain._flows.drafting import disputes
-from brain._flows.drafting.evidence import behind, sayings
+from brain._flows.drafting.evidence import behind, is_rough, sayings
 from brain._flows.drafting.passes import drafts_here
 from brain._flows.judging.matter import Matter, Subject, Topic
 from brain._judge.question import Answer, Question, check_cited, check_line
@@ -16,7 +16,7 @@ from brain._store.mind import Mind
 MOST_SHOWN = 24
 MOST_COMPARED = 40
 
-_STYLE = "An instruction is one imperative sentence on one subject, without dates, names or one-off details."
+_STYLE = "An instruction is one imperative sentence on one subject, without dates or one-off details."
 _DRAFT = f"""\
 A user made these statements to their assistant. Write the standing instruction that at least two of \
 them support, and list the numbers of those in `covers`. {_STYLE} If no two share a lasting wish, \
@@ -80,7 +80,7 @@ def _rough(mind: Mind, answered: Container[str]) -> list[Subject]:
 def _draft(mind: Mind, subject: Subject) -> Matter | None:
     draft = mind.store.find(GUIDELINES, subject[0])
     said = sayings(behind(mind, draft.statements))[-MOST_SHOWN:]
-    if (draft.state, draft.worded_by) != ("proposed", RULES) or len(said) < 2:
+    if not is_rough(mind, draft) or len(said) < 2:
         return None
 
     def check(answer: Drafted) -> None:
