@@ -22,6 +22,8 @@ LIMITS = {"command": 8_000, "output": 4_000, "text": 16_000, "cwd": 1_000} | dic
     ("id", "session", "speaker", "tool", "source", "agent", "ref", "os", "shell"), 200
 )
 OTHER_FIELDS_LIMIT = 4_000
+_MASKED = [name for name in LIMITS if name not in ("id", "session", "ref")]  # Masked ids would collide.
+_BETWEEN = "\n\0"  # No field holds it, and no secret spans it.
 _NUMBERS = ("exit_code", "duration_ms")
 _OUTCOMES = dict.fromkeys(("true", "yes", "1", "success"), True) | dict.fromkeys(
     ("false", "no", "0", "failure"), False
@@ -73,8 +75,20 @@ def clean(raw: object, now: datetime) -> dict[str, Any]:
         raise InputError("an event must be a JSON object")
     if raw.get("kind") not in KINDS:
         raise InputError(f"`kind` is {str(raw.get('kind'))[:40]!r}, not one of {', '.join(KINDS)}")
-    event = {"id": "", "ts": clock.iso(now)}
-    event |= {name: _field(name, value) for name, value in raw.items() if value is not None}
+    event: dict[str, Any] = {"id": "", "ts": ""}
+    for name, value in raw.items():
+        if isinstance(value, str) and len(value) <= LIMITS.get(name, -1) and value.isprintable():
+            event[name] = value
+        elif value is not None:
+            event[name] = _field(name, value)
+    # One pass over all the text, between two cuts: the first bounds the work, the second fits the limit.
+    names = [name for name in _MASKED if name in event]
+    if (masked := mask(joined := _BETWEEN.join([event[name] for name in names]))) != joined:
+        event.update(zip(names, masked.split(_BETWEEN), strict=True))
+    for name in names:
+        if len(event[name]) > LIMITS[name]:
+            event[name] = clip(event[name], LIMITS[name])
+    event["ts"] = event["ts"] or clock.iso(now)
     return _completed(event)
 
 
@@ -90,10 +104,12 @@ def _completed(event: dict[str, Any]) -> dict[str, Any]:
 
 def _field(name: str, value: Any) -> Any:
     if limit := LIMITS.get(name):
-        if not isinstance(value, str | int):
+        if not isinstance(value, (str, int)):
             raise InputError(f"`{name}` must be text")
-        # Masked between two cuts: the first bounds the work, and the second drops a secret that it halved.
-        return clip(mask(visible(clip(str(value), 4 * limit))), limit)
+        text = visible(clip(str(value), 4 * limit))
+        if name in _MASKED:
+            return text
+        return text if len(text) <= limit and text.isprintable() else digest(text)
     if name == "kind":
         return value
     if name == "ts":

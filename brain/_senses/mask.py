@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from functools import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,70 +12,94 @@ if TYPE_CHECKING:
 
 MASK = "[masked]"
 
-_NAME = r"(?:secret|token|credentials?|(?:api|access|private|secret|auth|signing|encryption)[_-]?key)"
-_NAME_CUES = ("secret", "token", "credential", "key")
-_PASSWORD = r"(?:passw(?:or)?d|passphrase|_pass|_pwd)"
-_IS = r"""(?:[_-]\w{1,20})?(?:\\?["'])?[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8}"""
+# Every pattern reads lower-case text and starts with a literal cue. It is compiled only once its cue has
+# been seen, and it is tried only where the cue stands, so masking costs little and takes linear time.
+
+# Tokens that their issuers mark with a prefix, and what follows it.
+_TOKENS = {
+    **dict.fromkeys(("sk-", "glpat-", "whsec_", "sk_live_", "rk_live_", "sk_test_"), r"[\w-]{16,}"),
+    **dict.fromkeys(("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"\w{20,}"),
+    **dict.fromkeys(("hf_", "gsk_", "xai-", "npm_"), r"[a-z0-9]{30,}"),
+    **dict.fromkeys(("akia", "asia"), r"[a-z0-9]{16}\b"),
+    **dict.fromkeys(("aiza", "pypi-ag", "ya29."), r"[\w-]{30,}"),
+    "xox": r"[a-z]-[\w-]{12,}",
+    "eyj": r"[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",
+}
+_TOKEN_CHARACTERS = b"abcdefghijklmnopqrstuvwxyz0123456789_-."
+_AS_RUNS = bytes.maketrans(_TOKEN_CHARACTERS, b"x" * len(_TOKEN_CHARACTERS))
+_SHORTEST_TOKEN = b"x" * 17
+
 _QUOTED = r"""(?:"(?![$\[])[^"\n]{4,512}"|'(?![$\[])[^'\n]{4,512}')"""
 _WORD = r"""(?![$\[<{(=-])[^\s"'`&;,\\]++"""
 _RANDOM = r"(?=[\w+/=.-]{0,64}\d)(?=[\w+/=.-]{0,64}[a-z])[\w+/=.-]{8,}+(?!\()"
-_PREFIXED = {
-    "sk-": r"sk-[\w-]{16,}",
-    "k_live_": r"[sr]k_live_\w{10,}",
-    "k_test_": r"[sr]k_test_\w{10,}",
-    "whsec_": r"whsec_\w{16,}",
-    "gh": r"gh[pousr]_\w{20,}",
-    "github_pat_": r"github_pat_\w{20,}",
-    "glpat-": r"glpat-[\w-]{16,}",
-    "xox": r"xox[a-z]-[\w-]{10,}",
-    "akia": r"AKIA[0-9A-Z]{16}",
-    "asia": r"ASIA[0-9A-Z]{16}",
-    "aiza": r"AIza[\w-]{30,}",
-    "ya29.": r"ya29\.[\w.-]{20,}",
-    "hf_": r"hf_[A-Za-z0-9]{30,}",
-    "gsk_": r"gsk_[A-Za-z0-9]{30,}",
-    "xai-": r"xai-[A-Za-z0-9]{30,}",
-    "npm_": r"npm_[A-Za-z0-9]{30,}",
-    "pypi-ag": r"pypi-Ag[\w-]{30,}",
-    "eyj": r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",
-}
-
-# (cues, what stays, what goes). A pattern is compiled and tried only when the text holds one of its cues.
-_RULES = (
-    *(((cue,), r"(?<![\w-])", secret) for cue, secret in _PREFIXED.items()),
-    (("private key",), r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----", r"(?:[^-\[]|-(?!----))++"),
-    (("://",), r"://[^\s/:@]{0,100}:", r"(?![$\[])[^\s/]{1,200}(?=@)"),
-    (("hooks.slack",), r"hooks\.slack\.com/services/", r"[\w/]+"),
-    (("authorization",), r"(?i:authorization[\"']?: ?[\"']?(?:bearer|basic|token) )", _WORD),
-    (("bearer ",), r"(?i:bearer )", rf"(?i:{_RANDOM})"),
-    (("cookie:",), r"(?i:cookie: )", r"[\w.-]{1,64}=[^\n\"']{8,}"),
-    (("curl ",), r"\s(?:-u|--user)[ =][\"']?[\w.@-]{1,100}:(?!\d+\b)", _WORD),
-    (("mysql", "sshpass"), r"(?:mysql\w{0,8}\b[^\n|;]{0,200}? -p|sshpass -p ?)", rf"{_QUOTED}|{_WORD}"),
-    (("pass", "_pwd"), rf"(?i:{_PASSWORD}=|--{_PASSWORD} )", rf"{_QUOTED}|{_WORD}"),
-    (("pass", "_pwd"), rf"(?i:{_PASSWORD}(?:{_IS}| is ))", rf"{_QUOTED}|(?=\S{{0,64}}[\d!@#%*]){_WORD}"),
-    (_NAME_CUES, rf"(?i:{_NAME}=|--{_NAME} )", rf"{_QUOTED}|(?=\S{{6}}){_WORD}"),
-    (_NAME_CUES, rf"(?i:(?:{_NAME}|api key|_key)(?:{_IS}| is )(?:\\?[\"'])?)", rf"(?i:{_RANDOM})"),
+_IS = r"""(?:(?:[_-]\w{1,20})?(?:\\?["'])?[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8}| is )"""
+# After a bare `=` or a flag anything is a secret. Elsewhere it must look like one, or prose would be masked.
+_ASSIGNED = rf"({_QUOTED}|(?=\S{{6}}){_WORD})"
+_LIKELY = rf"""{_IS}(?:\\?["'])?({_RANDOM})"""
+_PASSWORD = rf"=({_QUOTED}|{_WORD})|{_IS}({_QUOTED}|(?=\S{{0,64}}[\d!@#%*]){_WORD})"
+_KEY_KINDS = "|".join(
+    f"(?<={kind}key)|(?<={kind}[_-]key)" for kind in ("api", "access", "private", "secret", "auth", "signing")
 )
-_CUES = tuple(dict.fromkeys(cue for cues, _, _ in _RULES for cue in cues))
+
+# Words that announce a secret, and what follows them. The secret is the group that matches.
+_ANNOUNCED = {
+    "secret": rf"(?:=|(?<=-secret) ){_ASSIGNED}|{_LIKELY}",
+    "token": rf"(?:=|(?<=-token) ){_ASSIGNED}|{_LIKELY}",
+    "credential": rf"s?(?:={_ASSIGNED}|{_LIKELY})",
+    "key": (
+        rf"(?:{_KEY_KINDS})(?:(?:=|(?<=--api-key) ){_ASSIGNED}|{_LIKELY})|(?:(?<=_key)|(?<=api key)){_LIKELY}"
+        r"|(?<=private key)(?: block)?-----(?=(?:\s|\\n){1,4}(?:[a-z0-9+/]{16}|proc-type|version))"
+        r"((?:(?!\n\0|-----)[\s\S])++)"
+    ),
+    "pass": (
+        rf"(?:w(?:or)?d|phrase|(?<=_pass))(?:{_PASSWORD})"
+        rf"|(?:(?<=--pass)w(?:or)?d |(?<=sshpass) -p ?)({_QUOTED}|{_WORD})"
+    ),
+    "_pwd": _PASSWORD,
+    "://": r"[^\s/:@]{0,100}:(?![$\[])([^\s/]{1,200})@|hooks\.slack\.com/services/([\w/]+)",
+    "authorization": rf"""["']?: ?["']?(?:bearer|basic|token) ({_WORD})""",
+    "bearer ": f"({_RANDOM})",
+    "cookie: ": r"""([\w.-]{1,64}=[^\n"']{8,})""",
+    "curl ": rf"""(?:[^\n|]{{0,300}}? )?(?:-u|--user)[ =]["']?[\w.@-]{{1,100}}:({_WORD})""",
+    "mysql": rf"[^\n|;]{{0,200}}? -p({_QUOTED}|{_WORD})",
+}
+_CUES = (*_ANNOUNCED, *_TOKENS)
 _SECRET_FIELDS = ("password", "secret", "token", "api_key", "apikey", "authorization")
 
 
 def mask(text: str) -> str:
     """`text` without its secrets, and with the home folder written `~`. Masking twice changes nothing."""
-    if not text.isascii():
-        text = text.encode(errors="replace").decode()  # Half a surrogate pair cannot be written as UTF-8.
-    if len(text) < 4:
-        return text
-    lowered = text.lower()
-    if found := {cue for cue in _CUES if cue in lowered}:
-        for cues, stays, goes in _RULES:
-            if not found.isdisjoint(cues):
-                text = re.sub(f"({stays})(?:{goes})", rf"\1{MASK}", text)
-    if "/" in text or "\\" in text:
-        home = os.path.expanduser("~")
-        if len(home) > 1 and home in text:
-            text = re.sub(rf"(?<![\w.~-]){re.escape(home)}(?![\w-]|\.\w)", "~", text)
+    data = text.encode(errors="replace")  # Half a surrogate pair cannot be written as UTF-8.
+    if spans := _secrets(data.lower()):
+        parts, done = [], 0
+        for start, end in sorted(spans):
+            if start >= done:
+                parts += [data[done:start], MASK.encode()]
+            done = max(done, end)
+        data = b"".join([*parts, data[done:]])
+    text = data.decode(errors="replace")
+    if ("/" in text or "\\" in text) and len(home := os.path.expanduser("~")) > 1 and home in text:
+        place = re.escape(home)
+        text = re.sub(rf"{place}(?<![\w.~-]{place})(?![\w-]|\.\w)", "~", text)
     return text
+
+
+def _secrets(lowered: bytes) -> list[tuple[int, int]]:
+    cues = _CUES if _SHORTEST_TOKEN in lowered.translate(_AS_RUNS) else _ANNOUNCED
+    text = lowered.decode("latin-1")  # Searching text is faster than searching bytes.
+    return [
+        match.span(match.lastindex or 0)
+        for cue in cues
+        if cue in text
+        for match in _pattern(cue).finditer(lowered)
+    ]
+
+
+@cache
+def _pattern(cue: str) -> re.Pattern[bytes]:
+    literal = re.escape(cue)
+    tail = rf"(?<![\w-]{literal}){_TOKENS[cue]}" if cue in _TOKENS else _ANNOUNCED[cue]
+    return re.compile(f"{literal}(?:{tail})".encode())
 
 
 def mask_all(value: Any) -> Any:

@@ -68,11 +68,8 @@ class Activity:
         """Append events that `senses.events.clean` has passed. Returns how many said anything new."""
         added, stream = 0, filterfalse(is_our_own, events)
         while chunk := list(islice(stream, CHUNK)):
-            lines = {
-                line: None
-                for event in chunk
-                if self._filled_in(event["id"], line := msgspec.json.encode(event), self._db) is not None
-            }
+            encoded = [(event["id"], msgspec.json.encode(event)) for event in chunk]
+            lines = [line for line, _ in _news(self._db, encoded)]
             added += len(lines)
             if lines and not self._dry():
                 files.append_lines(day_file(self._root, self._now()), b"\n".join(lines) + b"\n", durable=True)
@@ -201,30 +198,41 @@ class Activity:
         if size:
             with (self._folder / name).open("rb") as lines:
                 lines.seek(read)
-                for line in lines:
-                    if line.endswith(b"\n"):  # Otherwise a hook is still writing it.
-                        read += len(line)
-                        self._insert(db, name, line.rstrip())
+                # A line without its end is still being written by a hook.
+                while chunk := [line for line in islice(lines, CHUNK) if line.endswith(b"\n")]:
+                    read += sum(map(len, chunk))
+                    _insert(db, name, chunk)
             db.execute("REPLACE INTO files VALUES (?, ?, NULL)", (name, read))
 
-    def _insert(self, db: sqlite3.Connection, name: str, line: bytes) -> None:
-        try:
-            event = _decode(line)
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            return  # Torn by a crash.
-        if (whole := self._filled_in(event.id, line, db)) is not None:
-            event = event if whole is line else _decode(whole)
-            row = (event.id, event.ts.timestamp(), event.kind, event.session, event.ok, name, whole)
-            db.execute("REPLACE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
 
-    @staticmethod
-    def _filled_in(id: str, line: bytes, db: sqlite3.Connection) -> bytes | None:
-        """The event as it stands with this line taken in, or None if the line adds nothing."""
-        query = "SELECT line FROM events WHERE id = ?1 UNION ALL SELECT NULL FROM pruned WHERE id = ?1"
-        if (row := db.execute(query, (id,)).fetchone()) is None:
-            return line
-        if row[0] is None or row[0] == line:
-            return None
-        known = msgspec.json.decode(row[0])
-        new = {k: v for k, v in msgspec.json.decode(line).items() if known.get(k, "") == "" and v != ""}
-        return msgspec.json.encode(known | new) if new else None
+def _insert(db: sqlite3.Connection, file: str, lines: list[bytes]) -> None:
+    events = {}
+    for line in lines:
+        try:
+            events[line[:-1]] = _decode(line)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            continue  # Torn by a crash.
+    rows = []
+    for line, whole in _news(db, [(event.id, line) for line, event in events.items()]):
+        event = events[line] if whole is line else _decode(whole)
+        rows.append((event.id, event.ts.timestamp(), event.kind, event.session, event.ok, file, whole))
+    db.executemany("REPLACE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def _news(db: sqlite3.Connection, lines: list[tuple[str, bytes]]) -> Iterator[tuple[bytes, bytes]]:
+    """Of lines with their ids, each that adds anything, with the whole event as it then stands."""
+    among = "WHERE id IN (SELECT value FROM json_each(?1))"
+    query = f"SELECT id, line FROM events {among} UNION ALL SELECT id, NULL FROM pruned {among}"
+    known = dict(db.execute(query, (msgspec.json.encode([id for id, _ in lines]).decode(),)))
+    for id, line in lines:
+        if whole := _filled_in(known[id], line) if id in known else line:
+            known[id] = whole
+            yield line, whole
+
+
+def _filled_in(earlier: bytes | None, line: bytes) -> bytes | None:
+    if earlier is None or earlier == line:
+        return None
+    known = msgspec.json.decode(earlier)
+    new = {k: v for k, v in msgspec.json.decode(line).items() if known.get(k, "") == "" and v != ""}
+    return msgspec.json.encode(known | new) if new else None
