@@ -30,7 +30,7 @@ class Day(NamedTuple):
     commit: str = ""
     question: str = ""
     prompt: str = ""
-    tasks: tuple[tuple[str, str], ...] = ()  # A title, and how it went: done, fail, or nothing yet.
+    tasks: tuple[tuple[str, str, str], ...] = ()  # A title, `done`, `fail` or nothing yet, and the result.
 
 
 READ = ("habit:read-before-editing", True, "Read the cart module before changing it")
@@ -38,6 +38,7 @@ BULK = ("habit:bulk-rename", False, "One regex renamed strings in the fixtures t
 TRASH = ("instinct:back-up-before-migrating", True, "Dumped the database first")
 LOGS = ("skill:log-triage", True, "Found the failing webhook in the logs")
 
+UNBRIEFED = 4  # Days of history from before the agent was given a briefing.
 DAYS = [
     Day(NO_PYTHON + MIGRATE + RED + GREEN, (READ, TRASH), "Add coupons to the cart"),
     Day(
@@ -51,35 +52,35 @@ DAYS = [
         NO_SCRIPT + UNIT + RED + RED + GREEN,
         (READ, BULK, LOGS),
         "Round totals half up",
-        tasks=(("Round totals half up", "done"),),
+        tasks=(("Round totals half up", "done", "Totals use Decimal now"),),
     ),
-    Day(MIGRATE + UNIT + GNU_DATE + BSD_DATE, (READ, LOGS), "Log each payment webhook retry"),
+    Day(MIGRATE + UNIT * 3 + GNU_DATE + BSD_DATE, (READ, LOGS), "Log each payment webhook retry"),
     Day(
-        MIGRATE + UNIT + RED + GREEN,
+        MIGRATE + UNIT * 3 + RED + GREEN,
         (READ, LOGS),
         "Cache the product list",
         prompt="Cache the product list. Always run the tests before you commit.",
     ),
     Day(
-        MIGRATE + NO_SCRIPT + UNIT + BSD_DATE,
+        MIGRATE + UNIT * 3 + BSD_DATE,
         (READ, TRASH),
         "Add gift cards",
         "Should search results hide products that are out of stock?",
     ),
-    Day(MIGRATE + UNIT + GREEN, (READ, LOGS), "Fix the payment webhook retrying twice: answer before work"),
+    Day(MIGRATE + UNIT * 3 + GREEN, (READ, LOGS), "Fix the payment webhook retrying twice: answer before work"),
     Day(
-        MIGRATE + UNIT + BSD_DATE,
+        MIGRATE + UNIT * 3 + BSD_DATE,
         (READ,),
         "Sort products that are out of stock last in search",
         prompt="From now on, run the tests before every commit.",
     ),
     Day(
-        MIGRATE + UNIT + RED + GREEN,
+        MIGRATE + UNIT * 3 + RED + GREEN,
         (READ, BULK),
         "Translate the checkout page",
         "Which currency do gift cards use abroad?",
         "The checkout page is still in English.",
-        (("Rename cart to basket", "fail"), ("Email a receipt after checkout", "")),
+        (("Rename cart to basket", "fail", "The fixtures still say cart"), ("Email a receipt after checkout", "", "")),
     ),
 ]
 

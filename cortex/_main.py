@@ -10,25 +10,20 @@ import click
 
 from cortex._command import Group
 
-# A command that no heading names is listed under the last one.
 HEADINGS = {
-    "Start": "demo init install import doctor",
+    "Start": "demo init install uninstall import doctor",
     "Every day": "record review status loops reflect prune",
     "For the agent": "context check note heartbeat tick exec mcp",
     "What it knows": "inbox lessons insights guidelines habits adjust",
     "Memory": "remember recall statements forget",
     "Work and waking": "board pulse run reflex ask answer",
     "History and sharing": "log why undo report sync verify rebuild",
-    "Other": "",
 }
 
 
 class Commands(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = os.listdir(os.path.dirname(__file__))
-        return sorted(
-            name.removesuffix(".py") for name in names if name[0].isalpha() and name.endswith(".py")
-        )
+        return " ".join(HEADINGS.values()).split()
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"cortex.{cmd_name}").main if cmd_name in self.list_commands(ctx) else None
@@ -44,16 +39,10 @@ class Commands(Group):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        unlisted = self.list_commands(ctx)
         for heading, names in HEADINGS.items():
-            rows = []
-            for name in names.split() or list(unlisted):
-                if command := self.get_command(ctx, name):
-                    unlisted.remove(name)
-                    rows.append((f"{name:<10}", command.get_short_help_str(formatter.width - 14)))
-            if rows:
-                with formatter.section(heading):
-                    formatter.write_dl(rows)
+            found = {name: import_module(f"cortex.{name}").main for name in names.split()}
+            with formatter.section(heading):
+                formatter.write_dl([(f"{name:<10}", each.get_short_help_str(100)) for name, each in found.items()])
 
 
 @click.group("brain", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

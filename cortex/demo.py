@@ -49,8 +49,9 @@ def main(keep: Path | None) -> Result:
 def _live(path: Path) -> tuple[Brain, list[list[Change]]]:
     now = (clock.now() - timedelta(days=len(history.DAYS))).replace(hour=9, minute=0, second=0, microsecond=0)
     brain, learned = Brain.init(path, clock=lambda: now), []
-    for day in history.DAYS:
-        brain.context()
+    for number, day in enumerate(history.DAYS, 1):
+        if number > history.UNBRIEFED:
+            brain.context()
         if day.question:
             brain.loops.open(day.question)
         events = list(history.events(day, now))
@@ -58,10 +59,10 @@ def _live(path: Path) -> tuple[Brain, list[list[Change]]]:
         brain.observe(events)
         for outcome in day.outcomes:
             brain.record(*outcome)
-        for title, ending in day.tasks:
+        for title, ending, result in day.tasks:
             task = brain.board.add(title)
             if ending:
-                getattr(brain.board, ending)(task.id)
+                getattr(brain.board, ending)(task.id, result)
         brain.pulse.check()
         now += timedelta(hours=1)
         learned.append(brain.tick().changes)
@@ -70,7 +71,7 @@ def _live(path: Path) -> tuple[Brain, list[list[Change]]]:
 
 
 def _diary(learned: list[list[Change]]) -> Iterator[str]:
-    yield bold("Ten days of an agent working on a web shop:")
+    yield bold("Ten invented days of an agent working on a web shop. It is briefed from the fifth on.")
     for number, (day, changes) in enumerate(zip(history.DAYS, learned, strict=True), 1):
         rows = [
             ("failed", f"{call} {dim(f'→ {one_line(output.splitlines()[0], 60)}')}")
@@ -82,7 +83,7 @@ def _diary(learned: list[list[Change]]) -> Iterator[str]:
             for change in changes
             if change.type in SHOWN.get(change.kind, ())
         ]
-        if number <= 4 or any(change.kind == "loop" and change.type == "close" for change in changes):
+        if number <= history.UNBRIEFED or any(change.kind == "loop" and change.type == "close" for change in changes):
             yield f"\nDay {number}"
             yield from (f"  {line}" for line in columns((bold(f"{verb:<10}"), what) for verb, what in rows))
 

@@ -29,6 +29,8 @@ def main(brain: Brain) -> Result:
         "Self-check (skip what does not apply):",
     ]
     lines += [f"  {line}" for line in columns(beat.self_check.items())]
+    if beat.questions_waiting:
+        lines.append("Questions are waiting for your judgement: brain ask")
     return Result(beat, lines, FAILED if beat.errors else OK)
 
 

@@ -5,7 +5,11 @@ from msgspec import Struct
 from brain._concepts.pathways import PATHWAYS
 from brain._flows import changes, tick
 from brain._flows.changes import Change
+from brain._flows.judging.docket import any_waiting
 from brain._store.mind import Mind
+
+# An agent must not read these until the user has made them an active guideline.
+_NOT_YET_APPROVED = ("statement", "guideline", "contradiction")
 
 SELF_CHECK = {
     "Did I make a mistake?": 'brain record ID false "what went wrong"',
@@ -20,6 +24,7 @@ class Heartbeat(Struct, frozen=True):
     changes: list[Change]  # Since the last heartbeat, whichever tick made them.
     pathways: list[str]  # The ids in use, the latest first.
     self_check: dict[str, str]  # Each question, and the command that answers it.
+    questions_waiting: bool  # Whether `brain ask` has any.
     errors: list[str]
 
 
@@ -39,8 +44,4 @@ def heartbeat(mind: Mind) -> Heartbeat:
     news = [change for change in changes.news(mind, matters) if change.kind not in _NOT_YET_APPROVED]
     pathways = [each for each in mind.store.items(PATHWAYS) if not each.lesson]
     pathways.sort(key=lambda each: -each.last_fired.timestamp() if each.last_fired else 0)
-    return Heartbeat(news, [each.id for each in pathways], SELF_CHECK, errors)
-
-
-# An agent must not read these until the user has made them an active guideline.
-_NOT_YET_APPROVED = ("statement", "guideline")
+    return Heartbeat(news, [each.id for each in pathways], SELF_CHECK, any_waiting(mind), errors)
