@@ -54,7 +54,7 @@ def files_holding(brain, text):
 @pytest.fixture
 def notes(project):
     (project / "notes").mkdir()
-    (project / "notes/2026-02-14.md").write_text("---\ntags: [garden]\n---\nPlanted the quince.\n")
+    (project / "notes/2026-02-14.md").write_text("--- \ntags: [garden]\n---\nPlanted the quince.\n")
     (project / "notes/bicycle.md").write_text("The chain needs oil.\n")
     return project / "notes"
 
@@ -142,8 +142,10 @@ def test_messages_of_transcripts_are_taken_only_on_request(brain, cli):
 def test_what_cannot_be_read_is_refused_with_its_cause(brain, project, cli):
     (project / "wide.md").write_text("Hello", encoding="utf-16")
     (project / "settings.json").write_text('{"theme": "dark"}')
+    (project / "saved.mbox").write_text("Subject: not a mailbox")
     before = tracked(brain)
 
+    assert "an mbox file begins" in cli("remember", "saved.mbox", status=2).stderr
     assert "no file or folder notes.md" in cli("remember", "notes.md", status=2).stderr
     assert "not text in UTF-8" in cli("remember", "wide.md", status=2).stderr
     assert "needs `text`" in cli("remember", "settings.json", status=2).stderr

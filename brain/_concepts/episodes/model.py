@@ -1,5 +1,6 @@
 """An episode as it is offered, as its file holds it, and as the log knows it."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -11,6 +12,7 @@ from brain._store.settings import Settings, about
 FOLDER = "memory/episodes"
 TEXT_LIMIT = 1_000_000
 FIELD_LIMIT = 500
+FRONT_MATTER = r"(?s)--- {0,80}\n(\s{0,80}[\w-]{1,80}:.{0,4000}?)\n--- {0,80}(?:\n|$)"
 NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 TYPED = "statement"  # The source of an episode that is only a statement's own wording.
 
@@ -58,8 +60,8 @@ class Episode(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="cam
     @property
     def body(self) -> str:
         """The text without a note's front matter."""
-        has_front_matter = self.text.startswith("---\n") and ":" in self.text[:80]
-        return (has_front_matter and self.text.partition("\n---\n")[2].strip()) or self.text
+        front = re.match(FRONT_MATTER, self.text) if self.text.startswith("---") else None
+        return (front and self.text[front.end() :].strip()) or self.text
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -58,7 +58,7 @@ def ranked(turns: list[Turn], search: Search) -> list[Episode]:
     def place(turn: Turn) -> tuple[float, datetime]:
         by_words = 4.5 * _in_context(turn, search) + 0.6 * sum(turn.matches.values())
         if turn.closeness is not None:
-            by_words = 0.75 * by_words + 6 * turn.closeness * scale
+            by_words = 0.75 * by_words + _by_meaning(turn) * scale
         relevance = (by_words + 2.2 * best_of_session[_session(turn)]) / scale
         return relevance + _fit(turn, search), turn.episode.ts
 
@@ -108,6 +108,11 @@ def _in_context(turn: Turn, search: Search) -> float:
         for term, score in other.matches.items():
             best[term] = max(best.get(term, 0), share * score)
     return sum(best.values())
+
+
+def _by_meaning(turn: Turn) -> float:
+    before = turn.near.get(-1, turn)
+    return 6 * (turn.closeness or 0) + 2 * (before.closeness or 0)
 
 
 def _fit(turn: Turn, search: Search) -> float:

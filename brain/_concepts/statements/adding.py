@@ -65,7 +65,7 @@ def add(mind: Mind, new: Statement, *, has_source: bool = True) -> Statement:
     """
     with mind.transaction() as tx:
         known = ledger.everything(mind)
-        entities = ledger.entities_of(mind, [*known, new])
+        entities = ledger.entities_of(mind, [*known, new] if new.subject else [])
         # The id is a hash of the wording, so it still tells a statement whose text was forgotten.
         twins = [each for each in known if each.id == new.id or timeline.same(each, new, entities)]
         if settled := _settled(twins, new):
@@ -80,7 +80,7 @@ def add(mind: Mind, new: Statement, *, has_source: bool = True) -> Statement:
             added = _create(mind, tx, new)
             _resume(mind, tx, rivals, added, entities)
         _replace(tx, [old for old in replaced if old.id != added.id], added, new.valid_at)
-        if new.subject:
+        if rivals:
             ledger.settle(mind, added.id)
         return mind.store.find(STATEMENTS, added.id)
 

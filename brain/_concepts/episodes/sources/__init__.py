@@ -24,7 +24,7 @@ _FORMATS = {
     **dict.fromkeys((".mbox", ".mbx"), "mail"),
 }
 _JSON = re.compile(rb'\s*(?:\[\s*\]|(?:\[\s*)?\{\s*")')
-_MAIL = re.compile(rb"\s*From [^\n]{1,400}\d:\d\d[^\n]{0,40}\n[\w-]+:")
+_MAIL = re.compile(rb"\s*From [^\n]{1,400}\d:\d\d[^\n]{0,40}\n\s*[\w-]+:")
 _HEAD = 20  # Records read to tell a transcript.
 
 
@@ -47,6 +47,10 @@ def read(file: BufferedReader, source: str, records: Records) -> Iterator[tuple[
     match "mail" if seen == "mail" else _FORMATS.get(Path(source).suffix.lower(), seen):
         case "json":
             return _json(file, source, records)
+        case "mail" if seen != "mail" and head.strip():
+            raise InputError(
+                "an mbox file begins with a line `From SENDER DATE`, and its lines end in LF or CRLF"
+            )
         case "mail":
             from brain._concepts.episodes.sources import mail
 
@@ -59,7 +63,7 @@ def _note(file: BufferedReader, source: str) -> Iterator[tuple[int, Draft]]:
     if len(content := file.read(4 * TEXT_LIMIT)) == 4 * TEXT_LIMIT:
         raise InputError(f"an episode holds {TEXT_LIMIT:,} characters, and this has more")
     try:
-        draft = notes.read(content.decode().replace("\r\n", "\n"), source)
+        draft = notes.read(content.decode(), source)
     except UnicodeDecodeError:
         raise InputError("it is not text in UTF-8") from None
     if source:

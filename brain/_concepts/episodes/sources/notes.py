@@ -3,16 +3,16 @@
 import re
 from datetime import UTC, datetime
 
-from brain._concepts.episodes.model import Draft
+from brain._concepts.episodes.model import FRONT_MATTER, Draft
+from brain._senses.text import visible
 
 # 2026-03-02, 2026_03_02, 20260302, and 2026/03/02 as folders.
 _DATE = re.compile(r"(?<!\d)((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?!\d)")
-_FRONT_MATTER = re.compile(r"---\n(.{0,4000}?)\n---(?:\n|$)", re.DOTALL)
 
 
 def read(text: str, path: str) -> Draft:
     """The time is the date in the path, or else in the front matter, whose tags become labels."""
-    text = text.strip()
+    text = visible(text).strip()
     front = _front_matter(text)
     dated = _date(path) or _date(str(front.get("date") or front.get("created")))
     return Draft(text=text, ts=dated, labels=_tags(front.get("tags")))
@@ -28,14 +28,14 @@ def _date(text: str) -> datetime | None:
 
 
 def _front_matter(text: str) -> dict[str, object]:
-    if not (block := _FRONT_MATTER.match(text)):
+    if not (block := re.match(FRONT_MATTER, text)):
         return {}
     import yaml
 
     try:
         fields = yaml.load(block[1], yaml.BaseLoader)  # Every value stays a string.
     except (yaml.YAMLError, RecursionError):
-        return {}  # Two horizontal rules, then.
+        return {}  # It stays a part of the text.
     return fields if isinstance(fields, dict) else {}
 
 
