@@ -53,9 +53,8 @@ class Command(click.Command):
     def __init__(
         self, *args: Any, example: str, dry_run: bool = False, opens: bool = True, **kwargs: Any
     ) -> None:
-        lines = "\n".join(f"  {line}" for line in example.splitlines())
         super().__init__(*args, **kwargs)
-        self.epilog = f"\b\nExample:\n{lines}"
+        self.epilog = _epilog(example)
         self.example, self.opens = example, opens
         if dry_run:
             self.params.append(
@@ -106,6 +105,11 @@ class Group(click.Group):
         self.invoke_without_command, self.no_args_is_help = True, False
         self.params += _common_flags()
 
+    def add_command(self, cmd: click.Command, name: str | None = None) -> None:
+        super().add_command(cmd, name)
+        examples = [each.example for each in self.commands.values() if isinstance(each, Command)]
+        self.epilog = _epilog("\n".join(example.partition("\n")[0] for example in examples[:3]))
+
     def invoke(self, ctx: click.Context) -> Any:
         result = super().invoke(ctx)
         if ctx.invoked_subcommand is None:
@@ -123,6 +127,10 @@ def command(name: str, **options: Any) -> Callable[[Callable[..., Result]], clic
 
 def group(name: str) -> Callable[[Callable[..., None]], Group]:
     return click.group(name, cls=Group)
+
+
+def _epilog(example: str) -> str:
+    return "\b\nExample:" + "".join(f"\n  {line}" for line in example.splitlines())
 
 
 def _show(result: Result) -> None:

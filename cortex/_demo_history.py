@@ -67,7 +67,9 @@ DAYS = [
         "Add gift cards",
         "Should search results hide products that are out of stock?",
     ),
-    Day(MIGRATE + UNIT * 3 + GREEN, (READ, LOGS), "Fix the payment webhook retrying twice: answer before work"),
+    Day(
+        MIGRATE + UNIT * 3 + GREEN, (READ, LOGS), "Fix the payment webhook retrying twice: answer before work"
+    ),
     Day(
         MIGRATE + UNIT * 3 + BSD_DATE,
         (READ,),
@@ -80,7 +82,10 @@ DAYS = [
         "Translate the checkout page",
         "Which currency do gift cards use abroad?",
         "The checkout page is still in English.",
-        (("Rename cart to basket", "fail", "The fixtures still say cart"), ("Email a receipt after checkout", "", "")),
+        (
+            ("Rename cart to basket", "fail", "The fixtures still say cart"),
+            ("Email a receipt after checkout", "", ""),
+        ),
     ),
 ]
 

@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import os
 import sys
 from importlib import import_module
 
@@ -42,7 +41,9 @@ class Commands(Group):
         for heading, names in HEADINGS.items():
             found = {name: import_module(f"cortex.{name}").main for name in names.split()}
             with formatter.section(heading):
-                formatter.write_dl([(f"{name:<10}", each.get_short_help_str(100)) for name, each in found.items()])
+                formatter.write_dl(
+                    [(f"{name:<10}", each.get_short_help_str(100)) for name, each in found.items()]
+                )
 
 
 @click.group("brain", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

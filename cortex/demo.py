@@ -83,7 +83,9 @@ def _diary(learned: list[list[Change]]) -> Iterator[str]:
             for change in changes
             if change.type in SHOWN.get(change.kind, ())
         ]
-        if number <= history.UNBRIEFED or any(change.kind == "loop" and change.type == "close" for change in changes):
+        if number <= history.UNBRIEFED or any(
+            change.kind == "loop" and change.type == "close" for change in changes
+        ):
             yield f"\nDay {number}"
             yield from (f"  {line}" for line in columns((bold(f"{verb:<10}"), what) for verb, what in rows))
 
