@@ -84,6 +84,7 @@ def operands(step: Step) -> list[str]:
 def workers(steps: list[Step]) -> list[Step]:
     """The steps that do the line's work: not wrappers, and not lookers unless there is nothing else."""
     inner = [step for step in steps if step.end == len(step.simple.words) and not step.simple.substituted]
+    inner = [step for step in inner if "=" not in step.words[0]]  # An assignment runs nothing.
     return [step for step in inner if step.program not in LOOKERS] or [
         step for step in inner if step.program not in ("cd", "echo", "pwd")
     ]
