@@ -55,6 +55,10 @@ class Command(click.Command):
     ) -> None:
         super().__init__(*args, **kwargs)
         self.epilog = _epilog(example)
+        if self.context_settings.get("ignore_unknown_options"):
+            self.context_settings["help_option_names"] = [
+                "--help"
+            ]  # Or "-rf hit the cache" would ask for help.
         self.example, self.opens = example, opens
         if dry_run:
             self.params.append(

@@ -1,6 +1,7 @@
 """Write docs/commands.md, docs/settings.md and docs/api.md from the code: python scripts/reference.py"""
 
 import inspect
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -76,7 +77,8 @@ def _signature(method: object) -> str:
     """Names and defaults. Types would differ between Python versions, and an editor shows them anyway."""
     assert callable(method)
     parameters = [each for each in inspect.signature(method).parameters.values() if each.name != "self"]
-    return str(inspect.Signature([each.replace(annotation=each.empty) for each in parameters]))
+    text = str(inspect.Signature([each.replace(annotation=each.empty) for each in parameters]))
+    return re.sub(r"<function .*? at 0x\w+>", "…", text)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,9 @@ def blocks(text, language):
 
 
 def shell(script):
-    return subprocess.run(["sh", "-ec", script], capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL)
+    return subprocess.run(
+        ["sh", "-ec", script], capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL
+    )
 
 
 def test_the_readme_shows_the_demos_real_output(cli):

@@ -27,6 +27,12 @@ def test_init_is_safe_to_repeat_and_stays_out_of_the_project(cli, project):
     assert git(project, "status", "--porcelain") == ""
 
 
+def test_a_project_with_a_mutations_folder_is_not_taken_for_a_brain(cli, project):
+    (project / "mutations").mkdir()
+    (project / "mutations/createUser.ts").touch()
+    assert cli.json("init", ".")["path"] == str(project / ".brain")
+
+
 def test_the_brain_is_found_from_below_and_from_a_worktree(brain, project, tmp_path, monkeypatch):
     git(project, "init", "--quiet")
     git(project, "commit", "--allow-empty", "--message", "Start")

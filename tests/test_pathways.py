@@ -47,6 +47,10 @@ def test_a_near_miss_is_recorded_as_typed_with_a_hint(brain):
     assert len(brain.pathways.list()) == 2
 
 
+def test_a_note_may_start_with_a_flag(brain, cli):
+    assert cli.json("record", "habit:a", "false", "-rf hit the cache")["notes"] == "-rf hit the cache"
+
+
 def test_a_good_day_does_not_overwrite_a_scar(brain):
     brain.record("habit:a", ok=False, note="Dropped the table")
     brain.record("habit:a", ok=True, note="Fine today")

@@ -35,10 +35,13 @@ def brain_in(project: str) -> str | None:
 
 
 def is_brain(path: str) -> bool:
-    # Either one is enough, since each can be rebuilt from the other.
-    return os.path.isdir(os.path.join(path, "mutations")) or os.path.isfile(
-        os.path.join(path, "weights", "pathways.json")
-    )
+    """The pathways or the log is enough. A `mutations/` with source code in it is a project's own."""
+    if os.path.isfile(os.path.join(path, "weights", "pathways.json")):
+        return True
+    log = os.path.join(path, "mutations")
+    if not os.path.isdir(log):
+        return False
+    return all(name.endswith((".jsonl", ".json", ".md")) or name[0] == "." for name in os.listdir(log))
 
 
 def ancestors(path: str) -> list[str]:

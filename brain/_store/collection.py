@@ -35,6 +35,9 @@ class Collection(Struct, Generic[Item], frozen=True, kw_only=True, dict=True):
     def files(self) -> tuple[str, ...]:
         return (self.file, self.archive) if self.layout else ()
 
+    def file_of(self, item: Fields) -> str:
+        return self.archive if item.get("state") in self.finished else self.file
+
     @cached_property
     def keys(self) -> dict[str, str]:
         """Each attribute's key in the files, in the order in which they are written."""

@@ -3,7 +3,7 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from datetime import datetime
+from datetime import date, datetime
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -22,7 +22,7 @@ Key = tuple[str, str]  # A collection and a target.
 _COLUMNS = attrgetter("actor", "type", "collection", "target", "once")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (
-    file, id, seq, timestamp, actor, type, collection, target, once, batch, part, parts, line,
+    file, id, seq, timestamp, actor, type, collection, target, once, batch, part, parts, asked, line,
     loose DEFAULT 0,  -- Its batch is not, or was not, whole within its file.
     counts DEFAULT 1
 );
@@ -99,6 +99,10 @@ class Index:
         query = " AND ".join(["SELECT line FROM entries WHERE counts", *wanted])
         return in_order(decode(line) for (line,) in self.db.execute(query, [*wanted.values()]))
 
+    def days_asked(self, since: datetime) -> set[date]:
+        query = "SELECT DISTINCT substr(timestamp, 1, 10) FROM entries WHERE timestamp >= ? AND asked"
+        return {date.fromisoformat(day) for (day,) in self.db.execute(query, (iso(since),))}
+
     def batches(self, prefix: str) -> list[str]:
         """The batches whose id, or the id of one of whose mutations, starts so."""
         query = (
@@ -117,8 +121,11 @@ class Index:
 
     def insert(self, name: str, lines: Iterable[tuple[Mutation, bytes]]) -> None:
         self.db.executemany(
-            "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 1)",
-            ((name, m.id, m.seq, iso(m.timestamp), *_COLUMNS(m), *m.batch, line) for m, line in lines),
+            "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 1)",
+            (
+                (name, m.id, m.seq, iso(m.timestamp), *_COLUMNS(m), *m.batch, m.was_asked_for, line)
+                for m, line in lines
+            ),
         )
 
     def absorb(self, root: Path, until: datetime | None = None) -> set[str]:

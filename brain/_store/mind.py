@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from brain._senses.clock import iso
 from brain._senses.errors import InputError
 from brain._store import settings
 from brain._store.collection import Collection
@@ -75,12 +74,7 @@ class Mind:
 
     def active_days(self, since: datetime) -> set[date]:
         """The days with an event, or with a change that somebody asked for."""
-        query = (
-            "SELECT DISTINCT substr(timestamp, 1, 10) FROM entries WHERE timestamp >= ? AND actor != 'tick' "
-            "AND instr(line, CAST(',\"if\":{' AS BLOB)) = 0"
-        )
-        asked = self.store.index().db.execute(query, (iso(since),))
-        return self.activity.days(since) | {date.fromisoformat(day) for (day,) in asked}
+        return self.activity.days(since) | self.store.index().days_asked(since)
 
     @contextmanager
     def acting_as(self, actor: str) -> Iterator[None]:

@@ -48,6 +48,11 @@ class Mutation(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.seq, self.timestamp, self.id
 
     @property
+    def was_asked_for(self) -> bool:
+        """Whether somebody did this, rather than a rule or the passing of time."""
+        return self.actor != "tick" and not self.guard
+
+    @property
     def written(self) -> frozenset[str]:
         """The fields that it changes."""
         parts = (self.create, self.set, self.unset, self.add, self.push)

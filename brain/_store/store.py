@@ -4,7 +4,7 @@ import os
 import sqlite3
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -101,28 +101,21 @@ class Store:
         if self._locked:
             yield
             return
-        with ExitStack() as stack:
-            if not self.read_only:
-                stack.enter_context(lock.held(self.root, "lock", self._patience()))
-            self._locked = self._fresh = True
-            stack.callback(setattr, self, "_locked", False)
+        with self._holding_lock():
             self.catch_up()
             yield
 
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
         """Let the block see its own changes, and then forget them."""
-        with ExitStack() as stack:
-            stack.callback(setattr, self, "dry", self.dry)
-            self.dry = True
-            if not self.read_only:
-                stack.enter_context(lock.held(self.root, "lock", self._patience()))
-            stack.enter_context(database.atomic(self._index.db, keep=False))
-            stack.callback(self.expire)
-            stack.callback(setattr, self, "_locked", self._locked)
-            self._locked = self._fresh = True
-            self.catch_up()
-            yield
+        was_dry, self.dry = self.dry, True
+        try:
+            with self._holding_lock(), database.atomic(self._index.db, keep=False):
+                self.catch_up()
+                yield
+        finally:
+            self.dry = was_dry
+            self.expire()
 
     @contextmanager
     def watching(self) -> Iterator[list[Mutation]]:
@@ -157,12 +150,24 @@ class Store:
             for collection in () if self.until else self.collections():
                 changed = [n for n in collection.files if database.stamp(self.root / n) != stamps.get(n)]
                 if changed or collection.name in touched:
-                    tx.collections[collection.name] = collection
+                    tx.files |= dict.fromkeys(collection.files, collection)
                     self._take_edits(tx, collection, changed)
 
     @cached_property
     def _index(self) -> Index:
         return Index(None if self.read_only else Path(files.local_folder(self.root), "index.sqlite"))
+
+    @contextmanager
+    def _holding_lock(self) -> Iterator[None]:
+        was_locked = self._locked
+        with (
+            nullcontext() if was_locked or self.read_only else lock.held(self.root, "lock", self._patience())
+        ):
+            self._locked = self._fresh = True
+            try:
+                yield
+            finally:
+                self._locked = was_locked
 
     def _is_behind(self) -> bool:
         stamps = self._index.stamps()
@@ -228,10 +233,9 @@ class Store:
         return True
 
     def _write_files(self, tx: Transaction) -> None:
-        for collection in () if self.dry else tx.collections.values():
-            if collection.name not in self.broken:
-                for name in collection.files:
-                    statefiles.write(self.root, self._index, collection, name)
+        for name, collection in tx.files.items():
+            if not (self.dry or collection.name in self.broken):
+                statefiles.write(self.root, self._index, collection, name)
 
 
 def _warn(message: str) -> None:

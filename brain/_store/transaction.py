@@ -21,7 +21,7 @@ class Transaction:
     def __init__(self, index: Index, now: datetime, actor: str, broken: Mapping[str, str]) -> None:
         self.now = now
         self.mutations: list[Mutation] = []
-        self.collections: dict[str, Collection[Any]] = {}
+        self.files: dict[str, Collection[Any]] = {}  # The state files that may have to be rewritten.
         self.before_log: list[Callable[[], object]] = []  # Writes that the batch refers to. Not on a dry run.
         self._index, self._actor, self._broken = index, actor, broken
         self._causes: set[tuple[Key, str]] = set()
@@ -88,7 +88,9 @@ class Transaction:
         self._causes.add((key, mutation.once or ""))
         self._items[key] = after
         self._index.put(key, after, self.now)
-        self.collections[collection.name] = collection
+        self.files |= {
+            collection.file_of(item): collection for item in (before, after) if item and collection.layout
+        }
         self.mutations.append(mutation)
 
     def seal(self, file: str) -> bytes:
