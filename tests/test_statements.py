@@ -193,6 +193,14 @@ def test_two_clones_with_two_values_settle_on_the_later(brain, tmp_path):
     assert holding(other) == ["Fly"]
 
 
+def test_a_statement_can_be_written_into_its_file(brain):
+    brain.statements.add("The ferry leaves at seven")
+    with (brain.path / "memory/statements.jsonl").open("a") as file:
+        file.write('{"id": "tickets", "text": "Tickets are sold on board"}\n')
+
+    assert [(hit.id, hit.confirmed) for hit in brain.memory.recall("tickets")] == [("tickets", True)]
+
+
 def test_show_gives_the_times_and_the_successor(brain, cli):
     old, new = runs_on(brain, "Heroku", JANUARY), runs_on(brain, "Fly", FEBRUARY)
 

@@ -1,12 +1,12 @@
 """Following what changes in a collection, whether by a command, a hand edit or a pull."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, json
 
-from brain._store.collection import Collection
+from brain._store.collection import Collection, Item
 from brain._store.mind import Mind
 
 
@@ -25,6 +25,13 @@ def since(mind: Mind, collection: Collection[Any], bookmark: Bookmark) -> tuple[
     ids = [id for _, id in index.arrivals(collection.name, start)]
     # An open transaction may yet be rolled back, and its positions be given out again.
     return ids, bookmark if index.db.in_transaction else end
+
+
+def items(mind: Mind, collection: Collection[Item], ids: Sequence[str]) -> list[Item]:
+    """Many items at once, in no order."""
+    query = "SELECT data FROM items WHERE collection = ? AND id IN (SELECT value FROM json_each(?))"
+    rows = mind.store.index().db.execute(query, (collection.name, json.encode(ids).decode()))
+    return collection.decode_all(b"[%s]" % b",".join(data for (data,) in rows))
 
 
 @contextmanager

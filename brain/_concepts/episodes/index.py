@@ -30,7 +30,7 @@ CREATE TABLE IF NOT EXISTS episodes (
 CREATE INDEX IF NOT EXISTS by_id ON episodes (id);
 CREATE INDEX IF NOT EXISTS by_time ON episodes (ts);
 CREATE INDEX IF NOT EXISTS by_session ON episodes (session, ts);
-CREATE TABLE IF NOT EXISTS lines (n INTEGER PRIMARY KEY, line);
+CREATE TABLE IF NOT EXISTS lines (n INTEGER PRIMARY KEY, line TEXT);
 CREATE TABLE IF NOT EXISTS vectors (n INTEGER PRIMARY KEY, model, vector);
 CREATE TABLE IF NOT EXISTS speakers (speaker PRIMARY KEY) WITHOUT ROWID;
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (text, tokenize = 'ascii');
@@ -105,19 +105,19 @@ def _reread(
 ) -> list[int]:
     """Take in a file's new lines, and return the rows of those that it has lost."""
     known = dict(db.execute("SELECT key, n FROM episodes WHERE file = ?", (name,)))
-    seen: set[bytes] = set()
+    seen: set[int] = set()
 
-    def new_lines() -> Iterator[tuple[bytes, bytes, Episode]]:
+    def new_lines() -> Iterator[tuple[int, bytes, Episode]]:
         for number, line in lines:
-            key = hashlib.blake2b(line, digest_size=8).digest()
+            key = int.from_bytes(hashlib.blake2b(line, digest_size=7).digest())
             if key not in known and key not in seen and (episode := _parsed(line, name, number)):
                 touched.add(episode.id)
                 yield key, line, episode
             seen.add(key)
 
-    stream = new_lines()
+    stream, stems = new_lines(), _Stems()
     while chunk := list(islice(stream, _CHUNK)):
-        _insert(db, name, chunk)
+        _insert(db, name, chunk, stems)
     lost = [n for key, n in known.items() if key not in seen]
     touched.update(id for (id,) in db.execute(f"SELECT id FROM episodes WHERE n {IN_LIST}", (as_list(lost),)))
     return lost
@@ -131,22 +131,33 @@ def _parsed(line: bytes, name: str, number: int) -> Episode | None:
         return None
 
 
-def _insert(db: sqlite3.Connection, name: str, chunk: list[tuple[bytes, bytes, Episode]]) -> None:
+def _insert(
+    db: sqlite3.Connection, name: str, chunk: list[tuple[int, bytes, Episode]], stems: "_Stems"
+) -> None:
     first = (db.execute("SELECT max(n) FROM episodes").fetchone()[0] or 0) + 1
     rows, lines, texts, speakers = [], [], [], set()
     for n, (key, line, episode) in enumerate(chunk, first):
         speaker = episode.speaker or episode.agent
-        labels = "".join(f"\n{label.casefold()}\n" for label in episode.labels)
+        labels = "\n".join(("", *episode.labels, "")).casefold()
         ts, recorded = episode.ts.timestamp(), episode.recorded_at.timestamp()
-        about = (ts, episode.session, speaker, labels, episode.source == TYPED, recorded)
+        about = (ts, episode.session, speaker, labels, int(episode.source == TYPED), recorded)
         rows.append((n, name, key, episode.id, episode.hash, *about))
-        lines.append((n, line))
-        texts.append((n, " ".join(words(f"{_title(episode)} {episode.text}"))))
+        lines.append((n, line.decode()))
+        texts.append((n, " ".join(map(stems.__getitem__, f"{_title(episode)} {episode.text}".split()))))
         speakers.add((speaker,))
     db.executemany(f"INSERT INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {STILL})", rows)
     db.executemany("INSERT INTO lines VALUES (?, ?)", lines)
     db.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", texts)
     db.executemany("INSERT OR IGNORE INTO speakers VALUES (?)", speakers)
+
+
+class _Stems(dict[str, str]):
+    """The stems of each run of text between spaces. Most recur, and stemming is the bulk of a rebuild."""
+
+    def __missing__(self, piece: str) -> str:
+        if len(self) > 50_000:
+            self.clear()
+        return self.setdefault(piece, " ".join(words(piece)))
 
 
 def _title(episode: Episode) -> str:
@@ -166,11 +177,11 @@ def _delete(db: sqlite3.Connection, rows: list[int]) -> None:
 def _restate(mind: Mind, db: sqlite3.Connection, ids: list[str]) -> None:
     """Work out until when each line of these episodes counted."""
     query = f"SELECT id, n, hash, recorded, until FROM episodes WHERE id {IN_LIST} ORDER BY id, recorded, n"
+    logged = {each.id: each.hash for each in arrivals.items(mind, EPISODES, ids) if each.state == "kept"}
     updates = []
     for id, group in groupby(db.execute(query, (as_list(ids),)).fetchall(), itemgetter(0)):
-        entry, rows = mind.store.get(EPISODES, id), list(group)
-        ends = _ends(rows, entry.hash if entry and entry.state == "kept" else None)
-        updates += [(end, n) for (_, n, _, _, until), end in zip(rows, ends, strict=True) if end != until]
+        if len(rows := list(group)) > 1 or (rows[0][2], rows[0][4]) != (logged.get(id), STILL):
+            updates += zip(_ends(rows, logged.get(id)), (row[1] for row in rows), strict=True)
     db.executemany("UPDATE episodes SET until = ? WHERE n = ?", updates)
 
 

@@ -64,7 +64,7 @@ def search(
 
 def containing(db: sqlite3.Connection, text: str, scope: Scope, limit: int) -> list[Episode]:
     """The latest episodes that hold a text letter for letter: for what has no words, such as `&&`."""
-    test = "(SELECT instr(json_extract(CAST(line AS TEXT), '$.text'), ?) FROM lines WHERE lines.n = e.n)"
+    test = "(SELECT instr(json_extract(line, '$.text'), ?) FROM lines WHERE lines.n = e.n)"
     return episodes_at(db, _latest(db, scope, limit, test, text))
 
 

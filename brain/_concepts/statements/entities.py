@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # C, C++ and C# differ, and so do 1.10 and 11.0.
 _WORD = re.compile(r"\d+(?:\.\d+)+|[^\s_.,:;!?'’\"`()/@-]+")
+_DIGIT = re.compile(r"\d")
 _SURNAME_FIRST = re.compile(r"([^\s,]+), ([^\s,]+)")
 _LONGEST_NAME = 5  # Words.
 _TITLES = {"the", "dr", "mr", "mrs", "ms", "prof"}
@@ -41,10 +42,10 @@ class Entities:
         self._parts: dict[str, tuple[str, ...]] = {}
         for name in names:
             self._parts[key(name)] = max(self._parts.get(key(name), ()), parts(name), key=len)
-        self._ending_in: dict[str, set[str]] = defaultdict(set)
+        self._longer: dict[tuple[str, ...], set[str]] = defaultdict(set)
         for known, words in self._parts.items():
-            for word in words[:1] + words[-1:]:
-                self._ending_in[word].add(known)
+            for short in _short_forms(words):
+                self._longer[short].add(known)
 
     def of(self, name: str) -> str:
         """The key of the entity that a name stands for."""
@@ -81,10 +82,7 @@ class Entities:
     def _fitting(self, known: str, words: tuple[str, ...]) -> set[str]:
         if known in self._aliases:
             return {self._follow(known)}
-        words = self._parts.get(known, words)
-        near = {other for word in words[:1] + words[-1:] for other in self._ending_in.get(word, ())}
-        longer = {other for other in near if _abbreviates(words, self._parts[other])}
-        if not longer:
+        if not (longer := self._longer.get(self._parts.get(known, words))):
             return {known} & self._parts.keys()
         return {entity for other in longer for entity in self._fitting(other, ())}
 
@@ -95,14 +93,12 @@ class Entities:
         return min(trail[trail.index(known) :])  # Two clones can each name the other's alias.
 
 
-def _abbreviates(short: tuple[str, ...], full: tuple[str, ...]) -> bool:
-    """Whether one name is a short form of another: its start, its last word, or initials and a surname."""
-    if not short or len(short) > len(full) or short == full or set(short) <= _KINDS:
-        return False
-    if any(character.isdigit() for word in set(full) - set(short) for character in word):
-        return False  # Node 18 is not all of Node.
-    if len(short) == 1:
-        return short[0] == full[0] or (short[0] == full[-1] and len(full) <= 3)
-    if short == full[: len(short)]:
-        return True
-    return short[1:] == full[-1:] and short[0] in (full[0], full[0][0])
+def _short_forms(full: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    """A name's beginnings, and for one as short as a person's, the surname alone or after a first name."""
+    forms = {full[:size] for size in range(1, min(len(full), _LONGEST_NAME))}
+    if 1 < len(full) <= 3:
+        forms |= {full[-1:], (full[0], full[-1]), (full[0][0], full[-1])}
+    for short in forms - {full}:
+        drops_a_number = _DIGIT.search("".join(set(full) - set(short)))  # Node 18 is not all of Node.
+        if not (drops_a_number or set(short) <= _KINDS):
+            yield short

@@ -5,8 +5,10 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
+from brain._senses import clock
 from brain._store.collection import Collection
 from brain._store.layout import Keyed, Lines
+from brain._store.mutation import Fields
 from brain._store.settings import Settings
 
 SplitAspect = Literal["identity", "knowledge", "decision", "event", "problem", "relationship"]
@@ -93,6 +95,19 @@ class Alias(Struct, frozen=True, rename="camel"):
     state: Literal["active", "archived"] = "active"
 
 
+def _adopt(fields: Fields) -> Fields:
+    """A statement that is written by hand needs only an id and its text. It is the user's own word."""
+    now = clock.iso(clock.now())
+    given = {
+        "aspect": "knowledge",
+        "state": "current",
+        "episode": "",
+        "assertedBy": "user",
+        "confirmed": True,
+    }
+    return given | {"validAt": now, "recordedAt": now} | fields
+
+
 STATEMENTS = Collection(
     name="statements",
     noun="statement",
@@ -104,6 +119,7 @@ STATEMENTS = Collection(
     dropped="retired",
     kept=("recorded_at", "repeats", "forgotten"),
     routine=("repeat",),
+    adopt=_adopt,
 )
 ALIASES = Collection(
     name="aliases",

@@ -65,7 +65,12 @@ class Hit(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel")
     def _citation(self) -> str:
         if self.kind == "statement":
             asserter = f"{self.speaker}, {'confirmed' if self.confirmed else 'unconfirmed'}"
-            parts = [f"{self.aspect} {self.id}", asserter, f"episode {self.episode}", self.source]
+            parts = [
+                f"{self.aspect} {self.id}",
+                asserter,
+                self.episode and f"episode {self.episode}",
+                self.source,
+            ]
         else:
             parts = [
                 f"{self.kind} {self.id}".strip(),
