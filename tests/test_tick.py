@@ -69,6 +69,8 @@ def test_a_reflection_has_six_specific_parts(brain, clock):
             MISTAKE,
             call("pytest -x", 1, "FAILED test_a.py::test_sum - assert 1 == 2"),
             call("pytest", 0, "3 passed"),
+            call("git remote -v && ls docs", 2, "ls: cannot access 'docs'"),
+            call("gh pr view", 1, "no pull requests found"),
             call("cargo build", 101, "error[E0308]: mismatched types"),
             {"kind": "commit", "text": "Fix the invoice export losing its totals"},
         ]

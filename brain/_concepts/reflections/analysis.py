@@ -15,6 +15,7 @@ POINTS = 6  # In each part.
 VERDICT_WEIGHT = 5  # A task or a recorded outcome says more about how things went than one call does.
 
 _ROUTINE = {f"git {verb}" for verb in ("add", "branch", "diff", "log", "show", "status")}
+_VERDICT = re.compile(r"test|spec|lint|build|make|compile|deploy|migrate|tsc|mypy|ruff|clippy|vet")
 _TROUBLE = re.compile(
     r"error|fail|fatal|panic|exception|cannot|can't|not found|denied|invalid|timed out", re.I
 )
@@ -41,6 +42,13 @@ class Job(Struct):
     note: str = ""
 
     @property
+    def is_unsolved(self) -> bool:
+        """A command that failed once and was dropped was a probe, unless it is a build or a check."""
+        if self.kind == "command":
+            return self.failing and (self.failures > 1 or bool(_VERDICT.search(self.name)))
+        return self.failing or (self.kind == "pathway" and self.failures > 0)
+
+    @property
     def weight(self) -> int:
         return 1 if self.kind == "command" else VERDICT_WEIGHT
 
@@ -55,7 +63,7 @@ class Batch(Struct):
     def add_event(self, event: Event) -> None:
         if event.kind == "task" and event.ok is not None:
             self.add_attempt("task", f"task {quote(event.text, 80)}", ok=event.ok, said=event.output)
-        elif event.kind == "command" and event.ok is not None and (name := _job_name(event.command)):
+        elif event.kind == "command" and event.ok is not None and (name := _job_name(event)):
             self.add_attempt("command", f"`{name}`", ok=event.ok, said="" if event.ok else event.output)
 
     def add_attempt(
@@ -91,7 +99,7 @@ def analyse(batch: Batch, previous_rate: float | None) -> Parts:
     """The confidence delta is the change in success rate since the last batch, or from even odds."""
     jobs = sorted(batch.jobs.values(), key=lambda job: (-job.weight, -job.failures, -job.successes))
     causes, rate = batch.main_causes, batch.success_rate
-    unsolved = [job for job in jobs if job.failing or (job.failures and job.kind == "pathway")][:POINTS]
+    unsolved = [job for job in jobs if job.is_unsolved][:POINTS]
     mistakes = sum(cause.calls for cause in batch.causes.values())
     failed = [_failure(job) for job in jobs if job.failures][:POINTS]
     if mistakes:
@@ -137,9 +145,13 @@ def _adjustment(job: Job) -> str:
     return f"Deal with that cause before {'retrying' if job.kind == 'task' else 'relying on'} {job.name}."
 
 
-def _job_name(command: str) -> str:
-    """The last step that does more than look around, which is not work that succeeds or fails."""
-    for step in reversed(programs.workers(shell.parse(command[:1_000]))):
+def _job_name(event: Event) -> str:
+    """The last step that does more than look around, unless the failure is a look's."""
+    steps = shell.parse(event.command[:1_000])
+    signed = () if event.ok else {line.partition(":")[0] for line in event.output.splitlines()[-3:]}
+    if any(step.program in signed and step.program in programs.LOOKERS for step in steps):
+        return ""
+    for step in reversed(programs.workers(steps)):
         if step.program not in programs.LOOKERS and (name := programs.head(step)) not in _ROUTINE:
             return one_line(name.replace("`", ""), 60)
     return ""
