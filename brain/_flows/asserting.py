@@ -12,8 +12,6 @@ from brain._senses.errors import InputError
 from brain._senses.events import digest
 from brain._store.mind import Mind
 
-SOURCE = TYPED
-
 
 def state(mind: Mind, claim: Claim, *, said_at: datetime | None = None) -> Statement:
     """Record a claim, within the caller's transaction if there is one.
