@@ -21,10 +21,6 @@ _GUIDE = (
 _WITHOUT_BRIEFING = "If you have not been given this project's briefing, call get_briefing."
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-# Nothing is ever overwritten, so no tool destroys. Each of these changes something when it is repeated.
-_ADDS = ToolAnnotations(
-    read_only_hint=False, destructive_hint=False, idempotent_hint=False, open_world_hint=False
-)
 
 
 def server(root: Path, *, briefing: bool | None = None) -> MCPServer:
@@ -36,8 +32,16 @@ def server(root: Path, *, briefing: bool | None = None) -> MCPServer:
     for tool in (tools.memory_search, tools.check_command, tools.list_loops, tools.get_briefing):
         served.add_tool(tool, description=getdoc(tool), annotations=_READS)
     for writer in (tools.memory_ingest, tools.record_outcome, tools.open_loop):
-        served.add_tool(writer, description=getdoc(writer), annotations=_ADDS)
+        adds = _adds(idempotent=writer == tools.memory_ingest)
+        served.add_tool(writer, description=getdoc(writer), annotations=adds)
     return served
+
+
+def _adds(*, idempotent: bool) -> ToolAnnotations:
+    """Nothing is ever overwritten, so no tool destroys."""
+    return ToolAnnotations(
+        read_only_hint=False, destructive_hint=False, idempotent_hint=idempotent, open_world_hint=False
+    )
 
 
 def _briefing(root: Path) -> str:

@@ -31,6 +31,8 @@ def main(brain: Brain, query: tuple[str, ...], **options: Any) -> Result:
     Ask about a subject, a name, two names, a period, or a kind of thing such as decisions or lessons.
     An episode's id shows it whole.
     """
+    if query == ("-h",):
+        return Result(None, click.get_current_context().get_help())
     hits = brain.memory.recall(" ".join(query), **options)
     parts = (str(hit).rpartition("\n") for hit in hits)
     return Result(hits, [f"{text}\n{dim(citation)}" for text, _, citation in parts] or "Nothing was found.")

@@ -221,6 +221,7 @@ def test_a_merge_that_brings_a_forgotten_line_back_does_not_revive_it(brain, tmp
     for each in (brain, other):
         each.memory.ingest([{"id": "both", "text": "Both heard about the otter."}])
     other.memory.ingest([{"id": "theirs", "text": "Only one heard about the otter cubs."}])
+    taken = other.statements.add("A picture hides the safe", episode="private")
     brain.memory.forget("private")
     for each in (brain, other):
         each.tick()
@@ -231,6 +232,9 @@ def test_a_merge_that_brings_a_forgotten_line_back_does_not_revive_it(brain, tmp
     assert found(other, "heron") == []
     assert files_holding(other, "heron") == []
     assert sorted(hit.id for hit in other.memory.recall("otter")) == ["both", "theirs"]
+    assert found(other, "picture") == []
+    other.tick()
+    assert other.statements.get(taken.id).state == "retired"
 
 
 def test_a_tick_removes_a_forgotten_line_that_a_checkout_restored(brain):

@@ -6,7 +6,17 @@ from brain._concepts.episodes.model import EPISODES, FOLDER, TYPED, Draft, Episo
 from brain._store.mind import Mind
 from brain._store.offer import Offer
 
-__all__ = ["EPISODES", "TYPED", "Draft", "Episode", "RecallSettings", "keep", "read", "settle"]
+__all__ = [
+    "EPISODES",
+    "TYPED",
+    "Draft",
+    "Episode",
+    "RecallSettings",
+    "is_forgotten",
+    "keep",
+    "read",
+    "settle",
+]
 
 
 def keep(mind: Mind, draft: Draft) -> str:
@@ -22,6 +32,11 @@ def read(mind: Mind, ids: Sequence[str]) -> dict[str, Episode]:
 
     with index.opened(mind) as db:
         return index.current(db, ids)
+
+
+def is_forgotten(mind: Mind, id: str) -> bool:
+    entry = mind.store.get(EPISODES, id)
+    return entry is not None and entry.state == "forgotten"
 
 
 def settle(mind: Mind) -> None:

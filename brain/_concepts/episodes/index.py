@@ -178,7 +178,7 @@ def _restate(mind: Mind, db: sqlite3.Connection, ids: list[str]) -> None:
     """Work out until when each line of these episodes counted."""
     query = f"SELECT id, n, hash, recorded, until FROM episodes WHERE id {IN_LIST} ORDER BY id, recorded, n"
     logged = {each.id: each.hash for each in arrivals.items(mind, EPISODES, ids) if each.state == "kept"}
-    updates = []
+    updates: list[tuple[float, int]] = []
     for id, group in groupby(db.execute(query, (as_list(ids),)).fetchall(), itemgetter(0)):
         if len(rows := list(group)) > 1 or (rows[0][2], rows[0][4]) != (logged.get(id), STILL):
             updates += zip(_ends(rows, logged.get(id)), (row[1] for row in rows), strict=True)

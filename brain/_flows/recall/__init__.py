@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from brain._concepts.episodes import TYPED, RecallSettings, index
+from brain._concepts.episodes import TYPED, RecallSettings, index, is_forgotten
 from brain._concepts.episodes.searching import Scope
 from brain._concepts.statements import Statement, ledger
 from brain._flows.recall import learned, passages
@@ -63,7 +63,9 @@ def _hits(
         summary, episodes = passages.overview(db, scope.during(question.period), limit)
     else:
         summary, episodes = [], passages.found(db, question, scope, limit, embedder)
-    known = _cited(db, facts, facts.answer(question, embedder), scope.labels, limit)
+    # A statement that a pull brought may come from an episode that was forgotten here.
+    stated = [pair for pair in facts.answer(question, embedder) if not is_forgotten(mind, pair[1].episode)]
+    known = _cited(db, facts, stated, scope.labels, limit)
     if not (then or scope.labels or question.period):
         known += learned.answer(mind, question, embedder)
     return summary + _merged(known, [*islice(passages.as_hits(episodes, question, facts), limit)], limit)
