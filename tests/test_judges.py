@@ -258,6 +258,7 @@ def test_a_brain_cannot_name_a_judge(drafted, program):
         ("judge:\n  url: http://localhost:1/v1", "needs a `model`"),
         ("judge:\n  preset: claude\n  command: x", "exactly one"),
         ("judge:\n  preset: claude\n  key: abc", "unknown field `key`"),
+        ("judges:\n  preset: claude", "Did you mean `judge`"),
         ("judge: [", "cannot be read"),
     ],
 )

@@ -146,6 +146,13 @@ def test_statements_and_their_dates_come_from_episodes(brain):
     assert brain.questions.list() == []
 
 
+def test_an_episode_whose_source_changed_is_asked_about_again(brain):
+    brain.memory.ingest([{"id": "notes", "text": "Nothing yet"}])
+    answer(brain, "statements", {"statements": []})
+    brain.memory.ingest([{"id": "notes", "text": "We chose Postgres"}])
+    assert "Postgres" in asked(brain, "statements").evidence[0]
+
+
 def test_one_remark_in_two_wordings_is_no_reason_for_a_draft(brain, clock):
     say(brain, clock, PNPM[0])
     answer(brain, "statements", {"statements": [found(text="Use pnpm always", aspect="directive")]})

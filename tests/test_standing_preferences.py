@@ -73,7 +73,10 @@ def test_a_rule_that_points_back_keeps_what_it_points_at():
         ("Always use pnpm", "Use pnpm, not npm", False),
         ("Always use pnpm", "Never use pnpm in Docker images", False),
         ("Never push to main", "Don't push to main", False),
-        ("Never commit without tests", "Always commit with tests", False),
+        ("Never push without running tests", "Always run tests before pushing", False),
+        ("Don't forget to sign release tags", "Always sign release tags", False),
+        ("I dislike water and avoid scuba diving", "I dislike scuba diving", False),
+        ("Snapshot tests are banned", "We use snapshot tests", True),
     ],
 )
 def test_opposed_statements(one, other, opposed):

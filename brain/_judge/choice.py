@@ -65,7 +65,7 @@ class Judges(Choice, frozen=True):
 
 
 def chosen() -> Judges | None:
-    """None leaves everything to the rules. `BRAIN_JUDGE` overrides the user's file."""
+    """None leaves everything to the rules. `BRAIN_JUDGE` overrides the user's file, but not its caps."""
     match os.environ.get("BRAIN_JUDGE", ""):
         case _ if os.environ.get("BRAIN_CHILD"):
             return None  # A judge that runs `brain tick` must not start another.
@@ -74,7 +74,8 @@ def chosen() -> Judges | None:
         case "rules":
             return None
         case "claude" | "codex" as preset:
-            return Judges(preset=preset)
+            caps = user_config.section("judge", Judges) or Judges(preset=preset)
+            return Judges(preset, calls_per_pass=caps.calls_per_pass, calls_per_day=caps.calls_per_day)
         case other:
             raise BrainError(
                 f"BRAIN_JUDGE is {other!r}, but must be rules, claude or codex. "

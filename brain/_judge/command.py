@@ -13,7 +13,7 @@ import msgspec
 from brain._judge.choice import Choice
 from brain._judge.trouble import BadReplyError, NoCreditError, UnavailableError, says_no_credit
 
-# With no tools and no hooks, evidence that reads like an order can do nothing.
+# No hooks, and as few tools as each allows: evidence can read like an order.
 _CLAUDE = [
     "claude",
     "-p",

@@ -10,7 +10,8 @@ _NO_CREDIT = re.compile(
     r"credit[ _]balance(?: is too low|_exhausted)|insufficient[ _](?:quota|credits?|funds|balance)"
     r"|billing_error|(?:spend|usage)[ _]limit[ _](?:exceeded|reached)|exceeded your current quota"
     r"|(?:hit|reached) your (?:[\w-]{1,20} ){0,3}(?:usage |spend |spending )?limit"
-    r"|requires more credits|out of (?:credits|extra usage)|402 payment required",
+    r"|requires more credits|out of (?:credits|extra usage)|402 payment required"
+    r"|check your plan and billing",
     re.IGNORECASE,
 )
 

@@ -17,13 +17,22 @@ def path() -> Path:
 
 def section(name: str, shape: type[T]) -> T | None:
     """One top-level section of the user's file, checked against its shape. None if it is not there."""
-    found = _sections().get(name)
-    if found is None:
+    sections = _sections()
+    if (found := sections.get(name)) is None:
+        _refuse_near_miss(name, [str(key) for key in sections if key != name])
         return None
     try:
         return msgspec.convert(found, shape, strict=False)
     except msgspec.ValidationError as error:
         raise BrainError(f"{path()}: in `{name}`: {error}") from None
+
+
+def _refuse_near_miss(name: str, others: list[str]) -> None:
+    if others:
+        from difflib import get_close_matches
+
+        if near := get_close_matches(name, others, n=1, cutoff=0.8):
+            raise BrainError(f"{path()}: `{near[0]}` is not a section. Did you mean `{name}`?")
 
 
 def _sections() -> dict[str, object]:

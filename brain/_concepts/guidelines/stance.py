@@ -5,19 +5,23 @@ from typing import NamedTuple
 
 from brain._likeness import words
 
-# Words that say how strongly something is meant, and nothing about what.
+# Words that say how strongly or how widely something is meant, and nothing about what.
 _EMPHASIS = frozenset(
     words("""
         absolutely always anymore anything aversion avoid despise detest dislike due enjoy ever find future
         going forward hate instead interested involve like loathe longer love much never now only please
         prefer preference rather really refuse stand stop strictly strong strongly use want
+        codebase project repo team
     """)
 )
 _AGAINST = re.compile(
-    r"\b(never|not|no|do(?:es)?n'?t|(?:should|must|ca)n'?t|cannot|avoid|stop|quit|dislike|hate|despise|detest"
-    r"|loathe|refuse|aversion|instead of|rather than|over)\b"
+    r"\b(?:never|not|no|do(?:es)?n'?t|(?:should|must|ca)n'?t|cannot|avoid|stop|quit|dislike|hate|despise"
+    r"|detest|loathe|refuse|aversion|allergic|phobia|against|banned|forbidden)\b"
 )
-_CLAUSE_END = re.compile(r"[,;.!] | but ")
+_INSTEAD = re.compile(r"\b(?:instead of|rather than|over)\b")
+# "Never push without tests" and "don't forget the tests" both agree with "always test before a push".
+_HEDGED = re.compile(r"\b(?:without|unless|until|except|other than|anything but|forget|hesitate|skip)\b")
+_CLAUSE_END = re.compile(r"[,;.!] |(?<!anything) but ")
 _SAME_THING = 0.7
 
 
@@ -38,11 +42,15 @@ def stance(text: str) -> Stance:
     wanted: set[str] = set()
     shunned: set[str] = set()
     for clause in _CLAUSE_END.split(text.lower().replace("’", "'")):
-        before, *after = _AGAINST.split(clause)
-        wanted.update(subject_words(before))
-        # A second negation turns the first round: "never use tabs instead of spaces".
-        for turn, part in enumerate(after[1::2]):
-            (wanted if turn % 2 else shunned).update(subject_words(part))
+        main, *alternatives = _INSTEAD.split(clause)
+        before, *banned = _AGAINST.split(main)
+        if len(banned) > 1 or (banned and _HEDGED.search(clause)):
+            continue
+        # With nothing after it, the word judges what came before: "mocks are banned".
+        after = subject_words("".join(banned))
+        (shunned if banned and not after else wanted).update(subject_words(before))
+        shunned.update(after)
+        (wanted if banned else shunned).update(subject_words(" ".join(alternatives)))
     return Stance(frozenset(wanted - shunned), frozenset(shunned - wanted))
 
 

@@ -23,6 +23,7 @@ class Standing(NamedTuple):
 # Wraps an order without changing it: "make sure you always…", "I want you to never…".
 _ASKING = re.compile(
     r"(?:(?:make|be) sure (?:to|that you|you)|i(?: want|'d like| would like| need) you to"
+    r"|(?:can|could) you (?:remember|note|(?:update|add to|note in) \S+) that"
     r"|let'?s(?= always| never| agree)"
     r"|(?:can|could|would|will) (?:you|we)(?= (?:please )?(?:always|never|stop|make it a rule)))"
     r"(?: please)? "

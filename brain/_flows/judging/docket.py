@@ -48,7 +48,7 @@ class Docket(Struct, frozen=True):
     def waiting(self, topics: Sequence[Topic] = TOPICS) -> Iterator[Case]:
         """Each question is made when its turn comes, from the state as it is then."""
         for topic in topics:
-            for subject in list(topic.subjects(self.mind, _Answered(self.db, topic.name))):
+            for subject in topic.subjects(self.mind, _Answered(self.db, topic.name)):
                 if matter := self._matter(topic, subject):
                     yield Case(topic, subject, matter)
 

@@ -1,15 +1,18 @@
 """The question of which statements a few episodes hold, and since when each is true."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import islice
 from typing import Literal
 
 from brain._concepts import episodes
 from brain._concepts.episodes import EPISODES, Episode
+from brain._concepts.guidelines.stance import subject_words
 from brain._concepts.statements import SPLIT_ASPECTS, Claim
 from brain._concepts.statements.model import SplitAspect, WholeAspect
 from brain._flows import asserting
+from brain._flows.drafting.evidence import ASPECTS
 from brain._flows.drafting.noting import claims_in
 from brain._flows.judging.matter import Matter, Subject, Topic
 from brain._judge.question import EVIDENCE_CHARACTERS, Answer, Question, check_cited, check_line
@@ -19,6 +22,7 @@ from brain._store.mind import Mind
 ASKED_FOR = timedelta(days=30)  # After an episode was taken in.
 TOGETHER = 6
 MOST_STATEMENTS = 40
+_PAGE = 600
 
 _TASK = f"""\
 List the facts and preferences in these texts that will still matter in a month, each as one sentence \
@@ -44,16 +48,24 @@ class Extracted(Answer, frozen=True):
 
 
 def _unread(mind: Mind, answered: Container[str]) -> Iterator[Subject]:
-    """Short episodes of one session go together, for context. The latest sessions come first."""
-    recent = mind.store.items(EPISODES, since=mind.now() - ASKED_FOR)
-    ids = [each.id for each in recent if each.id not in answered]
+    """Oldest first. Each is known by its id and its hash, so that one whose source changed comes again."""
+    logged = mind.store.mutations(collection=EPISODES.name, since=mind.now() - ASKED_FOR)
+    hashes = {each.target: (each.create or each.set or {}).get("hash") for each in logged}
+    ids = (id for id, hash in hashes.items() if hash and f"{id} {hash}" not in answered)
+    while page := list(islice(ids, _PAGE)):
+        for run in _runs(episodes.read(mind, page).values()):
+            keys = [f"{each.id} {each.hash}" for each in run]
+            yield from (tuple(keys[start : start + TOGETHER]) for start in range(0, len(keys), TOGETHER))
+
+
+def _runs(read: Iterable[Episode]) -> Iterable[list[Episode]]:
+    """Short episodes of one session go together, for context."""
     runs = defaultdict(list)
-    for each in sorted(episodes.read(mind, ids).values() if ids else (), key=lambda each: (each.ts, each.id)):
+    for each in sorted(read, key=lambda each: (each.ts, each.id)):
         if each.source != episodes.TYPED:
             is_long = len(_shown(each)) > EVIDENCE_CHARACTERS // TOGETHER
-            runs[each.session, each.id if is_long else ""].append(each.id)
-    for run in reversed(runs.values()):
-        yield from (tuple(run[start : start + TOGETHER]) for start in range(0, len(run), TOGETHER))
+            runs[each.session, each.id if is_long else ""].append(each)
+    return runs.values()
 
 
 def _shown(episode: Episode) -> str:
@@ -65,8 +77,9 @@ def _author(episode: Episode) -> str:
 
 
 def _extract(mind: Mind, subject: Subject) -> Matter | None:
-    kept = episodes.read(mind, subject)
-    if not (read := [kept[id] for id in subject if id in kept]):
+    ids = [key.rpartition(" ")[0] for key in subject]
+    kept = episodes.read(mind, ids)
+    if not (read := [kept[id] for id in ids if id in kept]):
         return None
 
     def check(answer: Extracted) -> None:
@@ -79,8 +92,7 @@ def _extract(mind: Mind, subject: Subject) -> Matter | None:
     def apply(answer: Extracted) -> None:
         for found in answer.statements:
             episode = read[found.evidence - 1]
-            # Rewording what the rules recorded would make one remark look like two.
-            if not (found.aspect in ("preference", "directive") and claims_in(episode)):
+            if not _is_recorded(found, episode):
                 asserting.state(mind, _claim(found, episode), said_at=episode.ts)
 
     by_rules = [
@@ -90,6 +102,12 @@ def _extract(mind: Mind, subject: Subject) -> Matter | None:
     ]
     evidence = [_shown(episode) for episode in read]
     return Matter(Question("statements", read[0].id, _TASK, evidence, Extracted(by_rules), check), apply)
+
+
+def _is_recorded(found: Found, episode: Episode) -> bool:
+    """To reword a preference that the rules took would make one remark look like two."""
+    taken = {word for claim in claims_in(episode) for word in subject_words(claim.text)}
+    return found.aspect in ASPECTS and not taken.isdisjoint(subject_words(found.text))
 
 
 def _claim(found: Found, episode: Episode) -> Claim:
