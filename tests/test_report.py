@@ -168,6 +168,13 @@ def test_the_headline_claims_a_change_once_a_receipt_shows_one(brain, clock):
     assert "1 mistake is now rarer." in Page(brain.report())["header"]
 
 
+def test_the_headline_does_not_hide_a_mistake_that_has_grown(brain):
+    record = {"failed_before": 1, "chances_before": 30, "failed_since": 9, "chances_since": 10}
+    add_by_hand(brain.path / "weights/lessons.json", "lessons", {"worse": {"summary": "Worse."} | record})
+
+    assert "1 mistake is more common." in Page(brain.report())["header"]
+
+
 def test_imported_mistakes_keep_their_dates_without_the_activity(brain, clock):
     clock.advance(days=200)
     brain.observe(days_of_failures(0, 1, 100))

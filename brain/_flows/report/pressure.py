@@ -19,6 +19,7 @@ DAYS = 14
 
 _BEFORE, _AFTER, _MARGIN = timedelta(hours=9), timedelta(hours=3), timedelta(minutes=40)
 _HEADROOM = 2  # In thresholds. One burst must not flatten the rest.
+_MOST_RISES = 80  # On a busy day, fewer hours are shown.
 _MOST_COLUMNS = 400
 _MOST_DOTS = 100
 _SAMPLES_A_HALF_LIFE, _HALF_LIVES_DRAWN = 4, 8
@@ -43,10 +44,11 @@ def over_time(mind: Mind) -> Pressure | None:
         return None
     # A spike is over within the hour, so on an axis of days it would be a hairline.
     around = trace.firings[-1].at if trace.firings else rises[-1][0]
-    rises = [(at, level) for at, level in rises if around - _BEFORE <= at <= around + _AFTER]
-    times = [around, *(at for at, _ in rises)]
-    highest = max([trace.threshold, *(level for _, level in rises)])
+    near = [(at, level) for at, level in rises if around - _BEFORE <= at <= around + _AFTER][-_MOST_RISES:]
+    times = [around, *(at for at, _ in near)]
     start, end = min(times) - _MARGIN, min(max(times) + _MARGIN, now)
+    rises = [(at, level) for at, level in rises if start <= at <= end]
+    highest = max([trace.threshold, *(level for _, level in rises)])
     frame = charts.frame(start, end, min(highest, _HEADROOM * trace.threshold), ticks=6)
     chart = _chart(trace, frame, rises)
     return Pressure(chart, _daily(trace, since), around, trace.firings[::-1], is_cut=highest > frame.top)
