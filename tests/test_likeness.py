@@ -13,6 +13,7 @@ from brain._likeness import scores, words
         ("billing service", "src/billing_service.py"),
         ("http server", "HTTPServer"),
         ("websocket", "WebSocket"),
+        ("timed out", "Timeouts"),
         ("url", "URLs"),
         ("cafe resume Lodz strasse", "Café résumé Łódź Straße"),
         ("api", "ＡＰＩ"),

@@ -82,6 +82,7 @@ def test_what_is_unrelated_or_earlier_changes_no_file(brain, clock, happen):
         (QUESTION, "message", "Good news. I fixed the staging deploy timeout. Lunch?"),
         ("Add a --quiet flag to the importer", "commit", "feat(importer): quiet flag\n\nIt hides progress."),
         ("Thumbnails are not rotated", "commit", "Rotate thumbnails by their EXIF tag"),
+        ("Why can guests not log in?", "commit", "Fix guest login"),
         ("Start the indexer at boot", "commit", "Start the indexer at boot"),
         ("数据库连接超时", "commit", "修复数据库连接超时"),
     ],

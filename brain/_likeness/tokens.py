@@ -25,6 +25,8 @@ _UNSPACED = re.compile("([\u0e01-\u0e4e]+|[\u3041-\u3096]+|[\u30a1-\u30fa\u30fc]
 _TOKEN = re.compile("[\\w\u0900-\u0963\u0966-\u0e4e]+")
 # readFile, utf8Decoder and HTTPServer have a joint; URLs and IPv6 have none.
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
+_PHRASES = "time out, log out, set up, clean up, start up, sign up, roll back, fall back, shut down"
+_COMPOUNDS = {phrase.replace(" ", ""): phrase.split() for phrase in _PHRASES.split(", ")}
 _LONGEST_WORD = 64
 _PIECE = 1000  # Normalising takes quadratic time on a long run of marks.
 
@@ -54,7 +56,8 @@ def stems(token: str) -> tuple[str, ...]:
     folded = (part.casefold().translate(_STROKED)[:_LONGEST_WORD] for part in parts)
     # A stemmer must not be shared between threads, and a new one is cheap.
     stemmer = Stemmer.Stemmer("english", 0)
-    return tuple(stemmer.stemWords([word for word in folded if word and word not in STOP_WORDS]))
+    found = stemmer.stemWords([word for word in folded if word and word not in STOP_WORDS])
+    return tuple(word for stem in found for word in (*_COMPOUNDS.get(stem, ()), stem))
 
 
 def _unaccented(text: str) -> str:

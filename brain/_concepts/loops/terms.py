@@ -1,6 +1,7 @@
 """The terms by which a question and the activity are compared, and what each one weighs."""
 
 import math
+import re
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ Terms = frozenset[str]
 # Cutting stems lets `config` meet `configuration`, which no stemmer does.
 _TERM_LENGTH = 6
 _PARTICLES = {"back", "down", "out", "up"}  # So `timed out` meets `timeout`.
+_LOG_IN = re.compile(r"\b[Ll]og(?:s|ged|ging)? in\b")  # `in` is too common to be one of them.
 _FILLER_WEIGHT = 0.3
 _UNSEEN_TEXTS = 20  # Keeps a handful of texts from making their own words look common.
 
@@ -19,7 +21,7 @@ _UNSEEN_TEXTS = 20  # Keeps a handful of texts from making their own words look 
 def terms(text: str) -> Terms:
     """Numbers and ids stay whole, since two that begin alike have nothing else in common."""
     found: list[str] = []
-    for word in words(text):
+    for word in words(_LOG_IN.sub("login", text) if " in" in text else text):
         found.append(found.pop() + word if found and word in _PARTICLES else word)
     return frozenset([word[:_TERM_LENGTH] if word.isalpha() else word for word in found])
 
