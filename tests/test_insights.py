@@ -197,6 +197,15 @@ def test_more_ordinary_work_changes_no_file(brain, found):
     assert tracked(brain) == before
 
 
+def test_a_tick_does_not_recount_for_one_more_hit(brain, clock, found):
+    found(*auth_time_outs())
+    clock.advance(hours=1)
+    brain.observe(auth_time_outs(8))
+    brain.tick()
+    assert brain.insights.list()[0].counts["hits"] == 6
+    assert brain.insights.search()[0].counts["hits"] == 7
+
+
 def test_a_tick_searches_at_most_every_ten_minutes(brain, clock, found):
     found()
     brain.observe(auth_time_outs())

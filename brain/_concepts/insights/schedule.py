@@ -22,7 +22,7 @@ def search_if_due(mind: Mind) -> None:
     if last is None or not last <= mind.now() < last + timedelta(minutes=rest):
         from brain._concepts.insights.searching import search
 
-        search(mind)
+        search(mind, exact=False)
 
 
 def prune(mind: Mind) -> None:

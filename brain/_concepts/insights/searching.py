@@ -1,7 +1,7 @@
 """A search: bring the observations up to date, find what they show, and record it."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 from msgspec import Struct
@@ -17,6 +17,7 @@ from brain._store.activity import Event
 from brain._store.mind import Mind
 
 _EXAMPLES = 3
+_LONGEST_LAG = timedelta(days=7)
 
 
 class _Window(Struct):
@@ -26,7 +27,8 @@ class _Window(Struct):
     observations: list[Observation] = []
 
 
-def search(mind: Mind) -> None:
+def search(mind: Mind, *, exact: bool = True) -> None:
+    """Unless `exact`, counts may lag, so that a known trouble does not change the files at every tick."""
     settings, end = mind.settings(InsightSettings), mind.activity.end()
     window = _caught_up(mind, settings, end)
     known = {each.id: each for done in (False, True) for each in mind.store.items(INSIGHTS, finished=done)}
@@ -35,7 +37,7 @@ def search(mind: Mind) -> None:
     new = [
         _insight(mind, id, each)
         for id, each in islice(found.items(), settings.most)
-        if _is_news(each, known.get(id))
+        if _is_news(each, known.get(id), exact)
     ]
     gone = [each for each in known.values() if each.id not in found and _has_faded(mind, each)]
     if new or gone:
@@ -73,13 +75,16 @@ def _keep(mind: Mind, window: _Window, searched: datetime | None) -> None:
     )
 
 
-def _is_news(finding: Finding, known: Insight | None) -> bool:
+def _is_news(finding: Finding, known: Insight | None, exact: bool) -> bool:
     """Only another hit is worth a change to a tracked file. One more call that worked is not."""
     if known is None or known.state == "faded" or not known.examples:
         return True
     latest = datetime.fromtimestamp(finding.events[-1].at, UTC)
-    same_hits = finding.counts["hits"] == known.counts.get("hits") and latest == known.examples[-1].ts
-    return latest >= known.examples[-1].ts and not (same_hits and finding.confident == known.confident)
+    newer, hits, counted = latest - known.examples[-1].ts, finding.counts["hits"], known.counts.get("hits", 0)
+    if newer < timedelta(0):
+        return False  # Another machine has seen more.
+    changed = (bool(newer) or hits != counted) if exact else (newer > _LONGEST_LAG or hits >= 2 * counted)
+    return changed or finding.confident != known.confident
 
 
 def _has_faded(mind: Mind, insight: Insight) -> bool:
