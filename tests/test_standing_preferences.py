@@ -39,6 +39,7 @@ def test_a_taste_is_a_preference(taste):
         "why do we never cache this",
         "naming conventions",
         "use the staging bucket",
+        "add unit tests for billing",
         "don't add tests for now",
         "I prefer the second one",
         "it always crashes on start",

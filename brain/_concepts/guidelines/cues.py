@@ -24,7 +24,7 @@ _MOODS = [
     # from now on; our convention is; ... is forbidden
     (8, rf"\b{g.FOR_GOOD}"),
     (6, rf"(?<!about )\b(?:our|house|team|my) (?:\w+ )?{g.CUSTOM}(?: here)?(?: (?:is|are|to|that)\b|:)"),
-    (6, rf"^(?:the |new |general |golden |we have a )?{g.CUSTOM}(?: here)?(?: is)?(?: (?:to|that)\b|:)"),
+    (6, rf"^(?:the |new |general |golden |we have a )?{g.CUSTOM}(?: here is\b|(?: is)?(?: (?:to|that)\b|:))"),
     (6, rf"\b(?:is|are) {g.BANNED}|^call me\b|^you(?:'re| are) not allowed"),
     # never push; we usually squash; this project uses
     (5, rf"{_CLAUSE}(?:always|never|{g.NOT} ever),? (?:ever )?(?:`|{_PRESENT}\w*(?<![^s]s)\b)"),
@@ -38,11 +38,11 @@ _MOODS = [
     (4, rf"^{g.BARE}\S* (?:goes|belongs|lives) (?:in|under|through)\b"),
     (4, rf"(?:{_CLAUSE}|\bthat )we (?:{g.NOT} |only |all )?(?:(?!get\b){g.ACT}|like|do\b)"),
     # don't mock; no semicolons; errors are returned; use tabs
-    (3, rf"{_CLAUSE}(?:{g.NOT} (?:ever )?(?!worry){_PRESENT}|no need to|no more )"),
+    (3, rf"{_CLAUSE}(?:(?:don'?t|do not|let'?s not) (?!worry){_PRESENT}|no need to|no more )"),
     (3, rf"^we (?:{g.NOT} |only )?(?!only|\w+n'?t\b){_PRESENT}"),
-    (3, rf"\byou must\b|^(?!it\b).* (?:should|must) never {g.ACT}"),
+    (3, rf"\byou (?:must|should not|shouldn'?t)\b|^(?!it\b).* (?:should|must) never {g.ACT}"),
     (3, rf"{_CLAUSE}no (?!need|idea|problem|worries|thanks|{g.POINTER})(?![^,]*\b{g.REPORTING})[a-z]"),
-    (3, rf"{_CLAUSE}{_KIND} (?:(?:is|are) (?!{g.ING}|{g.AMISS})|{g.NOT}|{g.USUALLY} |only )"),
+    (3, rf"{_CLAUSE}{_KIND} (?:(?:is|are) (?!{g.ING}|{g.AMISS})|{g.USUALLY} |only )|^our \S+ {g.NOT}"),
     (3, rf"^(?:our \S+|{g.PLURAL}) (?:{g.ACT}|happens?)|^(?!it|that|this)\S+ \S+ (?:never|only) {g.ACT_S}"),
     (3, rf"{_CLAUSE}(?:only )?{g.MANNER}"),
     # you should; I want; a PR should; type hints everywhere
@@ -88,6 +88,7 @@ _CUES = [
     (-4, rf"^[^,;:]*\b(?:this|these|those)\b(?! {g.PROJECT})"),
     (-4, r"^[^,;:]*\b(?:it|them|that|there)(?:\W*$|,| (?:to|in|is|as|for)\b)(?<!for it)"),
     (-2, rf"\b{g.UNDER_WAY}"),
+    (-2, rf"^{g.MAKING}(?!.*\b(?:always|never|whenever|every|when|if|before|after|not)\b)"),
     (-2, r"https?:|[@#]\w|\bline \d|\w\(|\.\.\.|\binstead\W*$"),
     (-2, r"\b(?<!that )(?<!what you )(?:was|were|did|didn't|had|got|would|could|will)\b"),
     (-3, r"^.{120}"),

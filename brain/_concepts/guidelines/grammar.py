@@ -76,7 +76,8 @@ FOR_GOOD = _any("""
     from_now_on from_here_on from_this_point_on going_forward moving_forward henceforth next_time
     (?:in|for)_(?:the_)?future(?!_(?:we|i|it)_(?:might|may|could|will|can)|_state) as_a_(?:general_)?rule
     rule_of_thumb ever_again never_again at_all_times under_no_circumstances (?:when|if)_in_doubt
-    no_exceptions (?:when|where)(?:ever)?_(?:possible|we_can|you_can) make_it_a_(?:habit|rule) as_always
+    no_exceptions (?:when|where)(?:ever)?_(?:possible|we_can|you_can) as_a_matter_of_(?:policy|principle)
+    make_it_a_(?:habit|rule) as_always
 """)
 PROJECT = _any("repo repos repository projects? codebase code_base team company org monorepo machine shop")
 CUSTOM = _any("conventions? polic(?:y|ies) rules? style standards? practice preferences? norm guidelines?")
@@ -94,6 +95,7 @@ FOR_NOW = _any("""
 UNDER_WAY = _any(r"""
     let'?s now(?!_on|\W*$) then also again still next(?!_time) above below option same another (?<!just_)fix
 """)
+MAKING = _any("add create build implement update remove delete rename refactor move write document return")
 DOUBT = _any("maybe perhaps might wonder wondering i_think i_guess i_feel not_sure probably seems? in_theory")
 
 DEGREE = r"(?:(?:\w+ly|much|just|do|also|always|still|very|quite) ){0,2}"

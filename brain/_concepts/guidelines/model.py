@@ -25,7 +25,7 @@ class GuidelineSettings(Settings, frozen=True):
     largest_group: Annotated[int, about("Statements behind one draft, at most", least=2)] = 12
     close_by_words: Annotated[float, about("Likeness at which a statement joins a guideline", most=1)] = 0.45
     group_by_words: Annotated[float, about("Likeness at which statements form a group", most=1)] = 0.24
-    close_by_meaning: Annotated[float, about("close_by_words, with embeddings", most=1)] = 0.65
+    close_by_meaning: Annotated[float, about("close_by_words, with embeddings", most=1)] = 0.7
     group_by_meaning: Annotated[float, about("group_by_words, with embeddings", most=1)] = 0.58
 
 
