@@ -176,6 +176,20 @@ def test_what_the_briefing_leaves_out_is_found(brain):
     assert [hit.id for hit in brain.memory.recall("lessons")] == [lesson.id]
 
 
+def test_an_answered_loop_is_found_long_after_the_briefing_dropped_it(brain, clock):
+    loop = brain.loops.close(brain.loops.open("Why is checkout slow?").id, "A missing index")
+    clock.advance(days=60)
+
+    assert texts(brain, "checkout") == [f'Answered: "{loop.question}" by "A missing index"']
+
+
+def test_an_episode_that_is_only_a_statement_is_not_shown_twice(brain):
+    keep(brain, {"id": "prompt", "text": "never mock the database."})
+    rule = brain.statements.add("Never mock the database", aspect="directive", episode="prompt")
+
+    assert [hit.id for hit in brain.memory.recall("database")] == [rule.id]
+
+
 def test_nothing_rejected_forgotten_superseded_or_foreign_comes_back(brain, tmp_path, clock):
     sources = [
         {"id": "wrong", "text": "The harbour closes in winter"},

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from brain._concepts.episodes import TYPED, RecallSettings, index, is_forgotten
 from brain._concepts.episodes.searching import Scope
 from brain._concepts.statements import Statement, ledger
+from brain._concepts.statements.timeline import wording
 from brain._flows.recall import learned, passages
 from brain._flows.recall import question as reading
 from brain._flows.recall.facts import Facts, time_asked
@@ -68,7 +69,9 @@ def _hits(
     known = _cited(db, facts, stated, scope.labels, limit)
     if not (then or scope.labels or question.period):
         known += learned.answer(mind, question, embedder)
-    return summary + _merged(known, [*islice(passages.as_hits(episodes, question, facts), limit)], limit)
+    shown = {(hit.episode, wording(hit.text)) for _, hit in known}
+    adding = (each for each in episodes if (each.id, wording(each.text[:4_000])) not in shown)
+    return summary + _merged(known, [*islice(passages.as_hits(adding, question, facts), limit)], limit)
 
 
 def _facts(mind: Mind, scope: Scope, when: datetime) -> Facts:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from brain._concepts.loops import LOOPS
+from brain._concepts.loops import LOOPS, Loop
 from brain._concepts.pathways import PATHWAYS, Pathway
 from brain._flows.recall import matching
 from brain._flows.recall.hits import Hit
@@ -36,13 +36,21 @@ def _everything(mind: Mind) -> list[Hit]:
     )
     briefed = {line.id for line in lines}
     hits = [Hit(kind=line.kind, id=line.id, text=line.text) for line in lines]
-    quiet = (loop for loop in mind.store.items(LOOPS) if loop.id not in briefed)
-    hits += [
-        Hit(kind="loop", id=loop.id, text=f"Open question: {quote(loop.question, 200)}") for loop in quiet
-    ]
+    loops = mind.store.items(LOOPS) + mind.store.items(LOOPS, finished=True)
+    hits += [_loop(loop) for loop in loops if loop.id not in briefed and (loop.is_live or loop.answer)]
     return hits + [
         _pathway(each) for each in mind.store.items(PATHWAYS) if not (each.id in briefed or each.lesson)
     ]
+
+
+def _loop(loop: Loop) -> Hit:
+    question = quote(loop.question, 200)
+    text = (
+        f"Open question: {question}"
+        if loop.is_live
+        else f"Answered: {question} by {quote(loop.answer or '', 200)}"
+    )
+    return Hit(kind="loop", id=loop.id, text=text)
 
 
 def _pathway(pathway: Pathway) -> Hit:
