@@ -1,13 +1,13 @@
-"""Git's merge driver for state files: `python -m cortex._merge BASE OURS THEIRS PATH`."""
+"""Git's merge driver for state files and reflexes: `python -m cortex._merge BASE OURS THEIRS PATH`."""
 
 import sys
 from pathlib import Path
 
-from brain._flows.syncing import merge_state_file
+from brain._flows.merging import merge_file
 
 if __name__ == "__main__":
     base, ours, theirs, name = sys.argv[1:]
     try:
-        merge_state_file(Path(base), Path(ours), Path(theirs), name)
+        merge_file(Path(base), Path(ours), Path(theirs), name)
     except ValueError as error:
         sys.exit(f"plainbrain cannot merge {name}: {error}")

@@ -91,6 +91,52 @@ def test_sync_retries_a_lost_race(brain, clone, remote, tmp_path):
     assert brain.pathways.get("habit:a").fires == 3
 
 
+def thresholds(brain):
+    return next(each.values for each in brain.reflexes.list() if each.name == "timing")
+
+
+def test_two_machines_tune_one_reflex(brain, clone):
+    there = clone()
+    brain.reflexes.tune("timing", "too noisy")
+    there.reflexes.tune("timing", "missed")
+    script = there.path / "reflexes/timing.py"
+    script.write_text(script.read_text().replace("QUIET_FROM = 23", "QUIET_FROM = 21") + "# Mine\n")
+    sync(brain, there)
+    assert tracked(brain) == tracked(there)
+    assert script.read_text().endswith("# Mine\n")
+    assert thresholds(brain)["QUIET_FROM"] == 21
+    assert (thresholds(brain)["URGENT"], thresholds(brain)["GAP_MINUTES"]) in [(0.75, 40), (0.65, 20)]
+
+
+def test_two_edits_to_a_reflexs_code_are_left_to_a_person(brain, clone):
+    there = clone()
+    for number, each in enumerate((brain, there)):
+        script = each.path / "reflexes/timing.py"
+        script.write_text(script.read_text() + f"print({number})\n")
+    brain.history.sync()
+    with pytest.raises(BrainError, match=r"timing\.py changed both"):
+        there.history.sync()
+
+
+@pytest.mark.parametrize("tuned_here", [True, False])
+def test_a_clone_that_checked_out_nothing_still_joins(brain, clone, remote, tmp_path, tuned_here):
+    git(remote, "symbolic-ref", "HEAD", "refs/heads/master")  # As a plain `git init --bare` leaves it.
+    git(tmp_path, "clone", "--quiet", remote, ".brain")
+    there = Brain.init(tmp_path / ".brain")
+    (brain if tuned_here else there).reflexes.tune("timing", "too noisy")
+    sync(brain, there)
+    assert there.pathways.get("habit:a").fires == 1
+    assert thresholds(brain)["URGENT"] == thresholds(there)["URGENT"] == 0.75
+
+
+def test_sync_does_not_start_a_second_branch(clone, remote):
+    there = clone()
+    git(there.path, "branch", "-m", "master")
+    with pytest.raises(BrainError, match="git branch -m main"):
+        there.history.sync()
+    assert git(remote, "branch").split() == ["*", "main"]
+
+
 def test_a_conflict_in_the_users_own_file_merges_nothing(brain, clone):
     there = clone()
     for number, each in enumerate((brain, there)):

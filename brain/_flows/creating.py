@@ -36,8 +36,8 @@ def create(path: Path, clock: Clock | None, *, in_project: bool) -> Mind:
             stacklevel=3,
         )
     if git.available():
-        if is_new and not in_project and not (root / ".git").exists():
-            git.run(root, "-c", "init.defaultBranch=main", "init", "--quiet", "--template=")
+        if is_new and not in_project:
+            _start_repository(root)
         _set_up_git(root)
         committing.commit(mind)
     return mind
@@ -69,7 +69,16 @@ def _attributes(mind: Mind) -> list[str]:
         "* text=auto eol=lf",
         *(f"/{pattern} merge=union" for pattern in appended),
         *(f"/{name} merge=plainbrain" for name in state_files),
+        "/reflexes/* merge=plainbrain",
     ]
+
+
+def _start_repository(root: Path) -> None:
+    """Every brain begins on `main`, also in an empty clone, or two machines would never meet."""
+    if not (root / ".git").exists():
+        git.run(root, "init", "--quiet", "--template=")
+    if git.ask(root, "rev-parse", "--verify", "HEAD") is None:
+        git.run(root, "symbolic-ref", "HEAD", "refs/heads/main")
 
 
 def _set_up_git(root: Path) -> None:

@@ -1,5 +1,6 @@
 """Sharing a brain through a git remote."""
 
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 
@@ -7,11 +8,8 @@ from msgspec import Struct
 
 from brain._flows import changes, committing, tick
 from brain._flows.changes import Change
-from brain._flows.opening import offers
 from brain._senses.errors import BrainError, InputError
 from brain._store import git
-from brain._store.layout import Document
-from brain._store.merge import merge
 from brain._store.mind import Mind
 
 ATTEMPTS = 5
@@ -60,19 +58,7 @@ def sync(mind: Mind, remote: str | None, before_first_push: Callable[[Outgoing],
         if _push(root, name or url, branch, may_lose=attempts_left > 0):
             break
     _remember(root, name, url, branch)
-    tick.settle(mind)
     return Synced(url, received, sent)
-
-
-def merge_state_file(base: Path, ours: Path, theirs: Path, name: str) -> None:
-    """Leaves the result in `ours`, as git expects of a driver."""
-    layouts = {file: each.layout for offer in offers() for each in offer.collections for file in each.files}
-    layout = next((layouts[file] for file in layouts if f"/{name}".endswith(f"/{file}")), None)
-    if layout is None:
-        raise ValueError("it is not a state file that this version knows")
-    texts = [path.read_text(encoding="utf-8-sig") for path in (base, ours, theirs)]
-    merged = merge(*(layout.parse(text) if text.strip() else Document([], {}) for text in texts))
-    ours.write_bytes(layout.render(merged).encode())
 
 
 def _remote(root: Path, remote: str | None) -> tuple[str | None, str]:
@@ -99,10 +85,22 @@ def _fetch(root: Path, remote: str, branch: str) -> str | None:
     try:
         git.run(root, "fetch", "--quiet", "--no-recurse-submodules", "--", remote, f"refs/heads/{branch}")
     except git.GitError as error:
-        if "couldn't find remote ref" in str(error):
-            return None
-        raise
+        if "couldn't find remote ref" not in str(error):
+            raise
+        _refuse_another_branch(root, remote, branch)
+        return None
     return git.run(root, "rev-parse", "FETCH_HEAD").strip()
+
+
+def _refuse_another_branch(root: Path, remote: str, branch: str) -> None:
+    """Two machines on branches of their own would each sync without error, and share nothing."""
+    heads = git.run(root, "ls-remote", "--heads", "--", remote).splitlines()
+    names = [line.partition("refs/heads/")[2] for line in heads]
+    if names and branch not in names:
+        raise BrainError(
+            f"This brain is on the branch {branch}, but the remote has only {', '.join(names[:5])}.\n"
+            f"If it holds the same brain, run `git branch -m {shlex.quote(names[0])}` in {root} first."
+        )
 
 
 def _merge(mind: Mind, theirs: str | None) -> list[Change]:
@@ -112,6 +110,7 @@ def _merge(mind: Mind, theirs: str | None) -> list[Change]:
             raise BrainError(next(iter(mind.store.broken.values())))
         if git.is_midway(root) or git.is_locked(root):
             raise BrainError(f"Git is in the middle of something in {root}. Finish or abort that, then sync.")
+        tick.settle(mind)  # A threshold that was edited by hand is logged before it meets the other side's.
         committing.commit(mind)
         if theirs is None or git.ask(root, "merge-base", "--is-ancestor", theirs, "HEAD") is not None:
             return []
@@ -123,6 +122,7 @@ def _merge(mind: Mind, theirs: str | None) -> list[Change]:
             git.ask(root, "merge", "--abort")
             raise _unmergeable(root, sorted(conflicts - state_files), failure)
         mind.store.catch_up()
+        tick.settle(mind)
         if git.is_midway(root):
             git.run(root, "add", "--all")
             summary = changes.tally(changes.described(mind, incoming)) or "no new mutations"

@@ -1,0 +1,43 @@
+"""Git's merge driver, for state files and reflexes."""
+
+from importlib.resources import files as package_files
+from pathlib import Path, PurePosixPath
+
+from brain._concepts.reflexes import block, scripts
+from brain._flows.opening import offers
+from brain._store import git
+from brain._store.layout import Document
+from brain._store.merge import merge
+
+
+def merge_file(base: Path, ours: Path, theirs: Path, name: str) -> None:
+    """Leaves the result in `ours`, as git expects. Raises ValueError if a person has to settle it."""
+    if (path := PurePosixPath(name)).parent.name == scripts.FOLDER:
+        _merge_reflex(base, ours, theirs, path.name)
+    else:
+        _merge_state_file(base, ours, theirs, name)
+
+
+def _merge_state_file(base: Path, ours: Path, theirs: Path, name: str) -> None:
+    layouts = {file: each.layout for offer in offers() for each in offer.collections for file in each.files}
+    layout = next((layouts[file] for file in layouts if f"/{name}".endswith(f"/{file}")), None)
+    if layout is None:
+        raise ValueError("it is not a state file that this version knows")
+    texts = [path.read_text(encoding="utf-8-sig") for path in (base, ours, theirs)]
+    merged = merge(*(layout.parse(text) if text.strip() else Document([], {}) for text in texts))
+    ours.write_bytes(layout.render(merged).encode())
+
+
+def _merge_reflex(base: Path, ours: Path, theirs: Path, name: str) -> None:
+    """The thresholds merge by name and the rest by line. Where both moved a number, the log decides later."""
+    shipped = package_files("_brain_starter") / scripts.FOLDER / name
+    if not base.stat().st_size and shipped.is_file():  # Brains that were started apart.
+        base.write_bytes(shipped.read_bytes())
+    texts = {path: path.read_bytes().decode() for path in (base, ours, theirs)}
+    old, mine, yours = ({each.name: each.value for each in block.thresholds(text)} for text in texts.values())
+    values = yours | {key: value for key, value in mine.items() if value != old.get(key)}
+    for path, text in texts.items():
+        path.write_bytes(block.patched(text, values).encode())
+    labels = ("-L", "ours", "-L", "base", "-L", "theirs")
+    if git.ask(Path.cwd(), "merge-file", *labels, str(ours), str(base), str(theirs)) is None:
+        raise ValueError("both sides changed the same lines")
