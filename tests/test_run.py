@@ -171,8 +171,33 @@ def test_the_fallback_works_while_there_is_no_credit(brain, agent, script, proje
     assert brain.runs.start(broke, fallback=broke).stop.breaker == "credit"
 
 
+@pytest.mark.parametrize(
+    ("said", "outcome"),
+    [
+        ("Transfer failed: insufficient funds in the test account", "failed"),
+        ("AssertionError: expected Insufficient balance", "failed"),
+        ("API Error: 402 Insufficient Balance", "no credit"),
+        ("Insufficient funds. Please add credits to your account", "no credit"),
+    ],
+)
+def test_money_in_the_work_is_not_the_providers(brain, script, said, outcome):
+    add(brain, "work")
+    assert outcomes(brain.runs.start(script(f"echo '{said}'; exit 1"))) == [outcome]
+
+
+def test_a_task_that_only_sounds_like_no_credit_holds_up_no_other(brain, script, clock):
+    game, other = add(brain, "Mend the arcade game", "work")
+    agent = script(f'[ "$BRAIN_TASK" != {game} ] || {{ echo "Player is out of credits"; exit 1; }}')
+    tries = []
+    for half_hour in range(17):
+        tries += [half_hour for each in brain.runs.start(agent).attempts if each.task == game]
+        clock.advance(minutes=30)
+    assert tries == [0, 1, 2, 4, 8, 16]
+    assert (brain.board.get(other).state, brain.board.get(game).failures) == ("done", 0)
+
+
 def test_an_echoed_prompt_is_no_report_of_credit(brain, script):
-    add(brain, "Handle insufficient funds")
+    add(brain, "Handle insufficient credits")
     assert outcomes(brain.runs.start(script("cat >&2; exit 1"))) == ["failed"]
 
 

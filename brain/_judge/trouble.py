@@ -7,7 +7,10 @@ from brain._senses.mask import mask
 from brain._senses.text import one_line
 
 _NO_CREDIT = re.compile(
-    r"credit[ _]balance(?: is too low|_exhausted)|insufficient[ _](?:quota|credits?|funds|balance)"
+    r"credit[ _]balance(?: is too low|_exhausted)|insufficient[ _](?:quota|credits?)"
+    # Banks and wallets say these too, so they need a provider's status code or advice beside them.
+    r"|\b402\b.{0,80}insufficient[ _](?:funds|balance)"
+    r"|insufficient[ _](?:funds|balance).{0,80}(?:credits|billing|recharge|\b402\b)"
     r"|billing_error|(?:spend|usage)[ _]limit[ _](?:exceeded|reached)|exceeded your current quota"
     r"|(?:hit|reached) your (?:[\w-]{1,20} ){0,3}(?:usage |spend |spending )?limit"
     r"|requires more credits|out of (?:credits|extra usage)|402 payment required"

@@ -95,6 +95,22 @@ def release(mind: Mind, id: str, why: str) -> Task:
         )
 
 
+def pause(mind: Mind, id: str) -> Task:
+    """Put a task back after a report of no credit.
+
+    From the second report on it also rests. The words may come from the task's own work, and it must not
+    then hold up the others for ever.
+    """
+    with mind.transaction() as tx:
+        task = find_open(mind, id)
+        changes: dict[str, object] = {"state": "ready"} if task.state == "active" else {}
+        if task.pauses:
+            changes["rests_until"] = tx.now + rest_after(task.pauses, mind.settings(BoardSettings))
+        return tx.change(
+            TASKS, task.id, "release", f"{task.title}: no credit", set=changes, add={"pauses": 1}
+        )
+
+
 def fail(mind: Mind, id: str, reason: str) -> Task:
     with mind.transaction() as tx:
         task, reason = find_open(mind, id), _result(reason) or "no reason was given"
@@ -103,7 +119,7 @@ def fail(mind: Mind, id: str, reason: str) -> Task:
         if task.state == "active":
             changes["state"] = "ready"
         said = f"{task.title}: {one_line(reason)}"
-        return tx.change(TASKS, task.id, "fail", said, set=changes, add={"failures": 1})
+        return tx.change(TASKS, task.id, "fail", said, set=changes, unset=["pauses"], add={"failures": 1})
 
 
 def end(mind: Mind, id: str, state: str, result: str) -> Task:

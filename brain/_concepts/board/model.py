@@ -35,6 +35,7 @@ class Task(Struct, frozen=True, rename="camel"):
     created_at: Time | None = None
     failures: int = 0
     last_failure: str | None = None
+    pauses: int = 0  # Tries that ended in a report of no credit, since the last failure.
     rests_until: Time | None = None
     result: str | None = None
     ended_at: Time | None = None
@@ -67,7 +68,7 @@ TASKS = Collection(
     archive="operations/board-archive.json",
     finished=("done", "cancelled"),
     dropped="cancelled",
-    kept=("failures", "episode"),
+    kept=("failures", "pauses", "episode"),
     routine=("start", "release", "recorded"),
     adopt=lambda fields: {"state": "ready"} | fields,
 )

@@ -130,7 +130,7 @@ def next_turn(mind: Mind) -> Turn:
 def report_failure(mind: Mind, id: str, reason: str) -> Task:
     if not says_no_credit(reason):
         return ending.fail(mind, id, reason)
-    task = changes.release(mind, changes.find_open(mind, id).id, "no credit")
+    task = changes.pause(mind, id)
     credit.pause(mind, credit.AGENT)
     return task
 
