@@ -13,10 +13,10 @@ from brain._concepts import pathways
 from brain._concepts.board import TASKS, Task, changes
 from brain._concepts.breakers.session import Stop
 from brain._flows.project import project_of
-from brain._flows.work import commands, credit, ending, process, stimuli, waking
+from brain._flows.work import commands, credit, ending, stimuli, waking
 from brain._flows.work.governing import BUSY, Governor, Turn, governing, idle
 from brain._judge.trouble import says_no_credit
-from brain._senses import sessions
+from brain._senses import process, sessions
 from brain._senses.errors import BrainError
 from brain._senses.mask import mask
 from brain._senses.text import one_line, visible
@@ -139,6 +139,8 @@ class _Runner(Struct):
         try:
             with stimuli.own_work(self.mind, limit):
                 return process.execute(words, stdin, _project(self.mind), env, limit.total_seconds())
+        except OSError as error:
+            raise BrainError(f"{words[0]} cannot be started: {error.strerror}.") from None
         finally:
             self.mind.expire()
 
@@ -154,11 +156,11 @@ class _Runner(Struct):
             if task.state == "done":
                 outcome, detail = "done", task.result or ""
             elif task.failures > started.failures:
-                outcome, detail = "failed", task.last_failure or ""
+                outcome, detail = "failed", task.last_failure or "no reason was given"
             elif task.state != "active":
                 outcome, detail = "withdrawn", f"It was made {task.state} meanwhile."
             elif outcome == "no credit":
-                changes.release(self.mind, task.id, "no credit")
+                changes.pause(self.mind, task.id)
             elif outcome == "done":
                 ending.end(self.mind, task.id, "done", detail)
             else:
@@ -167,7 +169,8 @@ class _Runner(Struct):
                 once = (
                     f"{task.id} {started.failures} {self.mind.now():%FT%T}"  # The task's event is its cause.
                 )
-                pathways.record(self.mind, PATHWAY, ok=outcome == "done", note=task.title, once=once)
+                note = task.title if outcome == "done" else f"{task.title}: {detail.splitlines()[-1]}"
+                pathways.record(self.mind, PATHWAY, ok=outcome == "done", note=note, once=once)
         return outcome, detail
 
 

@@ -6,16 +6,11 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
-from pathlib import Path
+from io import BufferedIOBase
 from tempfile import TemporaryFile
-from typing import IO
-
-from msgspec import Struct
-
-from brain._senses.errors import BrainError
 
 GRACE_SECONDS = 5
-TAIL_BYTES = 100_000
+TAIL_BYTES = 1_000_000
 
 # No handler runs after `kill -9`, but the pipe to this program closes, and it then ends the group.
 _WATCHDOG = """
@@ -27,13 +22,17 @@ os.killpg(group, signal.SIGKILL)
 """
 
 
-class Exit(Struct, frozen=True):
-    status: int | None  # None after a time-out.
-    output: str
-    errors: str
+class Exit:
+    """A command's status, which is None after a time-out, and the end of what it printed."""
+
+    def __init__(self, status: int | None, output: str, errors: str) -> None:
+        self.status, self.output, self.errors = status, output, errors
 
 
-def execute(words: list[str], stdin: str, cwd: Path, env: Mapping[str, str], seconds: float) -> Exit:
+def execute(
+    words: list[str], stdin: str, cwd: os.PathLike[str], env: Mapping[str, str], seconds: float
+) -> Exit:
+    """Raises OSError if the command cannot be started."""
     # Files rather than pipes, which a child left in the background would hold open.
     with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
         given.write(stdin.encode())
@@ -41,13 +40,10 @@ def execute(words: list[str], stdin: str, cwd: Path, env: Mapping[str, str], sec
         with ExitStack() as stack:
             watchdog = stack.enter_context(_watchdog())
             stack.callback(watchdog.kill)
-            try:
-                process = subprocess.Popen(
-                    words, stdin=given, stdout=output, stderr=errors, cwd=cwd, env=env, start_new_session=True
-                )
-            except OSError as error:
-                raise BrainError(f"{words[0]} cannot be started: {error.strerror}.") from None
-            stack.callback(_end_group, process)
+            process = subprocess.Popen(
+                words, stdin=given, stdout=output, stderr=errors, cwd=cwd, env=env, start_new_session=True
+            )
+            stack.callback(_end_group if os.name == "posix" else subprocess.Popen.kill, process)
             assert watchdog.stdin
             os.write(watchdog.stdin.fileno(), b"%d" % process.pid)
             status = None
@@ -78,6 +74,6 @@ def _end_group(process: subprocess.Popen[bytes]) -> None:
         process.wait()
 
 
-def _tail(file: IO[bytes]) -> str:
+def _tail(file: BufferedIOBase) -> str:
     file.seek(max(file.seek(0, os.SEEK_END) - TAIL_BYTES, 0))
     return file.read().decode(errors="replace")
