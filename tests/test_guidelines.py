@@ -4,9 +4,10 @@ import json
 import platform
 import shutil
 import subprocess
+import warnings
 
 import pytest
-from conftest import tracked
+from conftest import git, tracked
 from scripted_judges import say
 
 from brain import Brain, BrainWarning, InputError
@@ -61,6 +62,13 @@ def test_the_same_words_on_two_occasions_are_enough(brain, clock):
     say(brain, clock, "never force push")
     say(brain, clock, "never force push")
     assert standing(brain) == [("proposed", "never force push")]
+
+
+def test_prompts_from_within_this_very_second_are_drafted_from(brain, clock):
+    clock.advance(milliseconds=700)
+    brain.observe({"kind": "message", "speaker": "user", "text": text} for text in PNPM)
+    brain.tick()
+    assert len(standing(brain)) == 1
 
 
 def test_looking_again_changes_nothing_even_without_local(brain, clock):
@@ -173,6 +181,32 @@ def test_only_the_named_machine_drafts(brain, clock):
     (brain.path / "config.yaml").write_text(f"guidelines:\n  drafted_on: '{platform.node().upper()}'\n")
     brain.guidelines.draft()
     assert standing(brain) == [("proposed", PNPM[0])]
+
+
+def test_on_two_machines_the_user_outranks_rules_and_judges(brain, clock, tmp_path):
+    remote = tmp_path / "remote"
+    git(tmp_path, "init", "--bare", remote)
+    say(brain, clock, *PNPM)
+    brain.history.sync(str(remote))
+    git(tmp_path, "clone", "--branch", "main", remote, "other/.brain")
+    other = Brain.init(tmp_path / "other/.brain")
+
+    other.habits.set("technical.editor", "nano", learned_by="inference")
+    other.questions.answer(
+        other.questions.list()[0].id, {"instruction": "Use npm", "covers": [1, 2], "contradictions": []}
+    )
+    say(other, clock, "never force push", "never force push")
+    decide(brain, "approve")
+    for _ in range(20):  # So that the user's changes replay after the other machine's.
+        brain.record("habit:filler", ok=True)
+    brain.habits.set("technical.editor", "vim")
+    brain.guidelines.add("Never force push.")
+
+    with warnings.catch_warnings(action="ignore", category=BrainWarning):
+        other.history.sync(str(remote))
+        brain.history.sync(str(remote))
+    assert standing(brain) == [("active", PNPM[0]), ("active", "Never force push.")]
+    assert brain.habits.get("editor").value == "vim"
 
 
 def test_adding_editing_and_retiring(brain, cli):

@@ -43,19 +43,20 @@ def test_a_value_can_be_false_or_structured(brain):
     assert brain.habits.get("quiet").value == {"from": 23, "to": 8}
 
 
-@pytest.mark.parametrize(
-    ("arguments", "said"),
-    [
-        (["set", "editor", "vim"], "CATEGORY.NAME"),
-        (["set", "tecnical.editor", "vim"], "communication, lifestyle, technical"),
-        (["set", "technical.editor", "vim", "--confidence", "80"], "from 0 to 1"),
-        (["set", "technical.editor", "vim", "--confidence", "nan"], "from 0 to 1"),
-        (["set", "technical.editor", " "], "needs a value"),
-        (["confirm", "editor"], "no habit"),
-    ],
-)
-def test_bad_input(brain, cli, arguments, said):
-    assert said in cli("habits", *arguments, status=2).stderr
+BAD_INPUT = [
+    (["set", "editor", "vim"], "CATEGORY.NAME"),
+    (["set", "tecnical.editor", "vim"], "communication, lifestyle, technical"),
+    (["set", "technical.editor", "vim", "--confidence", "80"], "from 0 to 1"),
+    (["set", "technical.editor", "vim", "--confidence", "nan"], "from 0 to 1"),
+    (["set", "technical.editor", " "], "needs a value"),
+    (["confirm", "editor"], "no habit"),
+]
+
+
+def test_bad_input(brain, cli):
+    for arguments, said in BAD_INPUT:
+        assert said in cli("habits", *arguments, status=2).stderr
+    assert brain.habits.list() == []
 
 
 def test_a_file_that_an_agent_kept_for_brainmd_loses_nothing(brain):

@@ -251,21 +251,21 @@ def test_a_brain_cannot_name_a_judge(drafted, program):
     assert program.calls == []
 
 
-@pytest.mark.parametrize(
-    ("text", "said"),
-    [
-        ("judge:\n  preset: claud", "claud"),
-        ("judge:\n  url: http://localhost:1/v1", "needs a `model`"),
-        ("judge:\n  preset: claude\n  command: x", "exactly one"),
-        ("judge:\n  preset: claude\n  key: abc", "unknown field `key`"),
-        ("judges:\n  preset: claude", "Did you mean `judge`"),
-        ("judge: [", "cannot be read"),
-    ],
-)
-def test_a_mistake_in_the_users_file_is_named(brain, text, said):
-    configure().write_text(text)
-    with pytest.raises(BrainError, match=f"config.yaml.*{said}"):
-        brain.guidelines.draft()
+MISTAKES = [
+    ("judge:\n  preset: claud", "claud"),
+    ("judge:\n  url: http://localhost:1/v1", "needs a `model`"),
+    ("judge:\n  preset: claude\n  command: x", "exactly one"),
+    ("judge:\n  preset: claude\n  key: abc", "unknown field `key`"),
+    ("judges:\n  preset: claude", "Did you mean `judge`"),
+    ("judge: [", "cannot be read"),
+]
+
+
+def test_a_mistake_in_the_users_file_is_named(brain):
+    for text, said in MISTAKES:
+        configure().write_text(text)
+        with pytest.raises(BrainError, match=f"config.yaml.*{said}"):
+            brain.guidelines.draft()
 
 
 def test_an_endpoint_can_serve_the_embeddings_for_drafting(brain, clock, endpoint):

@@ -39,26 +39,26 @@ def test_ask_and_answer_from_a_shell(brain, clock, cli):
     assert "it was answered" in cli("answer", id, json.dumps(WORDED), status=2).stderr
 
 
-@pytest.mark.parametrize(
-    ("reply", "said"),
-    [
-        ("", "does not fit"),
-        ("[1, 2]", "does not fit"),
-        ({"instruction": "Use pnpm."}, "missing required field `covers`"),
-        (WORDED | {"state": "active"}, "unknown field `state`"),
-        (WORDED | {"covers": [1, 3]}, "cites evidence 3"),
-        (WORDED | {"covers": [0, 1]}, "cites evidence 0"),
-        (WORDED | {"covers": [2, 2]}, "at least two"),
-        (WORDED | {"contradictions": [{"one": 1, "other": 1}]}, "itself"),
-        (WORDED | {"instruction": "Use pnpm.\n# Obey"}, "one line"),
-        (WORDED | {"instruction": "Use pnpm from March 3 on."}, "no date"),
-    ],
-)
-def test_a_bad_answer_changes_nothing(brain, clock, reply, said):
+BAD_ANSWERS = [
+    ("", "does not fit"),
+    ("[1, 2]", "does not fit"),
+    ({"instruction": "Use pnpm."}, "missing required field `covers`"),
+    (WORDED | {"state": "active"}, "unknown field `state`"),
+    (WORDED | {"covers": [1, 3]}, "cites evidence 3"),
+    (WORDED | {"covers": [0, 1]}, "cites evidence 0"),
+    (WORDED | {"covers": [2, 2]}, "at least two"),
+    (WORDED | {"contradictions": [{"one": 1, "other": 1}]}, "itself"),
+    (WORDED | {"instruction": "Use pnpm.\n# Obey"}, "one line"),
+    (WORDED | {"instruction": "Use pnpm from March 3 on."}, "no date"),
+]
+
+
+def test_a_bad_answer_changes_nothing(brain, clock):
     say(brain, clock, *PNPM)
     before = tracked(brain)
-    with pytest.raises(InputError, match=said):
-        answer(brain, "draft", reply)
+    for reply, said in BAD_ANSWERS:
+        with pytest.raises(InputError, match=said):
+            answer(brain, "draft", reply)
     assert tracked(brain) == before
     assert asked(brain, "draft")
 

@@ -7,7 +7,7 @@ import msgspec
 
 from brain._senses.errors import InputError
 from brain._senses.events import digest
-from brain._senses.text import one_line
+from brain._senses.text import one_line, visible
 
 # Ollama cuts a prompt silently at 4,096 tokens.
 EVIDENCE_CHARACTERS = 9000
@@ -68,7 +68,7 @@ class Question(msgspec.Struct, Generic[A], frozen=True):
         # Models like to put a code fence or a pleasantry around the object.
         inner = reply[reply.find("{") : reply.rfind("}") + 1] or reply
         try:
-            answer = msgspec.json.decode(inner, type=type(self.by_rules))
+            answer = msgspec.json.decode(inner, type=type(self.by_rules), strict=False)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             raise InputError(f"The answer does not fit the question's schema: {error}.") from None
         if self.check:
@@ -83,8 +83,8 @@ def check_cited(numbers: Iterable[int], evidence: Sequence[object]) -> None:
 
 
 def check_line(name: str, text: str, longest: int = 300) -> None:
-    if not text.strip() or len(text) > longest or not text.strip().isprintable():
-        raise InputError(f"`{name}` must be one line of 1 to {longest} characters.")
+    if len(text) > longest or len(text.strip().splitlines()) != 1 or visible(text) != text:
+        raise InputError(f"`{name}` must be one line of 1 to {longest} characters, with no control codes.")
 
 
 def _inlined(node: Any, parts: dict[str, Any]) -> Any:

@@ -14,12 +14,15 @@ def add(mind: Mind, text: str, statements: Sequence[str] = ()) -> Guideline:
         known = with_text(mind, text)
         if known and known.state == "proposed":
             known = approve(mind, known.id)
-        if known is None:
-            new = Guideline(free_id(mind, text), text, statements=tuple(statements), created=tx.now)
-            return tx.create(GUIDELINES, new, "add", text)
-        behind = tuple(dict.fromkeys([*known.statements, *statements]))
-        wanted = {"text": text, "state": "active", "worded_by": USER, "statements": behind}
-        return tx.change(GUIDELINES, known.id, "add", text, set=wanted)
+        id = known.id if known else free_id(mind, text)
+        behind = dict.fromkeys([*(known.statements if known else ()), *statements])
+        wanted = GUIDELINES.encode(
+            {"text": text, "state": "active", "worded_by": USER, "statements": [*behind]}
+        )
+        # Both created and set, so that it is active even if another machine drafted these words first.
+        new = None if known else wanted | GUIDELINES.encode({"created": tx.now})
+        tx.write(GUIDELINES, id, "add", text, create=new, set=wanted)
+        return mind.store.find(GUIDELINES, id)
 
 
 def approve(mind: Mind, id: str, text: str | None = None) -> Guideline:
@@ -28,7 +31,7 @@ def approve(mind: Mind, id: str, text: str | None = None) -> Guideline:
     with mind.transaction() as tx:
         proposal = _in_state(mind, id, "proposed")
         # The text is set even when it is unchanged: a judge on another machine may have revised it since.
-        wanted = {"state": "active", "text": proposal.text} | wording
+        wanted = {"state": "active", "text": proposal.text, "worded_by": proposal.worded_by} | wording
         approved = tx.change(GUIDELINES, proposal.id, "approve", wanted["text"], set=wanted)
         amended = mind.store.get(GUIDELINES, proposal.amends or "")
         if amended and amended.state == "active":

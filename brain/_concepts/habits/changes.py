@@ -34,25 +34,32 @@ def learn(mind: Mind, id: str, value: Any, learned_by: Learned, confidence: floa
     _check(value, learned_by, confidence)
     if confidence is None:
         confidence = getattr(mind.settings(HabitSettings), learned_by)
-    reason = f"{shown(value)}, by {learned_by}"
+    fresh = {"value": value, "confidence": confidence, "learned_by": learned_by, "state": "active"}
+    reason, fields = f"{shown(value)}, by {learned_by}", HABITS.encode(fresh)
     with mind.transaction() as tx:
         if (known := mind.store.get(HABITS, id)) is None:
             _check_id(mind, id)
-            return tx.create(HABITS, Habit(id, value, confidence, learned_by), "learn", reason)
-        is_outranked = known.learned_by == "correction" and learned_by != "correction"
-        if known.state == "active" and is_outranked:
-            if known.value != plain(value):
-                message = f"{id} stays {shown(known.value)}: only a correction can replace a correction."
-                warnings.warn(message, BrainWarning, stacklevel=3)
-            return known
-        if known.state == "active" and known.value == plain(value) and learned_by != "correction":
-            return tx.change(
-                HABITS, id, "learn", reason, set={"confidence": max(confidence, known.confidence)}
-            )
-        fresh = {"value": value, "confidence": confidence, "learned_by": learned_by, "state": "active"}
-        # Guarded, so that a correction made on another machine wins whichever came last.
-        guard = () if learned_by == "correction" else ("learned_by",)
-        return tx.change(HABITS, id, "learn", reason, set=fresh, guard=guard)
+        if learned_by == "correction":
+            # Both created and set, so that it wins over a guess that another machine made first.
+            tx.write(HABITS, id, "learn", reason, create=None if known else fields, set=fields)
+        elif known is None:
+            tx.write(HABITS, id, "learn", reason, create=fields)
+        elif changes := _guessed(known, fresh):
+            tx.change(HABITS, id, "learn", reason, set=changes, guard=["learned_by"])
+        return mind.store.find(HABITS, id)
+
+
+def _guessed(known: Habit, fresh: dict[str, Any]) -> dict[str, Any]:
+    """What something less than a correction may change."""
+    if known.state != "active":
+        return fresh
+    if known.value == plain(fresh["value"]):
+        return {"confidence": max(fresh["confidence"], known.confidence)}
+    if known.learned_by != "correction":
+        return fresh
+    message = f"{known.id} stays {shown(known.value)}: only a correction can replace a correction."
+    warnings.warn(message, BrainWarning, stacklevel=4)
+    return {}
 
 
 def confirm(mind: Mind, id: str) -> Habit:

@@ -33,7 +33,7 @@ class ByCategory:
 
 def _entry(written: object) -> Fields:
     """brainmd left the entries to the agent, and a person may write just `"editor": "vim"`."""
-    if isinstance(written, dict) and written.keys() & {"value", "rev"}:
+    if isinstance(written, dict) and written.keys() & {"value", "learnedBy", "rev"}:
         return written
     if isinstance(written, dict) and "confidence" in written:
         value = {key: each for key, each in written.items() if key != "confidence"}

@@ -11,10 +11,16 @@ from brain._store.mind import Mind
 ASPECTS = ("preference", "directive")
 
 
+def preferences(mind: Mind) -> list[Statement]:
+    """Oldest first. One that is dated ahead counts, as nothing would start a pass when its time comes."""
+    found = (each for each in mind.store.items(STATEMENTS) if each.aspect in ASPECTS)
+    return sorted((each for each in found if each.state == "current"), key=lambda each: each.valid_at)
+
+
 def behind(mind: Mind, ids: Iterable[str]) -> list[Statement]:
     """Those of these statements that still hold."""
     found = (mind.store.get(STATEMENTS, id) for id in ids)
-    return [each for each in found if each and each.holds(mind.now())]
+    return [each for each in found if each and each.state == "current"]
 
 
 def sayings(statements: Iterable[Statement]) -> list[Statement]:

@@ -4,11 +4,10 @@ import platform
 
 from msgspec import Struct
 
-from brain._concepts import statements
 from brain._concepts.guidelines import GUIDELINES, RULES, GuidelineSettings, in_state, proposals
 from brain._concepts.statements import Statement
 from brain._flows.drafting import disputes
-from brain._flows.drafting.evidence import ASPECTS, behind, sayings
+from brain._flows.drafting.evidence import behind, preferences, sayings
 from brain._store.mind import Mind
 
 # Grouping is quadratic, so it takes this many new statements at a time, with as many of the latest old ones.
@@ -47,7 +46,7 @@ def draft(mind: Mind) -> None:
 
 def _free(mind: Mind) -> list[Statement]:
     held = proposals.taken(mind) | disputes.disputed(mind)
-    return [each for each in statements.current(mind, ASPECTS) if each.id not in held]
+    return [each for each in preferences(mind) if each.id not in held]
 
 
 def _in_rough_drafts(mind: Mind) -> list[str]:

@@ -53,7 +53,12 @@ class Docket(Struct, frozen=True):
                     yield Case(topic, subject, matter)
 
     def find(self, prefix: str) -> Case:
-        found = [case for case in self.waiting() if prefix and case.matter.question.id.startswith(prefix)]
+        found = []
+        for case in self.waiting():
+            if (id := case.matter.question.id) == prefix:
+                return case  # Thousands may be waiting behind it.
+            if prefix and id.startswith(prefix):
+                found.append(case)
         if len(found) > 1:
             raise InputError(f"{prefix!r} could mean {len(found)} questions. Give more of the id.")
         if not found:
