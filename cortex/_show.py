@@ -49,7 +49,7 @@ def columns(rows: Iterable[Sequence[str]]) -> list[str]:
 
 
 def first_of(names: Sequence[str], most: int) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} others" if len(names) > most else "")
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def change_lines(changes: "Iterable[Change]") -> list[str]:

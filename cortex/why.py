@@ -13,30 +13,22 @@ from cortex._command import Result, command
 from cortex._show import bold, dim
 
 RUN = 4  # Of a longer run of like changes, the first and the last few are shown.
-ACTORS = {"user": "", "tick": " by a tick", "hook": " from a hook", "run": " in a run"}
+# The rest are regular verbs.
 VERBS = {
     "neurogenesis": "Began",
     "outcome": "Tried",
-    "strengthen": "Strengthened",
-    "weaken": "Weakened",
     "hold": "Reviewed",
-    "decay": "Decayed",
-    "prune": "Pruned",
-    "adjust": "Adjusted",
-    "adopt": "Adopted",
-    "edit": "Edited",
     "undo": "Undone",
-    "learn": "Learned",
     "fix": "Fix found",
-    "repeat": "Repeated",
-    "chance": "Met again",
-    "retire": "Retired",
-    "revive": "Revived",
-    "open": "Opened",
-    "resonate": "Resonated",
-    "close": "Closed",
-    "archive": "Archived",
+    "repeat": "Mistake",
+    "chance": "No mistake",
+    "trigger": "Trigger",
+    "stop": "Set to stop",
+    "forget": "Forgotten",
+    "withdraw": "Withdrawn",
+    "classify": "Classified",
 }
+_CALLS = {"chance": "repeat"}  # A lesson's failures and successes alternate, and make one run.
 
 
 @command("why", example="brain why habit:read-first")
@@ -54,11 +46,11 @@ def _tell(story: Story) -> Iterator[str]:
     )
     yield bold(f"{story.kind.capitalize()} {story.id}") + (f": {one_line(str(about), 400)}" if about else "")
     shown: set[str] = set()
-    for _, alike in groupby(story.turns, key=lambda turn: turn.change.type):
+    for _, alike in groupby(story.turns, key=lambda turn: _CALLS.get(turn.change.type, turn.change.type)):
         turns = list(alike)
         yield from _turn(turns[0], shown)
         if len(turns) > RUN + 1:
-            yield dim(f"{'':18}… {len(turns) - RUN} more like it …")
+            yield dim(f"{'':18}… {len(turns) - RUN} more: see `brain log {story.id}` …")
             turns = turns[-RUN:]
         for turn in turns[1:]:
             yield from _turn(turn, shown)
@@ -68,16 +60,17 @@ def _tell(story: Story) -> Iterator[str]:
 
 def _turn(turn: Turn, shown: set[str]) -> Iterator[str]:
     change = turn.change
-    verb, actor = (
-        VERBS.get(change.type, change.type.capitalize()),
-        ACTORS.get(change.actor, f" by {change.actor}"),
-    )
+    actor = "" if change.actor == "user" else dim(f" ({change.actor})")
     overruled = "" if turn.applied else " (no effect: another change came first)"
     when = dim(f"{change.timestamp:%Y-%m-%d %H:%M}")
-    yield f"{when}  {verb}{actor}: {one_line(change.reason, 300)}{overruled}"
+    yield f"{when}  {_verb(change.type)}{actor}: {one_line(change.reason, 300)}{overruled}"
     for event in [event for event in turn.evidence if event.id not in shown][:RUN]:
         shown.add(event.id)
         yield dim(f"{'':20}{_evidence(event)}")
+
+
+def _verb(type: str) -> str:
+    return VERBS.get(type) or f"{type.removesuffix('ed').removesuffix('e').capitalize()}ed"
 
 
 def _evidence(event: Event) -> str:

@@ -5,9 +5,11 @@ import shlex
 import sys
 from contextlib import suppress
 from pathlib import Path
+from string import hexdigits
 
 from brain._flows import changes
-from brain._senses.text import one_line
+from brain._flows.changes import Change
+from brain._senses.text import count, one_line
 from brain._store import git, log
 from brain._store.mind import Mind
 from brain._store.mutation import AlteredLineError, Mutation, TornLineError, unseal
@@ -38,14 +40,29 @@ def _message(mind: Mind, names: list[str]) -> str:
     news = changes.news(mind, staged)
     named = {change.id for change in news}
     told = news + changes.described(mind, (mutation for mutation in staged if mutation.id not in named))
-    headline = [change for change in news if change.kind != "reflection"] or told
-    lesson = next((change for change in headline if change.type == "learn"), None)
-    subject = str(headline[0]) if len(headline) == 1 else changes.tally(headline)
-    subject = f"Learn: {lesson.reason}" if lesson else subject
     body = [f"- {change}" for change in told[:LISTED]]
     if len(staged) > LISTED:
         body.append(f"- and {len(staged) - LISTED} more: see `brain log`")
-    return "\n".join([one_line(subject[0].upper() + subject[1:], 72), "", *body])
+    return "\n".join([one_line(_subject(news, told), 72), "", *body])
+
+
+def _subject(news: list[Change], told: list[Change]) -> str:
+    """The one thing that a person would most want to know."""
+    if lesson := next((each for each in news if (each.kind, each.type) == ("lesson", "learn")), None):
+        return f"Learn: {lesson.reason}"
+    if notable := [each for each in news if each.kind != "reflection"]:
+        first = notable[0]
+        verb = "Start" if first.type == "neurogenesis" else first.type.capitalize()
+        alike = {each.target for each in notable if (each.kind, each.type) == (first.kind, first.type)}
+        if len(alike) > 1:
+            return f"{verb} {count(len(alike), first.kind)}"
+        return f"{verb} {_named(first)}: {first.reason}"
+    return f"Reflect on {news[0].reason}" if news else f"Update {_named(told[0])}: {told[0].reason}"
+
+
+def _named(change: Change) -> str:
+    """An id that is only a hash says nothing to a reader."""
+    return change.kind if set(change.target) <= set(hexdigits) else f"{change.kind} {change.target}"
 
 
 def added_mutations(root: Path, *versions: str) -> list[Mutation]:

@@ -6,6 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from brain._concepts.pathways import PATHWAYS
+from brain._concepts.statements import STATEMENTS
 from brain._flows import changes
 from brain._flows.changes import Change
 from brain._senses.errors import InputError
@@ -102,7 +103,16 @@ def _evidence(mind: Mind, mutation: Mutation) -> list[Event]:
     """The events that a mutation names, wherever it names them."""
     pushed = [push.items for push in (mutation.push or {}).values()]
     ids = dict.fromkeys(_strings([mutation.once, mutation.create, mutation.set, pushed]))
-    return [event for id in ids if len(id) <= 200 and (event := mind.activity.get(id))]
+    found = (
+        mind.activity.get(id) or _said(mind, id) for id in ids if len(id) <= 200 and id != mutation.target
+    )
+    return [event for event in found if event]
+
+
+def _said(mind: Mind, id: str) -> Event | None:
+    """A statement, as the message that it came from."""
+    statement = mind.store.get(STATEMENTS, id)
+    return Event(id, statement.valid_at, "message", text=statement.text) if statement else None
 
 
 def _strings(value: object) -> list[str]:
