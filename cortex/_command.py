@@ -114,6 +114,13 @@ class Group(click.Group):
         examples = [each.example for each in self.commands.values() if isinstance(each, Command)]
         self.epilog = _epilog("\n".join(example.partition("\n")[0] for example in examples[:3]))
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        listing = self.commands.get("list")
+        own = {name for each in self.get_params(ctx) for name in each.opts}
+        theirs = {name for each in (listing.params if listing else ()) for name in each.opts} - own
+        lists = args and args[0].startswith("-") and args[0].partition("=")[0] in theirs
+        return super().parse_args(ctx, ["list", *args] if lists else args)
+
     def invoke(self, ctx: click.Context) -> Any:
         result = super().invoke(ctx)
         if ctx.invoked_subcommand is None:
