@@ -394,3 +394,45 @@ def test_the_commands(agent, cli):
     assert "one command" in cli("lessons", "add", "x", "--trigger", "a && b", status=2).stderr
     cli("lessons", "dismiss", "we-use")
     assert "dismissed" in cli("lessons", "list", "--finished").stdout
+
+
+@pytest.mark.parametrize(
+    ("mistake", "error", "fix"),
+    [
+        ("git log --one-line", "fatal: unrecognized argument: --one-line", "git log --oneline"),
+        ("make", "make: *** No targets specified and no makefile found.  Stop.", "make -C native"),
+        ("sed -i '' s/a/b/ f", "sed: can't read s/a/b/: No such file or directory", "sed -i s/a/b/ f"),
+        ("sed -i s/a/b/ f", 'sed: 1: "f": invalid command code f', "sed -i '' s/a/b/ f"),
+        ("tool show --as=text a", "error: invalid value 'text' for '--as <AS>'", "tool show --as=json a"),
+    ],
+)
+def test_a_small_correction_is_the_fix_and_draws_no_warning(agent, mistake, error, fix):
+    agent.fails(mistake, error)
+    agent.runs(fix)
+    assert agent.lesson().fix == fix
+    assert agent.warned(mistake)
+    assert not agent.warned(fix)
+
+
+def test_a_missing_branch_is_one_lesson_however_git_words_it(agent):
+    agent.fails("git checkout master", "error: pathspec 'master' did not match any file(s) known to git")
+    agent.starts("s2")
+    agent.fails(
+        "git diff master...HEAD", "fatal: ambiguous argument 'master...HEAD': unknown revision or path"
+    )
+    agent.runs("git diff main...HEAD")
+    assert (
+        agent.lesson().text
+        == "Git knows no branch or path `master` here. What worked: `git diff main...HEAD`."
+    )
+    assert agent.warned("git log master..HEAD")
+    assert not agent.warned("git log main..HEAD")
+
+
+def test_a_script_that_was_made_executable_draws_no_warning(agent, project):
+    (project / "ship.sh").write_text("true")
+    agent.fails("./ship.sh", "bash: ./ship.sh: Permission denied", cwd=str(project))
+    agent.lesson()
+    assert agent.warned("./ship.sh", cwd=str(project))
+    (project / "ship.sh").chmod(0o755)
+    assert not agent.warned("./ship.sh", cwd=str(project))

@@ -44,14 +44,15 @@ def cause(command, output, ok=False, cwd="/p/web"):
         (
             "mvn test",
             "requires a project but there is no POM in this directory",
-            "mvn with implied project in /p/web",
+            "mvn in /p/web",
         ),
         ("grep -r x --include=*.c .", "zsh: no matches found: --include=*.c", "any unquoted pattern"),
         ("cd C:\\work\\app", "bash: cd: C:workapp: No such file or directory", "any unquoted backslash"),
         ("ls; echo ====", "zsh:1: === not found", "any equals word"),
         ("for path in a; do wc $path; done", "zsh: command not found: wc", "any reserved variable"),
         ("cd a && make", "The token '&&' is not a valid statement separator", "any and chain"),
-        ("sed -i s/a/b/ f", 'sed: 1: "f": invalid command code f', "sed -i"),
+        ("sed -i s/a/b/ f", 'sed: 1: "f": invalid command code f', "sed with no suffix"),
+        ("sed -i '' s/a/b/ f", "sed: can't read s/a/b/: No such file or directory", "sed with empty suffix"),
         ("cat web/a.js", "cat: web/a.js: No such file or directory", "any doubled path"),
         ("./run.sh", "bash: ./run.sh: Permission denied", "run.sh"),
         (

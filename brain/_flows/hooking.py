@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from brain._concepts import lessons
 from brain._flows import transcripts
 from brain._flows.deadline import OverdueError, at_most
 from brain._flows.offered import briefing, inbox
@@ -55,6 +56,9 @@ def _start(mind: Mind, hook: Hook) -> Answer:
     note = sessions.read_note(str(mind.root), hook.session) if hook.session else {}
     is_new, lost = "given" not in note, hook.lost_context(note)
     if is_new:
+        if hook.attended and not mind.store.read_only:
+            with _part(mind, hook):
+                lessons.retire_installed(mind)
         _tick(mind, hook)
     if not (is_new or lost or not hook.keeps_context):
         return {}
@@ -64,9 +68,9 @@ def _start(mind: Mind, hook: Hook) -> Answer:
 
 def _subagent(mind: Mind, hook: Hook) -> Answer:
     with _part(mind, hook):
-        lessons = briefing.compose(mind, characters=hooks.LONGEST_CONTEXT, sections=[Section.LESSONS])
-        _mark_told(mind, hook, lessons.lessons)
-        return hook.say(lessons.text if lessons.lessons else "")
+        composed = briefing.compose(mind, characters=hooks.LONGEST_CONTEXT, sections=[Section.LESSONS])
+        _mark_told(mind, hook, composed.lessons)
+        return hook.say(composed.text if composed.lessons else "")
     return {}
 
 
@@ -155,8 +159,8 @@ def _report(mind: Mind, hook: Hook, errors: list[str]) -> None:
         sessions.log_error(str(mind.root), hook.name, BrainError(error))
 
 
-def _mark_told(mind: Mind, hook: Hook, lessons: list[str]) -> None:
-    told.mark(str(mind.root), lessons, mind.now(), hook.session, hook.agent, how="briefed")
+def _mark_told(mind: Mind, hook: Hook, ids: list[str]) -> None:
+    told.mark(str(mind.root), ids, mind.now(), hook.session, hook.agent, how="briefed")
 
 
 @contextmanager

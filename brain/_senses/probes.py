@@ -14,10 +14,12 @@ _HARMLESS = {"cd", "pushd", "echo", "pwd", "ls", "cat", "grep", "head", "tail", 
 def probe(name: str, step: Step, earlier: list[Step], path: str | None) -> bool | None:
     """`path` is the first path part that the trigger blames, if it blames one."""
     if name == "program":
-        return _program_missing(step)
+        return program_missing(step.program)
     if step.folder is None or not os.path.isdir(folder := os.path.expanduser(step.folder)):
         return None
-    if name == "glob":
+    if name == "executable":
+        missing = _not_executable(folder, step.words[0])
+    elif name == "glob":
         missing = any(_matches_nothing(folder, pattern) for pattern in globs(step))
     elif path:
         missing = not os.path.lexists(os.path.join(folder, path))
@@ -28,10 +30,15 @@ def probe(name: str, step: Step, earlier: list[Step], path: str | None) -> bool 
     return missing
 
 
-def _program_missing(step: Step) -> bool:
+def program_missing(program: str) -> bool:
     endings = ["", *os.environ.get("PATHEXT", "").split(";")] if os.name == "nt" else [""]
-    files = (os.path.join(folder, step.program + end) for folder in os.get_exec_path() for end in endings)
+    files = (os.path.join(folder, program + end) for folder in os.get_exec_path() for end in endings)
     return not any(os.path.isfile(file) and os.access(file, os.X_OK) for file in files)
+
+
+def _not_executable(folder: str, word: str) -> bool:
+    path = os.path.join(folder, os.path.expanduser(word))
+    return os.path.exists(path) and not os.access(path, os.X_OK)
 
 
 def _belongs_above(folder: str, name: str) -> bool:

@@ -116,6 +116,11 @@ def _uses_bashism(step: Step) -> bool:
     )
 
 
+def _after_in_place(step: Step) -> str | None:
+    """The word after a lone `-i`, which BSD's `sed` takes for a suffix and GNU's does not."""
+    return step.words[step.words.index("-i") + 1] if "-i" in step.words[:-1] else None
+
+
 def _has_bare_backslash(step: Step) -> bool:
     return any(
         "\\" in word and word[0] == bare[0] for word, bare in zip(step.words, step.bare, strict=True) if word
@@ -142,6 +147,7 @@ SHAPES: dict[str, Callable[[Step], object]] = {
     "bang": lambda step: any("!" in word for word in step.words[1:]),
     "continued-line": lambda step: step.simple.continued,
     "doubled-path": doubled_paths,
+    "empty-suffix": lambda step: _after_in_place(step) == "",
     "equals-word": lambda step: step.program != "[[" and any(b[:1] == "=" and b[1:] for b in step.bare),
     "glob": globs,
     "here-document": lambda step: step.simple.document,
@@ -151,6 +157,7 @@ SHAPES: dict[str, Callable[[Step], object]] = {
     "leading-sleep": _leading_sleep,
     "long-leading-sleep": lambda step: _leading_sleep(step, _LONG_SLEEP_SECONDS),
     "multiline-argument": lambda step: any("\n" in word for word in step.words),
+    "no-suffix": lambda step: (_after_in_place(step) or ".")[0] != ".",
     "posix-path-in-script": _names_posix_path,
     "quoted-pattern": lambda step: any(not _is_pattern(step.bare[at]) for at in _program_patterns(step)),
     "quoted-equals": lambda step: any(

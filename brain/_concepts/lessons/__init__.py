@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from brain._concepts.lessons.model import LESSONS, Lesson, LessonSettings
-from brain._concepts.lessons.offers import active, brief, inbox, prune, publish, status
+from brain._concepts.lessons.offers import active, brief, inbox, prune, publish, retire_installed, status
 from brain._store.mind import Mind
 from brain._store.offer import Offer
 
 if TYPE_CHECKING:
     from brain._store.activity import Event
 
-__all__ = ["LESSONS", "Lesson", "LessonSettings", "active", "publish", "under"]
+__all__ = ["LESSONS", "Lesson", "LessonSettings", "active", "publish", "retire_installed", "under"]
 
 
 def under(mind: Mind, events: "Iterable[Event]") -> dict[str, Lesson]:

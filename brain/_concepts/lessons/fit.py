@@ -7,6 +7,7 @@ from brain._concepts.lessons.blame import option_named
 from brain._concepts.lessons.diagnosis import Diagnosis
 from brain._senses import programs
 from brain._senses.programs import head
+from brain._senses.shapes import SHAPES
 from brain._senses.shell import Step
 
 GOOD_ENOUGH = 0.55
@@ -40,6 +41,8 @@ def _by_purpose(found: Diagnosis, step: Step, kept: float) -> float:
     blamed = found.step
     if found.kind == "option":
         return GOOD_ENOUGH if head(step) == head(blamed) and kept >= 0.5 else 0
+    if found.kind == "project" and set(blamed.words) < set(step.words):
+        return 0 if SHAPES["implied-project"](step) else _SAME_PURPOSE  # As `make -C app` does for `make`.
     purpose = programs.purpose(blamed) if found.kind in _NOT_THERE else None
     same = purpose and purpose == programs.purpose(step) and (kept >= 0.5 or not programs.operands(blamed))
     return _SAME_PURPOSE if same else 0
@@ -60,10 +63,10 @@ def _may_replace(found: Diagnosis, step: Step) -> bool:
     return True
 
 
-def _position(step: Step, word: str) -> tuple[str, bool] | None:
-    """Who is given an option: which subcommand, and whether it is passed on behind `--`."""
+def _position(step: Step, word: str) -> tuple[str, str, bool] | None:
+    """How an option is spelled, which subcommand is given it, and whether it is passed on behind `--`."""
     flag = option_named(step, word)
-    return (head(step, before=flag), "--" in step.words) if flag else None
+    return (flag, head(step, before=flag), "--" in step.words) if flag else None
 
 
 def _targets(found: Diagnosis) -> list[str]:
@@ -81,8 +84,10 @@ def _pieces(words: list[str]) -> set[str]:
 
 
 def _respelled(piece: str, names: list[str]) -> str:
-    """Takes `python3` for `python`, and `test:unit` for `test`."""
+    """Takes `python3` for `python`, `test:unit` for `test`, and `main` for `master`."""
     for name in names:
+        if {piece, name} == {"main", "master"}:
+            return name
         short, long = sorted((piece[:40], name[:40]), key=len)
         alike = SequenceMatcher(None, short, long)
         if len(short) > 2 and (short in long or (alike.real_quick_ratio() >= 0.75 and alike.ratio() >= 0.75)):

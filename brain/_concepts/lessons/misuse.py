@@ -115,7 +115,8 @@ def _failing(found: Diagnosis) -> Cause:
 def _like(found: Diagnosis) -> list[Trigger]:
     """Triggers for calls that are like this one, when it is not known which part is to blame."""
     step, command = found.step, head(found.step)
-    if given := next((word for word in step.words[1:] if found.word and found.word in word.split(",")), None):
+    holding = (word for word in step.words[1:] if found.word and found.word in re.split("[,=]", word))
+    if given := next(holding, None):
         return [Trigger(command=command, has=_with_its_flag(step, given))]
     flags = (*sorted(set(programs.flags(step)))[:4], *(["--"] if "--" in step.words else []))
     wrong_words = found.kind in ("arguments", "usage")  # Then the bare command is surely innocent.

@@ -26,6 +26,7 @@ _SELF_EXPLAINING = {
     "folder",
     "glob",
     "ignored",
+    "in-place",
     "shim",
     "translation",
 }
@@ -33,6 +34,7 @@ _SHORT_FIX = 60
 _LONGEST_LINE = 1200
 _PROBED = {
     "program": ", while it is not on PATH",
+    "executable": ", while it is not executable",
     "path": ", if it is not there",
     "glob": ", if it matches nothing",
 }
@@ -61,15 +63,16 @@ class Trigger(Struct, frozen=True, kw_only=True, omit_defaults=True):
     shape: str = ""  # A name in `senses.shapes`.
     folder: str = ""
     path: str = ""  # The first part of a relative path.
-    probe: Literal["", "program", "path", "glob"] = ""
+    probe: Literal["", "program", "executable", "path", "glob"] = ""
     trusted: bool = True  # Whether history says to warn when no probe answers.
 
     def __str__(self) -> str:
+        shape = "" if self.shape == "implied-project" else self.shape  # Its folder says as much.
         parts = {
             "": " ".join([self.command, *self.has]).strip(),
             "without ": " ".join(self.lacks),
             "mentioning ": self.mentions,
-            "with " if self.command else "any ": self.shape.replace("-", " "),
+            "with " if self.command else "any ": shape.replace("-", " "),
             "a path under ": self.path,
             "in ": self.folder,
         }
@@ -118,10 +121,14 @@ class Lesson(Struct, frozen=True, kw_only=True):
         parts = [self.summary + "." if self.summary[-1:].isalnum() else self.summary]
         if self.kind in ("option", "program", "module") and (others := self._others()):
             parts.append(f"Likewise {', '.join(f'`{each}`' for each in others[:5])}.")
+        return one_line(" ".join([*parts, self.remedy]), _LONGEST_LINE)
+
+    @property
+    def remedy(self) -> str:
         crowds = self.kind in _SELF_EXPLAINING and (len(self.fix) > _SHORT_FIX or "…" in self.fix)
-        if self.fix and not (self.fixed_by and crowds):
-            parts.append(f"{'What worked' if self.fixed_by else 'Instead'}: `{self.fix}`.")
-        return one_line(" ".join(parts), _LONGEST_LINE)
+        if not self.fix or (self.fixed_by and crowds):
+            return ""
+        return f"{'What worked' if self.fixed_by else 'Instead'}: `{self.fix}`."
 
     def _others(self) -> list[str]:
         """What its later triggers blame that the summary does not name."""

@@ -92,10 +92,33 @@ def prune(mind: Mind) -> None:
     met = {lesson.id for lesson in mind.store.items(LESSONS, since=mind.now() - timedelta(days=days))}
     for lesson in mind.store.items(LESSONS):
         if lesson.id not in met and not (lesson.pinned or lesson.stop or lesson.kind == "written"):
-            with mind.transaction() as tx:
-                retired = {"state": "retired", "retired": tx.now}
-                reason = f"not met for {days} days"
-                tx.change(LESSONS, lesson.id, "retire", reason, set=retired, guard=["state", "last_failed"])
+            _retire(mind, lesson, f"not met for {days} days")
+
+
+def retire_installed(mind: Mind) -> None:
+    """An agent that heeds "`x` is not installed" never tries `x` again, so look for it instead.
+
+    This PATH may not be the shell's, so only a program that it once lacked counts as newly there.
+    """
+    from brain._senses.probes import program_missing
+
+    were_missing, missing = mind.local.read("missing-programs", list[str]), []
+    for lesson in mind.store.items(LESSONS):
+        programs = [each.command for each in lesson.triggers if each.probe == "program" and each.command]
+        if lesson.pinned or lesson.stop or lesson.retired or len(programs) < len(lesson.triggers):
+            continue
+        if any(map(program_missing, programs)):
+            missing.append(lesson.id)
+        elif lesson.id in were_missing and holds(lesson.systems, this_system()):
+            _retire(mind, lesson, f"{' and '.join(programs)} can be found on PATH now")
+    if missing != were_missing:
+        mind.local.write("missing-programs", missing)
+
+
+def _retire(mind: Mind, lesson: Lesson, reason: str) -> None:
+    with mind.transaction() as tx:
+        retired = {"state": "retired", "retired": tx.now}
+        tx.change(LESSONS, lesson.id, "retire", reason, set=retired, guard=["state", "last_failed"])
 
 
 def _rank(lesson: Lesson, settings: LessonSettings, now: datetime) -> float:
@@ -107,14 +130,15 @@ def _rank(lesson: Lesson, settings: LessonSettings, now: datetime) -> float:
 def _proposal(lesson: Lesson, settings: LessonSettings) -> Iterator[Decision]:
     from brain._concepts.lessons import editing, receipts
 
-    receipt = receipts.receipt(lesson, settings)
+    since = receipts.receipt(lesson, settings).since
+    record = f"Failed {since.failed} of {since.chances} chances since being told{receipts.interval(since)}."
     triggers = [f"`{each}`" for each in lesson.triggers if each.trusted]
-    if triggers and receipt.since.low >= settings.stop_above:
+    if triggers and since.low >= settings.stop_above:
         yield Decision(
             id=f"stop-{lesson.id}",
             kind="lesson",
             title=f"Telling has not worked. Stop calls that match {' or '.join(triggers[:3])}?",
-            evidence=(lesson.text, receipt.text, f"`brain lessons backtest {lesson.id}` shows the cost."),
+            evidence=(lesson.text, record, f"`brain lessons backtest {lesson.id}` shows the cost."),
             approve=partial(editing.stop, id=lesson.id, on=True),
             reject=partial(editing.stop, id=lesson.id, on=False),
         )

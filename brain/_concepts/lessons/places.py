@@ -1,5 +1,6 @@
 """Causes that lie in where a command was run, or in what had not been done there."""
 
+import re
 from collections.abc import Callable
 
 from brain._concepts.lessons.blame import path_named
@@ -38,15 +39,26 @@ def missing_path(found: Diagnosis) -> Cause:
     step, path = found.step, _given(found)
     if path in doubled_paths(step):
         return wrong_folder(found)
+    if revision := _revision(found, path):
+        summary = f"Git knows no branch or path `{one_line(revision, 80)}` here."
+        return Cause("path", revision, summary, [Trigger(command="git", mentions=revision)], sure=False)
     run = step.words[-1] if step.program in ("source", ".") else step.words[0]
     if run.replace("\\", "/").endswith(path) and not programs.under_development(step):
         trigger = Trigger(command=step.program, mentions=run)
         return Cause("executable", path, f"There is no `{one_line(run, 80)}` to run here.", [trigger])
     tail = "/".join(path.rstrip("/").split("/")[-3:])
     candidates = [*_from_here(step, path), Trigger(command=head(step), has=(path,))]
-    return Cause(
-        "path", tail, f"`{one_line(tail, 80)}` is often looked for, and is not there.", candidates, False
-    )
+    where = f"in `{_short(step.folder)}`" if step.folder and path in relative_paths(step) else "here"
+    summary = f"There is no `{one_line(tail, 80)}` {where}, though it has been looked for more than once."
+    return Cause("path", tail, summary, candidates, sure=False)
+
+
+def _revision(found: Diagnosis, word: str) -> str:
+    """Git words a missing branch as it does a missing file. Of a range, `HEAD` is not the missing end."""
+    ends = [end for end in re.split(r"\.{2,3}", word) if end and not end.startswith("HEAD")]
+    if found.step.program != "git" or len(ends) != 1 or "." in ends[0]:
+        return ""
+    return ends[0] if "revision" in found.sign or head(found.step) == "git checkout" else ""
 
 
 def _project(found: Diagnosis) -> Cause:
@@ -74,7 +86,7 @@ def _ignored(found: Diagnosis) -> Cause:
 def _executable(found: Diagnosis) -> Cause:
     name = found.step.program
     summary = f"`{one_line(found.word, 80)}` is not executable: {quoted(found.line)}."
-    return Cause("executable", name, summary, [Trigger(command=name)])
+    return Cause("executable", name, summary, [Trigger(command=name, probe="executable")])
 
 
 def _given(found: Diagnosis) -> str:

@@ -56,9 +56,12 @@ def _continuation(found: Diagnosis) -> Cause:
     return Cause("continuation", "line", summary, _shapes(found, "continued-line"))
 
 
-def _in_place(_found: Diagnosis) -> Cause:
-    summary = "BSD `sed -i` needs a suffix such as `''`, and GNU refuses that. `sed -i.bak` works on both."
-    return Cause("in-place", "sed", summary, [Trigger(command="sed", has=("-i",))])
+def _in_place(found: Diagnosis) -> Cause:
+    if SHAPES["empty-suffix"](found.step):
+        summary = "This is GNU `sed`, which fails on `sed -i ''`. Leave the `''` out."
+        return Cause("in-place", "gnu sed", summary, [Trigger(command="sed", shape="empty-suffix")])
+    summary = "This is BSD `sed`, where `-i` needs a suffix. Write `sed -i ''`."
+    return Cause("in-place", "bsd sed", summary, [Trigger(command="sed", shape="no-suffix")])
 
 
 def _shim(found: Diagnosis) -> Cause:

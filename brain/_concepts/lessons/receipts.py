@@ -31,9 +31,12 @@ def receipt(lesson: Lesson, settings: LessonSettings) -> Receipt:
     before = _rate(lesson.failed_before, lesson.chances_before)
     since = _rate(lesson.failed_since, lesson.chances_since)
     verdict = _verdict(before, since, settings.enough_chances)
+    later = (
+        f"{since.failed} of {since.chances} since{interval(since)}" if since.chances else "no chance since"
+    )
     text = (
         f"failed {before.failed} of {count(before.chances, 'chance')} before the agent was told"
-        f"{_interval(before)}, {since.failed} of {since.chances} since{_interval(since)}: {verdict}"
+        f"{interval(before)}, {later}: {verdict}"
     )
     return Receipt(before, since, verdict, text)
 
@@ -53,5 +56,5 @@ def _verdict(before: Rate, since: Rate, enough: int) -> str:
     return "no clear change" if min(before.chances, since.chances) >= enough else "too early to tell"
 
 
-def _interval(rate: Rate) -> str:
+def interval(rate: Rate) -> str:
     return f" ({rate.low:.0%} to {rate.high:.0%})" if rate.chances else ""

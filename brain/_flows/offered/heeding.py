@@ -37,8 +37,14 @@ def after_failure(mind: Mind, event_id: str) -> str | None:
     lesson = event and lessons.under(mind, [event]).get(event.id)
     if not (event and lesson and lesson.state == "active" and (lesson.failures > 1 or lesson.fix)):
         return None
-    told.mark(str(mind.root), [lesson.id], mind.now(), event.session, event.agent or None, event.id, "failed")
-    return triggers.reminder({"id": lesson.id, "text": lesson.text})
+    root = str(mind.root)
+    # A reminder that came with this call reaches the agent together with this answer.
+    reminded = (lesson.id, event.id) in {
+        (each["lesson"], each["call"]) for each in told.marks(root, event.session)
+    }
+    told.mark(root, [lesson.id], mind.now(), event.session, event.agent or None, event.id, "failed")
+    text = f"That is why this call failed. {lesson.remedy}".strip() if reminded else lesson.text
+    return triggers.reminder({"id": lesson.id, "text": text})
 
 
 def link(mind: Mind) -> None:
