@@ -25,7 +25,8 @@ def _merge_state_file(base: Path, ours: Path, theirs: Path, name: str) -> None:
         raise ValueError("it is not a state file that this version knows")
     texts = [path.read_text(encoding="utf-8-sig") for path in (base, ours, theirs)]
     merged = merge(*(layout.parse(text) if text.strip() else Document([], {}) for text in texts))
-    ours.write_bytes(layout.render(merged).encode())
+    items = {item["id"]: layout.render_item(item) for item in merged.items}
+    ours.write_bytes(layout.render(merged.rest, items).encode())
 
 
 def _merge_reflex(base: Path, ours: Path, theirs: Path, name: str) -> None:

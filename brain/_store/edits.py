@@ -10,7 +10,7 @@ from brain._store.collection import Collection, plain
 from brain._store.index import Index
 from brain._store.layout import ROSTER, Document, inline, roster, roster_gap
 from brain._store.mutation import Fields
-from brain._store.statefiles import HEADERS, content
+from brain._store.statefiles import HEADERS, logged_items
 from brain._store.transaction import Transaction
 
 
@@ -24,7 +24,7 @@ class Reconciler(Struct):
     overwritten: list[str] = []  # What the file said that the log overrules.
 
     def reconcile(self, sides: list[Document]) -> None:
-        logged = {item["id"]: item for item in content(self.index, self.collection, self.file).items}
+        logged = logged_items(self.index, self.collection, self.file)
         missing = logged.keys() - {item["id"] for side in sides for item in side.items}
         for side in sides:
             self._header(side.rest)

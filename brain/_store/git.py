@@ -55,7 +55,7 @@ def is_locked(root: Path) -> bool:
 def run(folder: Path, *arguments: str, now: datetime | None = None, timeout: float = 120) -> str:
     """Git's output. `now` dates a commit."""
     env = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "GIT_EDITOR": "true", "LC_ALL": "C"}
+    env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_EDITOR": "true", "LC_ALL": "C"}
     for role in ("AUTHOR", "COMMITTER"):
         env |= {f"GIT_{role}_NAME": "plainbrain", f"GIT_{role}_EMAIL": "plainbrain@localhost"}
         env |= {f"GIT_{role}_DATE": f"@{now.timestamp():.0f} +0000"} if now else {}

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import date, datetime
 from operator import attrgetter
 from pathlib import Path
@@ -32,7 +32,8 @@ CREATE INDEX IF NOT EXISTS by_seq ON entries (seq);
 CREATE INDEX IF NOT EXISTS by_time ON entries (timestamp);
 CREATE INDEX IF NOT EXISTS by_loose_batch ON entries (batch) WHERE loose;
 CREATE TABLE IF NOT EXISTS items (
-    n INTEGER PRIMARY KEY AUTOINCREMENT, collection, id, state, changed, data, UNIQUE (collection, id)
+    n INTEGER PRIMARY KEY AUTOINCREMENT, collection, id, state, changed, data, text,
+    UNIQUE (collection, id)
 );
 CREATE TABLE IF NOT EXISTS generation AS SELECT hex(randomblob(8)) AS id;
 CREATE INDEX IF NOT EXISTS by_change ON items (collection, changed, state);
@@ -73,12 +74,22 @@ class Index:
         self, collection: str, states: Collection[str], *, among: bool, since: datetime | None = None
     ) -> bytes:
         """A JSON array of the items whose state is, or is not, among `states`."""
-        rows = self.db.execute(
-            "SELECT data FROM items WHERE collection = ? AND changed >= ? "
-            f"AND (state IN ({', '.join('?' * len(states))})) = ? ORDER BY +id",
-            (collection, iso(since) if since else "", *states, among),
+        return b"[%s]" % b",".join(
+            [data for (data,) in self._select("data", collection, states, among, since)]
         )
-        return b"[%s]" % b",".join(data for (data,) in rows)
+
+    def texts(
+        self, collection: str, states: Collection[str], *, among: bool, render: Callable[[Fields], str]
+    ) -> dict[str, str]:
+        """The same items by id, as their file shows them. Each is rendered once for each change."""
+        texts = {}
+        for id, text in self._select("id, text", collection, states, among):
+            texts[id] = text or render(self.item((collection, id)) or {})
+            if not text:
+                self.db.execute(
+                    "UPDATE items SET text = ? WHERE collection = ? AND id = ?", (texts[id], collection, id)
+                )
+        return texts
 
     def ids(self, prefix: str, collection: str | None = None) -> list[Key]:
         scope = "collection = :collection AND" if collection else ""
@@ -87,7 +98,7 @@ class Index:
 
     def put(self, key: Key, item: Fields, changed: datetime) -> None:
         row = (*key, str(item.get("state", "")), iso(changed), msgspec.json.encode(item))
-        self.db.execute("REPLACE INTO items VALUES (NULL, ?, ?, ?, ?, ?)", row)
+        self.db.execute("REPLACE INTO items VALUES (NULL, ?, ?, ?, ?, ?, NULL)", row)
 
     def mutations(
         self, *, since: datetime | None = None, after: int = 0, **equal: str | None
@@ -196,6 +207,19 @@ class Index:
             self.db.execute("DELETE FROM items WHERE collection = ? AND id = ?", key)
         else:
             self.put(key, item, max(mutation.timestamp for mutation in mutations))
+
+    def _select(
+        self,
+        columns: str,
+        collection: str,
+        states: Collection[str],
+        among: bool,
+        since: datetime | None = None,
+    ) -> list[Any]:
+        # `+id` makes SQLite go by the index that holds the state, so that unwanted items are not read.
+        wanted = f"collection = ? AND changed >= ? AND (state IN ({', '.join('?' * len(states))})) = ?"
+        values = (collection, iso(since) if since else "", *states, among)
+        return self.db.execute(f"SELECT {columns} FROM items WHERE {wanted} ORDER BY +id", values).fetchall()
 
     def _value(self, query: str, *values: object) -> Any:
         row = self.db.execute(query, values).fetchone()

@@ -1,7 +1,7 @@
 """How items are laid out in a state file: one field or one item a line, so that a diff reads well."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from typing import Any, Protocol
 
@@ -24,7 +24,10 @@ class Layout(Protocol):
     def parse(self, text: str) -> Document:
         """Raises ValueError, with the line or key and the cause."""
 
-    def render(self, document: Document) -> str: ...
+    def render_item(self, item: Fields) -> str:
+        """Apart from the file, so that the index can keep the text of items that have not changed."""
+
+    def render(self, rest: Fields, items: Mapping[str, str]) -> str: ...
 
 
 class Keyed(Struct, frozen=True):
@@ -41,11 +44,12 @@ class Keyed(Struct, frozen=True):
                 raise ValueError(f'"{id}" must be an object')
         return Document([item | {"id": id} for id, item in items.items()], rest)
 
-    def render(self, document: Document) -> str:
-        items = block(((item["id"], render_item(item)) for item in document.items), depth=1)
-        return (
-            block([*((key, inline(value)) for key, value in document.rest.items()), (self.key, items)]) + "\n"
-        )
+    def render_item(self, item: Fields) -> str:
+        return field_a_line(item)
+
+    def render(self, rest: Fields, items: Mapping[str, str]) -> str:
+        members = [(key, inline(value)) for key, value in rest.items()]
+        return block([*members, (self.key, block(items.items(), depth=1))]) + "\n"
 
 
 class Lines(Struct, frozen=True):
@@ -64,8 +68,11 @@ class Lines(Struct, frozen=True):
                     raise ValueError(f'line {number}: the item needs an "id"')
         return document
 
-    def render(self, document: Document) -> str:
-        return "".join(inline(fields) + "\n" for fields in (document.rest, *document.items))
+    def render_item(self, item: Fields) -> str:
+        return inline(item)
+
+    def render(self, rest: Fields, items: Mapping[str, str]) -> str:
+        return "\n".join([inline(rest), *items.values(), ""])
 
 
 def roster(ids: Iterable[str]) -> int:
@@ -105,7 +112,7 @@ def block(members: Iterable[tuple[str, str]], depth: int = 0) -> str:
     return f"{{{body}{margin}}}" if body else "{}"
 
 
-def render_item(item: Fields) -> str:
+def field_a_line(item: Fields) -> str:
     """An item two levels deep, under its id."""
     return block([(key, _render_field(value)) for key, value in item.items() if key != "id"], depth=2)
 

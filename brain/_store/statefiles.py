@@ -47,24 +47,32 @@ def _sides(text: str) -> list[str]:
     return ["\n".join(ours), "\n".join(theirs)]
 
 
-def content(index: Index, collection: Collection[Any], name: str) -> Document:
-    """What the log says that the file should hold."""
+def logged_items(index: Index, collection: Collection[Any], name: str) -> dict[str, Fields]:
+    """What the log says that the file should hold, by id."""
     array = index.items(collection.name, collection.finished, among=name == collection.archive)
-    items = [collection.arrange(item) for item in msgspec.json.decode(array)]
+    return {item["id"]: item for item in msgspec.json.decode(array)}
+
+
+def rendered(index: Index, collection: Collection[Any], name: str) -> bytes:
+    layout = collection.layout
+    assert layout
+    texts = index.texts(
+        collection.name,
+        collection.finished,
+        among=name == collection.archive,
+        render=lambda item: layout.render_item(collection.arrange(item)),
+    )
     header = index.item((HEADERS.name, name)) or {}
-    rest: Fields = {key: header[key] for key in sorted(header.keys() - HEADERS.kept_keys)}
-    return Document(items, rest | {ROSTER: f"{roster(item['id'] for item in items):012x}"})
+    rest = {key: header[key] for key in sorted(header.keys() - HEADERS.kept_keys)}
+    return layout.render(rest | {ROSTER: f"{roster(texts):012x}"}, texts).encode()
 
 
 def write(root: Path, index: Index, collection: Collection[Any], name: str) -> None:
     """Bring the file in line with the log, unless a person saved it since it was read."""
-    assert collection.layout
-    path, stamp = root / name, index.stamps().get(name, "")
-    document = content(index, collection, name)
-    wanted = collection.layout.render(document).encode()
+    path, stamp, wanted = root / name, index.stamps().get(name, ""), rendered(index, collection, name)
     if database.stamp(path) != stamp:
         index.restamp(name, "unread")
-    elif path.read_bytes() != wanted if stamp else document.items:
+    elif path.read_bytes() != wanted if stamp else logged_items(index, collection, name):
         files.replace(path, wanted)
         # The file system's clock is coarse. Backdating makes even an immediate edit change the stamp.
         written = path.stat()

@@ -37,6 +37,8 @@ class Store:
         self._now, self._patience = now, patience
         self._fresh = self._locked = False
         self._tx: Transaction | None = None
+        # Many steps of a tick read the same items. They hold until the index is written or looked at anew.
+        self._decoded: dict[object, tuple[int, list[Any]]] = {}
         self._watchers: list[list[Mutation]] = []
 
     # Reading
@@ -60,8 +62,11 @@ class Store:
         self, collection: Collection[Item], *, finished: bool = False, since: datetime | None = None
     ) -> list[Item]:
         """The live items, or the finished ones, by id. With `since`, those changed from then on."""
-        array = self.index().items(collection.name, collection.finished, among=finished, since=since)
-        return collection.decode_all(array)
+        index, key = self.index(), (collection.name, finished, since)
+        if self._decoded.get(key, (-1,))[0] != index.db.total_changes:
+            array = index.items(collection.name, collection.finished, among=finished, since=since)
+            self._decoded[key] = (index.db.total_changes, collection.decode_all(array))
+        return list(self._decoded[key][1])
 
     def mutations(
         self, *, since: datetime | None = None, after: int = 0, **equal: str | None
@@ -81,6 +86,7 @@ class Store:
     def expire(self) -> None:
         """Make the next read look at the disk again."""
         self._fresh = self._locked
+        self._decoded.clear()
 
     # Writing
 
@@ -163,7 +169,8 @@ class Store:
         with (
             nullcontext() if was_locked or self.read_only else lock.held(self.root, "lock", self._patience())
         ):
-            self._locked = self._fresh = True
+            self._locked = True
+            self.expire()
             try:
                 yield
             finally:
@@ -205,15 +212,13 @@ class Store:
                 yield tx
                 logged = self._log(tx)
                 self._write_files(tx)
-        except (OSError, sqlite3.OperationalError) as error:
+        except BaseException as error:
             self._fresh = False
-            if not logged:
+            self._decoded.clear()
+            if not (logged and isinstance(error, OSError | sqlite3.OperationalError)):
                 raise
             # Reporting a failure now would make the caller repeat what already counts.
             _warn(f"Saved in the log, but the files are behind ({error}). The next command finishes them.")
-        except BaseException:
-            self._fresh = False
-            raise
         finally:
             self._tx = None
         for watcher in self._watchers:

@@ -59,7 +59,7 @@ def _check_log(store: Store, verdict: Verdict) -> None:
 
 def _differences(store: Store, fresh: Index, collection: Collection[Any]) -> Iterator[str]:
     for name in collection.files:
-        logged = {item["id"]: item for item in statefiles.content(fresh, collection, name).items}
+        logged = statefiles.logged_items(fresh, collection, name)
         found = {
             item["id"]: item for side in statefiles.read(store.root, collection, name) for item in side.items
         }

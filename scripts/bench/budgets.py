@@ -54,6 +54,7 @@ class Bench:
         self.root = self.project / ".brain"
         if not (built := folder / "built").exists():
             self.inventor.build(built)
+        if not (folder / "events.jsonl").exists():
             with (folder / "events.jsonl").open("wb") as file:
                 events = Inventor(scale).events(self.inventor.size["events"], NOW - timedelta(days=28), NOW)
                 file.writelines(orjson.dumps(event) + b"\n" for event in events)

@@ -80,18 +80,16 @@ class Inventor:
         now = NOW - timedelta(days=DAYS)
         brain = Brain.init(path, clock=lambda: now)
         for day in range(DAYS):
-            now += timedelta(days=1)
-            brain.observe(
-                self.events(
-                    self.size["events"] // DAYS + 1, now - timedelta(hours=9), now - timedelta(hours=1)
-                )
-            )
+            morning = now + timedelta(hours=15)
+            now = morning + timedelta(hours=4)
+            due = self.size["mutations"] * (day + 1) // DAYS - brain._mind.store.index().last_seq()
+            self._record(brain, max(due, self.size["pathways"] - self.size["lessons"]))
+            now = morning + timedelta(hours=9)
+            brain.observe(self.events(self.size["events"] // DAYS + 1, morning, now - timedelta(hours=1)))
             brain.memory.ingest(self._episodes(day, now))
-            self._record(brain, self.size["pathways"] - self.size["lessons"])
             brain.tick()
         for _ in range(self.size["loops"]):
             brain.loops.open(f"Why does {' '.join(self._dice.sample(self._words, 5))} fail?")
-        self._record(brain, self.size["mutations"] - len(brain.history.log()))
         brain.tick()
         return brain
 

@@ -1,6 +1,8 @@
 """brainmd's `preferences.json`: categories at the top, each an object of entries by name."""
 
-from brain._store.layout import Document, block, inline, parse_object, render_item
+from collections.abc import Mapping
+
+from brain._store.layout import Document, block, field_a_line, inline, parse_object
 from brain._store.mutation import Fields
 
 CATEGORIES = ("communication", "lifestyle", "technical")
@@ -22,12 +24,15 @@ class ByCategory:
                 document.rest[key] = value
         return document
 
-    def render(self, document: Document) -> str:
+    def render_item(self, item: Fields) -> str:
+        return field_a_line(item)
+
+    def render(self, rest: Fields, items: Mapping[str, str]) -> str:
         categories: dict[str, list[tuple[str, str]]] = {category: [] for category in CATEGORIES}
-        for item in document.items:
-            category, _, name = item["id"].partition(".")
-            categories.setdefault(category, []).append((name, render_item(item)))
-        members = [(key, inline(value)) for key, value in document.rest.items()]
+        for id, text in items.items():
+            category, _, name = id.partition(".")
+            categories.setdefault(category, []).append((name, text))
+        members = [(key, inline(value)) for key, value in rest.items()]
         return block(members + [(key, block(entries, depth=1)) for key, entries in categories.items()]) + "\n"
 
 

@@ -22,12 +22,10 @@ def start(pathway: Pathway, settings: PathwaySettings) -> float:
 
 
 def floor(pathway: Pathway, settings: PathwaySettings) -> float:
-    floors = {
-        "instinct": settings.instinct_floor,
-        "reflex": settings.reflex_floor,
-        "skill": settings.skill_floor,
-    }
-    return floors.get(pathway.kind, settings.other_floor) if pathway.floor is None else pathway.floor
+    if pathway.floor is not None:
+        return pathway.floor
+    lowest: float = getattr(settings, f"{pathway.kind}_floor", settings.other_floor)
+    return lowest
 
 
 def record_of(pathway: Pathway, settings: PathwaySettings) -> tuple[float, int]:
