@@ -63,9 +63,10 @@ def _live(path: Path) -> tuple[Brain, list[list[Change]]]:
             task = brain.board.add(title)
             if ending:
                 getattr(brain.board, ending)(task.id, result)
+        changes = brain.tick().changes
         brain.pulse.check()
         now += timedelta(hours=1)
-        learned.append(brain.tick().changes)
+        learned.append(changes + brain.tick().changes)
         now += timedelta(hours=22, minutes=30)
     return brain, learned
 

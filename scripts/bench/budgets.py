@@ -24,6 +24,12 @@ import orjson
 from synthetic import NOW, Inventor
 
 BIN = Path(sys.executable).parent
+# Each index, the lines that it is built from, and a command that needs it.
+INDEXES = {
+    "index.sqlite": ("mutations/*.jsonl", "record", "habit:bench", "true"),
+    "episodes.sqlite": ("memory/episodes/*.jsonl", "recall", "anything"),
+    "activity.sqlite": ("local/activity/*.jsonl", "note", "anything"),
+}
 # Peak memory is inherited across exec, so each command is started by a small process, not by this large one.
 LAUNCHER = """
 import os, sys, time
@@ -75,9 +81,13 @@ class Bench:
         yield Budget("tick, nothing new", self.idle_tick, floor, (2, 3))
         yield Budget("tick after 500 events", self.busy_tick, floor, (5, 10))
         yield Budget("recall", lambda: self.brain("recall", self.inventor.text(6)), floor, (3, 6))
-        events, logs = [self.folder / "events.jsonl"], list(self.root.glob("mutations/*.jsonl"))
-        yield Budget("import", self.fresh_import, partial(parse, events), (40, 40), 150, slow=True)
-        yield Budget("rebuilding the index", self.cold_start, partial(parse, logs), (40, 40), 150, slow=True)
+        events = partial(parse, [self.folder / "events.jsonl"])
+        yield Budget("import", self.fresh_import, events, (40, 40), 150, slow=True)
+        for index, (sources, *words) in INDEXES.items():
+            lines = partial(parse, list(self.root.glob(sources)))
+            yield Budget(
+                f"rebuilding {index}", partial(self.cold, index, *words), lines, (40, 40), 150, slow=True
+            )
 
     def start(self, *command: str | Path, stdin: bytes = b"") -> Cost:
         launch = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
@@ -138,10 +148,10 @@ class Bench:
         self.brain("init", str(fresh))
         return self.brain("--brain", str(fresh), "import", str(self.folder / "events.jsonl"))
 
-    def cold_start(self) -> Cost:
-        for path in self.root.glob("local/index.sqlite*"):
+    def cold(self, index: str, *words: str) -> Cost:
+        for path in self.root.glob(f"local/{index}*"):
             path.unlink()
-        return self.brain("record", "habit:bench", "true")
+        return self.brain(*words)
 
 
 def parse(paths: list[Path]) -> Cost:
@@ -163,7 +173,7 @@ def measure(budget: Budget, scale: int, runs: int) -> bool:
         megabytes <= (budget.megabytes or megabytes) or (scale > 1 and not budget.slow)
     )
     figures = f"{seconds * 1000:8.0f} ms {ratio:6.2f} × of {limit:<4} {megabytes:4.0f} MB"
-    print(f"{budget.name:<24}{figures}  {'ok' if held else 'MISSED'}", flush=True)
+    print(f"{budget.name:<28}{figures}  {'ok' if held else 'MISSED'}", flush=True)
     return held
 
 
