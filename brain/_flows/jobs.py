@@ -52,7 +52,7 @@ def record(mind: Mind, id: str, job: Job) -> None:
         "os": this_system(),
     }
     observe(mind, [event | {name: getattr(job, name) for name in job.__struct_fields__}])
-    with mind.transaction() as tx:
+    with mind.acting_as(pathways.BY_JOB), mind.transaction() as tx:
         pathway = pathways.ensure(mind, id)
         today = pathway.last_fired is not None and pathway.last_fired.date() == tx.now.date()
         if not (ok and today and pathway.recent[-1:] == (1,)):

@@ -3,6 +3,7 @@
 import msgspec
 
 from brain._concepts import lessons, loops, reflections
+from brain._concepts.pathways import PATHWAYS
 from brain._concepts.reflections import REFLECTIONS, Parts, Reflection
 from brain._concepts.reflections.analysis import Batch, Cause, analyse
 from brain._flows.offered.reflection import READER, outcomes_after
@@ -27,8 +28,10 @@ def write_up(mind: Mind, written: Parts | None = None) -> Reflection | None:
     start, previous = mind.activity.position(READER), reflections.latest(mind)
     seq, outcomes = mind.store.index().last_seq(), outcomes_after(mind, previous)
     batch, position, events, identity = Batch(), start, 0, digest(written, [each.id for each in outcomes])
+    times = [each.timestamp for each in outcomes]
     for chunk, end in mind.activity.after(start):
         _take_events(mind, batch, chunk)
+        times += [event.ts for event in chunk[-1:]]
         position, events, identity = end, events + len(chunk), digest(identity, [each.id for each in chunk])
     for outcome in outcomes:
         ok, note = "successes" in (outcome.add or {}), (outcome.set or {}).get("notes", "")
@@ -40,8 +43,10 @@ def write_up(mind: Mind, written: Parts | None = None) -> Reflection | None:
     with mind.transaction() as tx:
         if written is None and reflections.latest(mind) != previous:
             return None  # Another process has just reflected on this batch.
+        # The batch's own time, so that the file reads in order and two machines agree on the id.
+        ended = tx.now if written else max(times, default=tx.now)
         reflection = Reflection(
-            id=digest(identity, tx.now) if written else identity,
+            id=f"{ended:%y%m%d%H%M}-{digest(identity, ended)[:8]}",
             at=tx.now,
             author="agent" if written else "rules",
             events=events,
@@ -70,9 +75,12 @@ def parse_written(value: object) -> Parts:
 
 def _take_events(mind: Mind, batch: Batch, events: list[Event]) -> None:
     mistakes = lessons.under(mind, (event for event in events if event.ok is False))
+    jobs = {id for id in {event.source for event in events} if id and mind.store.get(PATHWAYS, id)}
     for event in events:
         if lesson := mistakes.get(event.id):
             batch.add_mistake(Cause(lesson.id, lesson.summary, _remedy(lesson)))
+        elif event.source in jobs and event.ok is not None:
+            batch.add_attempt("pathway", event.source, ok=event.ok, said="" if event.ok else event.output)
         else:
             batch.add_event(event)
     for impact in loops.impact(mind, {event.id for event in events}):

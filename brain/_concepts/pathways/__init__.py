@@ -2,10 +2,11 @@
 
 from brain._concepts.pathways.changes import adjust, ensure, lift_to_floors, near_miss, prune, record, review
 from brain._concepts.pathways.lines import brief
-from brain._concepts.pathways.model import PATHWAYS, Pathway, PathwaySettings
+from brain._concepts.pathways.model import BY_JOB, PATHWAYS, Pathway, PathwaySettings
 from brain._store.offer import Offer, Stage, Step
 
 __all__ = [
+    "BY_JOB",
     "PATHWAYS",
     "Pathway",
     "PathwaySettings",

@@ -12,6 +12,8 @@ from brain._store.settings import Settings, about
 
 Weight = Annotated[float, Meta(ge=0, le=1)]
 
+BY_JOB = "exec"  # The actor of a job's outcome. Its event has the pathway's id as `source`.
+
 
 class PathwaySettings(Settings, frozen=True):
     section = "pathways"
@@ -33,7 +35,7 @@ class PathwaySettings(Settings, frozen=True):
     proven_at: Annotated[float, about("Weight from which it is briefed as proven", most=1)] = 0.8
     weak_below: Annotated[float, about("Weight under which one that has failed is a scar", most=1)] = 0.3
     failed_lately_days: Annotated[float, about("Days for which a failure makes a scar")] = 7
-    pruned_scar_days: Annotated[float, about("Days for which one that failed its way out is a scar")] = 30
+    pruned_scar_days: Annotated[float, about("Days for which a weak or pruned one stays a scar")] = 30
 
 
 class Pathway(Struct, frozen=True, rename="camel"):
@@ -63,6 +65,11 @@ class Pathway(Struct, frozen=True, rename="camel"):
     @property
     def kind(self) -> str:
         return self.id.partition(":")[0] if ":" in self.id else ""
+
+    @property
+    def good_note(self) -> str | None:
+        """The last note that is not of a failure."""
+        return self.success_note if self.notes == self.failure_note else self.notes
 
 
 def _adopt(fields: Fields) -> Fields:

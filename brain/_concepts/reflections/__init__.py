@@ -6,11 +6,20 @@ from datetime import timedelta
 import msgspec
 
 from brain._concepts.reflections.model import REFLECTIONS, Parts, Reflection, ReflectionSettings
-from brain._senses.text import count, one_line
+from brain._senses.text import one_line
 from brain._store.mind import Mind
 from brain._store.offer import Line, Offer, Section
 
-__all__ = ["REFLECTIONS", "Parts", "Reflection", "ReflectionSettings", "in_order", "latest", "reword"]
+__all__ = [
+    "REFLECTIONS",
+    "Parts",
+    "Reflection",
+    "ReflectionSettings",
+    "advice",
+    "in_order",
+    "latest",
+    "reword",
+]
 
 BRIEFED = 4  # Root causes, and adjustments.
 
@@ -34,13 +43,15 @@ def brief(mind: Mind) -> Iterator[Line]:
     reflection, days = latest(mind), mind.settings(ReflectionSettings).briefed_days
     if reflection is None or mind.now() - reflection.at > timedelta(days=days):
         return
-    # Lessons are briefed in their own section, where a dismissed one no longer shows.
+    for text in advice(reflection, BRIEFED):
+        yield Line(Section.REFLECTION, text, "reflection line", reflection.id)
+
+
+def advice(reflection: Reflection, most: int) -> Iterator[str]:
+    """Root causes and adjustments. Lessons have their own section, where a dismissed one no longer shows."""
     skipped = len(reflection.lessons) if reflection.author == "rules" else 0
-    texts = [f"Root causes: {count(skipped, 'known mistake')} (see Lessons)."] if skipped else []
-    texts += [f"Root cause: {text}" for text in reflection.root_causes[skipped:][:BRIEFED]]
-    texts += [f"Next time: {text}" for text in reflection.adjustments[skipped:][:BRIEFED]]
-    for text in texts:
-        yield Line(Section.REFLECTION, one_line(text, 400), "reflection line", reflection.id)
+    for label, points in (("Root cause", reflection.root_causes), ("Next time", reflection.adjustments)):
+        yield from (one_line(f"{label}: {point}", 400) for point in points[skipped:][:most])
 
 
 def prune(mind: Mind) -> None:

@@ -139,7 +139,7 @@ def _root_cause(job: Job) -> str:
 
 def _adjustment(job: Job) -> str:
     if job.kind == "command":
-        return f"Run {job.name} again, and settle its failure before building on it."
+        return f"Find out why {job.name} failed before building on it."
     if not job.error:
         return f"If {job.name} fails again, record why."
     return f"Deal with that cause before {'retrying' if job.kind == 'task' else 'relying on'} {job.name}."

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from brain._concepts import reflections
-from brain._concepts.pathways import PATHWAYS
+from brain._concepts.pathways import BY_JOB, PATHWAYS
 from brain._concepts.reflections import Reflection, ReflectionSettings
 from brain._store.mind import Mind
 from brain._store.mutation import Mutation
@@ -15,7 +15,7 @@ READER = "reflection"
 def outcomes_after(mind: Mind, previous: Reflection | None) -> list[Mutation]:
     """The outcomes that somebody recorded. Those that an event caused are in the batch as that event."""
     logged = mind.store.mutations(after=previous.seq if previous else 0, type="outcome")
-    return [each for each in logged if each.collection == PATHWAYS.name and each.once is None]
+    return [m for m in logged if m.collection == PATHWAYS.name and m.once is None and m.actor != BY_JOB]
 
 
 def reflect_if_due(mind: Mind) -> None:

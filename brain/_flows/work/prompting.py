@@ -43,9 +43,7 @@ def _reflected(mind: Mind, since: datetime) -> Iterator[str]:
     """A briefing holds only the latest reflection, and the agent's hooks may write one for each task."""
     for each in reflections.in_order(mind):
         if each.at >= since:
-            lessons = len(each.lessons) if each.author == "rules" else 0
-            yield from (one_line(f"Root cause: {text}", 400) for text in each.root_causes[lessons:])
-            yield from (one_line(f"Next time: {text}", 400) for text in each.adjustments[lessons:])
+            yield from reflections.advice(each, RECENT_POINTS)
 
 
 def _concrete(mind: Mind, text: str) -> str:

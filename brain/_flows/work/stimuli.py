@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from brain._concepts import loops
 from brain._concepts.board import TASKS
-from brain._concepts.pathways import PATHWAYS
+from brain._concepts.pathways import BY_JOB, PATHWAYS
 from brain._concepts.pulse.rules import Stimulus
 from brain._store.mind import Mind
 
@@ -14,7 +14,7 @@ Spans = list[tuple[datetime, datetime]]
 
 _SPANS = "own-work"
 _SPANS_KEPT = 200
-_OUTSIDERS = ("user", "agent")  # Every other actor is the brain itself.
+_OUTSIDERS = ("user", "agent", BY_JOB)  # Every other actor is the brain itself.
 
 
 def between(mind: Mind, since: datetime, until: datetime) -> list[Stimulus]:
