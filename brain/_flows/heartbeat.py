@@ -2,11 +2,12 @@
 
 from msgspec import Struct
 
-from brain._concepts.pathways import PATHWAYS
+from brain._concepts.pathways import BY_JOB, PATHWAYS
 from brain._flows import changes, tick
 from brain._flows.changes import Change
 from brain._flows.judging.docket import any_waiting
 from brain._store.mind import Mind
+from brain._store.mutation import Mutation
 
 # An agent must not read these until the user has made them an active guideline.
 _NOT_YET_APPROVED = ("statement", "guideline", "contradiction")
@@ -39,9 +40,18 @@ def heartbeat(mind: Mind) -> Heartbeat:
     errors = tick.tick(mind).errors
     logged = mind.store.mutations(after=seen)
     mind.local.write("heartbeat", _LastBeat(logged[-1].seq if logged else seen))
-    # The agent knows what it did itself, and decay is only the passing of time.
-    matters = (m for m in logged if (m.actor != "user" or m.guard) and m.type != "decay")
-    news = [change for change in changes.news(mind, matters) if change.kind not in _NOT_YET_APPROVED]
     pathways = [each for each in mind.store.items(PATHWAYS) if not each.lesson]
     pathways.sort(key=lambda each: -each.last_fired.timestamp() if each.last_fired else 0)
-    return Heartbeat(news, [each.id for each in pathways], SELF_CHECK, any_waiting(mind), errors)
+    return Heartbeat(
+        _news(mind, logged), [each.id for each in pathways], SELF_CHECK, any_waiting(mind), errors
+    )
+
+
+def _news(mind: Mind, logged: list[Mutation]) -> list[Change]:
+    """The agent knows what it did itself. Decay is only time passing, and a reflection repeats the rest."""
+    matters = (m for m in logged if (m.actor != "user" or m.guard) and m.type != "decay")
+    news = [
+        each for each in changes.news(mind, matters) if each.kind not in (*_NOT_YET_APPROVED, "reflection")
+    ]
+    failed_jobs = {m.target: m for m in logged if m.actor == BY_JOB and "failures" in (m.add or {})}
+    return news + changes.described(mind, failed_jobs.values())
