@@ -148,6 +148,25 @@ def test_failing_out_leaves_a_scar_for_a_month_and_an_outcome_revives(brain, clo
     assert (revived.weight, revived.fires, revived.state) == (0.3, 10, "active")
 
 
+def test_a_scar_on_a_floor_heals_after_a_month(brain, clock):
+    record(brain, "skill:ocr", "---", "Ran out of memory")
+    brain.pathways.review()
+    clock.advance(days=29)
+    assert "Ran out of memory" in brain.context().text
+    clock.advance(days=2)
+    assert "skill:ocr" not in brain.context().text
+
+
+def test_an_old_failure_is_not_the_note_of_what_works_again(brain, cli, clock):
+    brain.record("reflex:backup", ok=False, note="The disk was full")
+    brain.record("reflex:backup", ok=True)
+    brain.pathways.adjust("reflex:backup", 0.9)
+    clock.advance(days=8)
+    assert "- reflex:backup (0.90)\n" in brain.context().text
+    assert "disk" not in cli("status").stdout
+    assert "last failure  The disk was full" in cli("status", "reflex:backup").stdout
+
+
 def test_one_that_only_faded_leaves_no_scar(brain, clock):
     record(brain, "habit:a", "+")
     for _ in range(22):

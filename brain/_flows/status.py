@@ -56,7 +56,7 @@ def _standing(pathway: Pathway, settings: PathwaySettings) -> Standing:
         recent=pathway.recent,
         trend="flat" if not pathway.last_step else "up" if pathway.last_step > 0 else "down",
         last_fired=pathway.last_fired,
-        note=pathway.notes,
+        note=pathway.good_note if pathway.recent[-1:] == (1,) else pathway.notes,
         failure_note=pathway.failure_note,
         success_note=pathway.success_note,
     )

@@ -21,7 +21,7 @@ def brief(mind: Mind) -> Iterator[Line]:
         if _is_scar(pathway, settings, now):
             yield _scar(pathway, settings, f"{pathway.weight:.2f}")
         elif pathway.weight >= settings.proven_at and pathway.kind != "instinct":
-            note = _note(pathway.success_note or pathway.notes)
+            note = _note(pathway.success_note or pathway.good_note)
             text = f"{pathway.id} ({pathway.weight:.2f}){script_of(pathway, mind.root)}{note}"
             yield Line(Section.PROVEN, text, "pathway", pathway.id, pathway.weight)
     since = now - timedelta(days=settings.pruned_scar_days)
@@ -31,14 +31,17 @@ def brief(mind: Mind) -> Iterator[Line]:
 
 
 def _instinct(pathway: Pathway) -> str:
-    note = pathway.success_note if pathway.notes == pathway.failure_note else pathway.notes
+    note = pathway.good_note
     return f"Always follow {pathway.id}" + (f", as in {quote(note)}" if note else "")
 
 
 def _is_scar(pathway: Pathway, settings: PathwaySettings, now: datetime) -> bool:
-    lately = now - timedelta(days=settings.failed_lately_days)
-    failed_lately = pathway.last_failed is not None and rules.aware(pathway.last_failed, now) > lately
-    return failed_lately or (pathway.failures > 0 and pathway.weight < settings.weak_below)
+    """Even a weak one heals, for on a floor it would stay weak for ever."""
+    is_weak = pathway.failures > 0 and pathway.weight < settings.weak_below
+    if pathway.last_failed is None:  # Adopted: its failures have no date.
+        return is_weak
+    days = max(settings.failed_lately_days, settings.pruned_scar_days if is_weak else 0)
+    return now - rules.aware(pathway.last_failed, now) < timedelta(days=days)
 
 
 def _failing(pathway: Pathway, settings: PathwaySettings) -> bool:
