@@ -13,6 +13,9 @@ Start with five to ten pathways, from behaviour that you have really seen:
   brain record habit:read-first true "Read the config before changing it"
 Learn from this project's past sessions:  brain import && brain tick
 Wire it into your agent:                  brain install claude-code"""
+ADOPTED = """
+Stop brainmd's scripts now, or two engines will rewrite one file. In their place: brain heartbeat
+See what it holds:  brain status"""
 
 
 @command("init", example="brain init", opens=False)
@@ -27,11 +30,12 @@ def main(path: Path | None, in_project: bool, root: str | None) -> Result:
     if path and path.is_dir() and path.name != find.FOLDER and not find.is_brain(str(path)):
         path /= find.FOLDER
     place = Path(path or named_brain() or root or find.FOLDER).absolute()
-    existed = bool(
-        find.brain_at(str(place)) or (place.name == find.FOLDER and find.brain_in(str(place.parent)))
-    )
+    existed = find.brain_at(str(place)) or (place.name == find.FOLDER and find.brain_in(str(place.parent)))
+    is_foreign = existed and not Path(existed, ".gitattributes").exists()
     brain = Brain.init(place, in_project=in_project)
     said = f"Using the brain at {brain.path}" if existed else f"Created a brain at {brain.path}"
+    if is_foreign:
+        said = f"Adopted the brain at {brain.path}{ADOPTED}"
     return Result(
         {"path": brain.path, "created": not existed}, said + ("" if brain.pathways.list() else "\n" + ADVICE)
     )

@@ -50,7 +50,10 @@ def add(brain: Brain, text: tuple[str, ...], **fields: Any) -> Result:
         )
     changed = [each for each in brain.statements.list(all=True) if each != before.get(each.id)]
     heading = "Already known:" if added.id in before else "Recorded:"
-    return Result(added, [heading, *_table(dict.fromkeys([added, *changed]))])
+    lines = [heading, *_table(dict.fromkeys([added, *changed]))]
+    if added.aspect in ("directive", "preference"):
+        lines.append(f"Only `recall` finds it. To have it briefed: brain guidelines add --from {added.id}")
+    return Result(added, lines)
 
 
 @main.command("list", example="brain statements list --entity billing --all")

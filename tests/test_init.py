@@ -126,6 +126,8 @@ def test_a_brainmd_folder_opens_in_place_with_nothing_lost(brainmd, cli):
 
 
 def test_init_adopts_a_brainmd_folder_and_lifts_to_floors(brainmd, cli, project):
+    assert "Stop brainmd's scripts" in cli("init").stdout
+    assert cli("init").stdout == f"Using the brain at {brainmd}\n"
     assert cli.json("init") == {"path": str(brainmd), "created": False}
     assert not (project / ".brain").exists()
     assert not (brainmd / ".git").exists()

@@ -1,6 +1,7 @@
 """Sharing a brain through a git remote."""
 
 import shlex
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from msgspec import Struct
 
 from brain._flows import changes, committing, tick
 from brain._flows.changes import Change
-from brain._senses.errors import BrainError, InputError
+from brain._senses.errors import BrainError, BrainWarning, InputError
 from brain._store import git
 from brain._store.mind import Mind
 
@@ -121,7 +122,10 @@ def _merge(mind: Mind, theirs: str | None) -> list[Change]:
         if failure and (not conflicts or conflicts - state_files):
             git.ask(root, "merge", "--abort")
             raise _unmergeable(root, sorted(conflicts - state_files), failure)
-        mind.store.catch_up()
+        with warnings.catch_warnings():
+            # Both sides had logged their edits, so what the log overrules here is only the merge's guess.
+            warnings.filterwarnings("ignore", ".* was put right from the log", BrainWarning)
+            mind.store.catch_up()
         tick.settle(mind)
         if git.is_midway(root):
             git.run(root, "add", "--all")

@@ -89,7 +89,7 @@ def _read(mind: Mind, memory: _Memory, mode: Mode | None) -> tuple[Reading, _Mem
     if memory.woke_at and now < memory.woke_at + timedelta(seconds=settings.lockout_seconds):
         # A late wake-up has a lockout of its own. What crossed meanwhile waits for the next call.
         return _reading(membrane, None, [], ""), memory
-    reason = _crossing(firings) if firings else _ready_task(mind, memory, settings)
+    reason = _crossing(firings, now) if firings else _ready_task(mind, memory, settings)
     fired_at = now if reason and not firings else membrane.fired_at
     spent = frozenset(each.id for each in found if each.at == fired_at)
     after = _Memory(now, now if reason else memory.woke_at, fired_at, spent)
@@ -106,13 +106,14 @@ def _reading(membrane: Membrane, threshold: float | None, firings: list[Firing],
     )
 
 
-def _crossing(firings: list[Firing]) -> str:
+def _crossing(firings: list[Firing], now: datetime) -> str:
     last = firings[-1]
+    day = "" if last.at.date() == now.date() else f" on {last.at:%d %b}"
     causes = ", ".join(count(number, _NOUNS.get(cause, cause)) for cause, number in last.causes.items())
     earlier = f" (and {count(len(firings) - 1, 'earlier crossing')})" if len(firings) > 1 else ""
     return (
         f"{last.pressure:.0f} mV reached the threshold of {last.threshold:g} at {last.at:%H:%M} UTC"
-        f"{earlier}, from {causes}. The latest: {quote(last.latest, 80)}"
+        f"{day}{earlier}, from {causes}. The latest: {quote(last.latest, 80)}"
     )
 
 
