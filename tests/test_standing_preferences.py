@@ -67,6 +67,9 @@ def test_a_rule_that_points_back_keeps_what_it_points_at():
 @pytest.mark.parametrize(
     ("one", "other", "opposed"),
     [
+        ("Use tabs for indentation, always", "Use spaces for indentation, never tabs", True),
+        ("Use tabs in Makefiles", "Use spaces for indentation, never tabs", False),
+        ("Write plain SQL, avoiding joins", "Write plain SQL and avoid joins", False),
         ("Always use pnpm", "Never use pnpm", True),
         ("Use tabs, not spaces", "use spaces instead of tabs", True),
         ("We mock the database", "we don't mock the database here", True),
@@ -83,3 +86,8 @@ def test_a_rule_that_points_back_keeps_what_it_points_at():
 def test_opposed_statements(one, other, opposed):
     assert stance(one).opposes(stance(other)) is opposed
     assert stance(other).opposes(stance(one)) is opposed
+
+
+def test_a_rule_is_kept_without_the_asking_around_it():
+    [found] = standing_preferences("Can you always run the tests?")
+    assert found.text == "always run the tests"

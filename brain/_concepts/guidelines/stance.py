@@ -15,8 +15,8 @@ _EMPHASIS = frozenset(
     """)
 )
 _AGAINST = re.compile(
-    r"\b(?:never|not|no|do(?:es)?n'?t|(?:should|must|ca)n'?t|cannot|avoid|stop|quit|dislike|hate|despise"
-    r"|detest|loathe|refuse|aversion|allergic|phobia|against|banned|forbidden)\b"
+    r"\b(?:never|not|no|do(?:es)?n'?t|(?:should|must|ca)n'?t|cannot|avoid(?:s|ing)?|stop|quit|dislike|hate"
+    r"|despise|detest|loathe|refuse|aversion|allergic|phobia|against|banned|forbidden)\b"
 )
 _INSTEAD = re.compile(r"\b(?:instead of|rather than|over)\b")
 # "Never push without tests" and "don't forget the tests" both agree with "always test before a push".
@@ -31,7 +31,11 @@ class Stance(NamedTuple):
 
     def opposes(self, other: "Stance") -> bool:
         """Whether one wants just what the other shuns. A narrower ban is only an exception."""
-        return _same(self.wanted, other.shunned) or _same(self.shunned, other.wanted)
+        return self._wants_what_is_shunned(other) or other._wants_what_is_shunned(self)
+
+    def _wants_what_is_shunned(self, other: "Stance") -> bool:
+        """What both want is only the setting, as in "tabs to indent" and "spaces to indent, never tabs"."""
+        return _same(self.wanted - other.wanted, other.shunned)
 
 
 def subject_words(text: str) -> list[str]:

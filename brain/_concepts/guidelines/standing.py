@@ -61,6 +61,8 @@ def standing_preferences(prompt: str) -> list[Standing]:
     for sentence in _sentences(prompt):
         sentence = sentence[_opening(sentence) :]
         plain = sentence.lower().replace("’", "'")
+        if asking := _ASKING.match(plain):
+            sentence, plain = (text[asking.end() :].rstrip("?") for text in (sentence, plain))
         if aspect := _aspect(plain, short=len(prompt) <= SHORT_PROMPT):
             whole = f"{previous} {sentence}".strip() if _LEANS_ON_LAST.search(plain) else sentence
             found.append(Standing(aspect, whole))
@@ -83,8 +85,6 @@ def _opening(sentence: str) -> int:
 
 
 def _aspect(sentence: str, *, short: bool) -> Literal["directive", "preference"] | None:
-    if asking := _ASKING.match(sentence):
-        sentence = sentence[asking.end() :].rstrip("?")
     if " " not in sentence or _QUESTION.match(sentence) or _PASSING.search(sentence):
         return None
     if _TASTE.search(sentence):
