@@ -5,6 +5,7 @@ import pytest
 from conftest import START, tracked
 
 from brain._concepts import insights
+from brain._concepts.insights import symptoms
 
 
 def at(minutes):
@@ -238,3 +239,8 @@ def test_the_commands_list_show_and_dismiss(brain, cli, clock):
     assert "curl localhost/auth/6" in cli("insights", "show", id[:4]).stdout
     cli("insights", "dismiss", id[:4])
     assert cli("insights").stdout == "Nothing stands out.\n"
+
+
+def test_an_error_is_quoted_without_the_hosts_tags():
+    found = symptoms.errors("<tool_use_error>Unknown skill: deploy</tool_use_error>", "Skill")
+    assert list(found.values()) == ["Unknown skill: deploy"]

@@ -25,6 +25,7 @@ _COMPLAINT = re.compile(
 _PREAMBLE = re.compile(
     r"^(?:\[[\w:-]{1,30}\] |<\w{1,30}>)?\s{0,20}(?P<place>\S{1,200}[:(]\d{1,6}[:,]\d{1,4}\)?: )?"
 )
+_CLOSING_TAG = re.compile(r"</\w{1,30}>$")
 _CODE = re.compile(r"\b[A-Z]{1,4}\d{3,5}\b")  # Such as TS2345, which says more than the names beside it.
 _HARMLESS = re.compile(r"\b(?:INFO|DEBUG|[Ww]arning|WARN(?:ING)?)\b")
 _WORD = re.compile(r"[^\W\d][\w'-]{1,80}")
@@ -57,7 +58,7 @@ def errors(output: str, action: str) -> dict[str, str]:
     for whole in output.splitlines():
         preamble = _PREAMBLE.match(whole)
         assert preamble  # Every part of it is optional.
-        line = whole[preamble.end() :][:_LONGEST_LINE]
+        line = _CLOSING_TAG.sub("", whole[preamble.end() :][:_LONGEST_LINE])
         if not (preamble["place"] or _COMPLAINT.search(line.lower())) or _is_no_fault(whole, line):
             continue
         words = _WORD.findall(_PATH.sub(" ", line))[:8]
