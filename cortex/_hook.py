@@ -73,7 +73,7 @@ def _respond(root: str, hook: Hook) -> Record:
     if call.get("ok") is False and "id" in call:
         from brain._flows.hooking import after_failure
 
-        return hook.say(after_failure(root, hook, call["id"]) or reminders)
+        reminders = f"{reminders}\n{after_failure(root, hook, call['id'])}".strip()
     return hook.say(reminders)
 
 

@@ -19,11 +19,11 @@ def bar(share: float, width: int = 10) -> str:
 
 
 def dim(text: str) -> str:
-    return click.style(text, dim=True)
+    return text and click.style(text, dim=True)
 
 
 def bold(text: str) -> str:
-    return click.style(text, bold=True)
+    return text and click.style(text, bold=True)
 
 
 def ago(then: datetime | None, now: datetime) -> str:

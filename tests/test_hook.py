@@ -177,6 +177,12 @@ def test_gemini_is_reminded_after_the_call(project, lesson):
     assert "wipes" in session.told("AfterTool", **call)
 
 
+def test_gemini_hears_a_failed_calls_lesson_once(project, lesson):
+    session = Session(project, "gemini")
+    call = session.call("git push --force", tool_response={"llmContent": "Output: refused\nExit Code: 1"})
+    assert session.told("AfterTool", **call).count("wipes review comments") == 1
+
+
 @pytest.mark.parametrize(("host", "event"), [("codex", "PreToolUse"), ("gemini", "BeforeTool")])
 def test_a_lesson_set_to_stop_refuses_once_with_its_fix(brain, project, lesson, host, event):
     brain.lessons.stop(lesson.id)

@@ -436,3 +436,23 @@ def test_a_script_that_was_made_executable_draws_no_warning(agent, project):
     assert agent.warned("./ship.sh", cwd=str(project))
     (project / "ship.sh").chmod(0o755)
     assert not agent.warned("./ship.sh", cwd=str(project))
+
+
+def test_only_the_corrected_option_counts_as_taking_the_fix(agent):
+    agent.fails("git log --one-line", "fatal: unrecognized argument: --one-line")
+    agent.runs("git log --oneline")
+    chances = agent.lesson().receipt.before.chances
+    agent.runs("git log --stat")
+    assert agent.lesson().receipt.before.chances == chances
+    agent.runs("git log -3 --oneline")
+    assert agent.lesson().receipt.before.chances == chances + 1
+
+
+def test_a_finished_lessons_trials_are_dropped_in_time(agent, brain, clock):
+    agent.fails("python x.py", NO_PYTHON)
+    brain.lessons.dismiss(id := agent.lesson().id)
+    for days, kept in ((1, True), (90, False)):
+        clock.advance(days=days)
+        agent.runs("ls")
+        agent.lessons()
+        assert (id in (brain.path / "local/lessons.json").read_text()) is kept

@@ -30,6 +30,7 @@ class Fix(Struct, frozen=True):
     moved: bool = False  # The same thing was done from another folder, or by its full path.
     setting: str = ""  # The same thing was done with this in place, such as `uv run` or `.venv/bin`.
     prepares: bool = False  # The same thing was done after this step.
+    options: tuple[str, ...] = ()  # Those that the failed step lacked.
 
     @property
     def way(self) -> str:
@@ -50,11 +51,10 @@ def replacement(failed: Call, found: Diagnosis, later: Call) -> Fix | None:
     if 0 < len(new) <= 2 and fits[0][0] and _took_its_place(failed, found.step, later, new[0]):
         fits.append((GOOD_ENOUGH, new[0]))
     best, step = max(fits, key=lambda pair: (pair[0], pair[1].end), default=(0, found.step))
-    return (
-        Fix(programs.shown(step), step, best, setting=_setting(found.step, step))
-        if best >= GOOD_ENOUGH
-        else None
-    )
+    if best < GOOD_ENOUGH:
+        return None
+    options = tuple(flag for flag in programs.flags(step) if flag not in programs.flags(found.step))
+    return Fix(programs.shown(step), step, best, setting=_setting(found.step, step), options=options)
 
 
 def first(preparation: Step, retry: Step) -> Fix:

@@ -1,6 +1,7 @@
 """Follows the calls in order: failures become lessons, and later calls their fixes and their record."""
 
 from collections.abc import Callable
+from datetime import timedelta
 
 from msgspec import Struct
 
@@ -13,7 +14,7 @@ from brain._concepts.lessons.fit import GOOD_ENOUGH
 from brain._concepts.lessons.fixes import Fix
 from brain._concepts.lessons.history import History
 from brain._concepts.lessons.keeper import Keeper, Outcome
-from brain._concepts.lessons.model import LessonSettings
+from brain._concepts.lessons.model import LESSONS, LessonSettings
 from brain._concepts.lessons.tallies import Trial
 from brain._senses import programs
 from brain._senses.shell import Step
@@ -23,6 +24,7 @@ from brain._store.mind import Mind
 _MAX_SUSPECTS = 300
 _MAX_SIGHTINGS = 10
 _MAX_WAITING = 40
+_TRIALS_KEPT = timedelta(days=60)
 _HIDDEN_PENALTY = 0.35  # An agent may not have seen a hidden failure, so what it did next says less.
 _MARGIN = 0.1
 # Trying these again and again is ordinary work, so only another session shows that they recur.
@@ -62,7 +64,18 @@ def learn(mind: Mind, events: list[Event], record: Callable[[list[Outcome]], obj
             learner.take(call)
         record(keeper.outcomes)
     notes.suspects = dict(list(notes.suspects.items())[-_MAX_SUSPECTS:])
+    _drop_old_trials(mind, notes)
     mind.local.write("lessons", notes)
+
+
+def _drop_old_trials(mind: Mind, notes: _Notes) -> None:
+    """Those of a finished lesson are kept for a while, since it may come back."""
+    active, old = {lesson.id for lesson in mind.store.items(LESSONS)}, mind.now() - _TRIALS_KEPT
+    notes.trials = {
+        key: trials
+        for key, trials in notes.trials.items()
+        if key.partition(" ")[0] in active or any(each.ts > old for each in trials)
+    }
 
 
 class _Learner(Struct):

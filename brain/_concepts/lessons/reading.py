@@ -56,7 +56,7 @@ def quoted(line: str, limit: int = 100) -> str:
 
 def signature(line: str) -> str:
     """An error less what varies from one occurrence to the next: numbers, and the folders of paths."""
-    words = (re.split(r"[/\\]", word.rstrip("/"))[-1] for word in line.lower().split())
+    words = (re.split(r"[/\\]", word.rstrip("/"))[-1] for word in _NOISE.sub("", line).lower().split())
     return re.sub(r"\b[0-9a-f]{7,}\b|\d+", "0", " ".join(words))[:120]
 
 

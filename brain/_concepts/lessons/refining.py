@@ -28,6 +28,8 @@ def taking(lesson: Lesson, fix: Fix) -> Trigger:
     if lesson.kind == "program":
         return Trigger(command=step.program)
     lacked = [flag for each in lesson.triggers for flag in each.lacks if flag in programs.flags(step)]
+    if not lacked and lesson.kind in ("option", "project"):
+        lacked = list(fix.options)  # Or any call of the command would count as heeding.
     folder = step.folder if fix.moved and step.folder else ""
     return Trigger(command=programs.head(step), has=tuple(lacked[:1]), folder=folder)
 

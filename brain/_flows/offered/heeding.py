@@ -43,7 +43,9 @@ def after_failure(mind: Mind, event_id: str) -> str | None:
         (each["lesson"], each["call"]) for each in told.marks(root, event.session)
     }
     told.mark(root, [lesson.id], mind.now(), event.session, event.agent or None, event.id, "failed")
-    text = f"That is why this call failed. {lesson.remedy}".strip() if reminded else lesson.text
+    if reminded and not lesson.remedy:
+        return None
+    text = f"That is why this call failed. {lesson.remedy}" if reminded else lesson.text
     return triggers.reminder({"id": lesson.id, "text": text})
 
 
