@@ -4,7 +4,7 @@ import os
 
 import click
 
-from brain import Brain
+from brain import Brain, InputError
 from cortex._command import Result, command
 
 
@@ -16,6 +16,8 @@ from cortex._command import Result, command
 @click.argument("text", nargs=-1, required=True)
 def main(brain: Brain, text: tuple[str, ...]) -> Result:
     """Add one event to the activity."""
+    if not "".join(text).strip():
+        raise InputError("The note is empty.")
     added = brain.observe([{"kind": "note", "text": " ".join(text), "cwd": os.getcwd()}])
     return Result({"added": added}, "Noted.")
 

@@ -64,7 +64,7 @@ def _summary(result: "Remembered") -> str:
         said.append(f"Remembered {count(len(result.added), 'episode')}")
         said[0] += f": {result.added[0]}" if len(result.added) == 1 else ""
     if result.changed:
-        said.append(f"{len(result.changed):,} changed")
+        said.append(f"{count(len(result.changed), 'episode')} updated")
     if result.unchanged:
         said.append(f"{len(result.unchanged):,} already known")
     if result.forgotten:

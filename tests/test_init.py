@@ -125,6 +125,15 @@ def test_a_brainmd_folder_opens_in_place_with_nothing_lost(brainmd, cli):
     cli("verify")
 
 
+def test_an_adopted_pathway_is_a_scar_only_if_it_mostly_failed(project, cli):
+    (project / "brain/weights").mkdir(parents=True)
+    pathways = {f"habit:{worked}-of-4": {"weight": 0.2, "fires": 4, "successes": worked} for worked in (1, 3)}
+    (project / "brain/weights/pathways.json").write_text(json.dumps({"pathways": pathways}))
+    briefing = cli("context").stdout
+    assert "habit:1-of-4" in briefing
+    assert "habit:3-of-4" not in briefing
+
+
 def test_init_adopts_a_brainmd_folder_and_lifts_to_floors(brainmd, cli, project):
     assert "Stop brainmd's scripts" in cli("init").stdout
     assert cli("init").stdout == f"Using the brain at {brainmd}\n"
