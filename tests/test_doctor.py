@@ -66,3 +66,16 @@ def test_an_altered_log_is_a_problem(brain):
     [log] = brain.path.glob("mutations/*.jsonl")
     log.write_text(log.read_text().replace("as written", "tampered"))
     assert "brain verify" in problems(brain)["brain"]
+
+
+def test_a_paused_judge_is_a_problem_until_its_pause_ends(brain, cli, home, clock):
+    config = home / ".config/plainbrain/config.yaml"
+    config.parent.mkdir(parents=True)
+    config.write_text("judge:\n  command: no-such-judge\n")
+    brain.observe(
+        [{"kind": "command", "command": "pyton x", "ok": False, "output": "pyton: command not found"}]
+    )
+    cli("tick")
+    assert "cannot start no-such-judge" in problems(brain)["judge"]
+    clock.advance(hours=1)
+    assert "judge" not in problems(brain)

@@ -14,6 +14,7 @@ from brain._flows.install.hooked import Hooked
 from brain._flows.install.plan import Plan
 from brain._flows.install.settings_file import SettingsFile
 from brain._flows.tick import LastTick
+from brain._judge.ledger import ledger
 from brain._senses import clock, hosts, sessions
 from brain._senses.errors import BrainError
 from brain._senses.hosts import hooks
@@ -42,6 +43,7 @@ def examine(mind: Mind) -> list[Finding]:
         "hooks": _hooks,
         "errors": _errors,
         "tick": _tick,
+        "judge": _judge,
         "extras": _extras,
     }
     findings = []
@@ -134,6 +136,12 @@ def _tick(mind: Mind) -> Iterator[Finding]:
         yield Finding("tick", False, "activity has waited over a day", cure, {"last": at})
     else:
         yield Finding("tick", True, "up to date" if at else "nothing has waited for one", times={"last": at})
+
+
+def _judge(mind: Mind) -> Iterator[Finding]:
+    for pause in ledger(mind).pauses.values():
+        cure = "Mend that, or change `judge` in your own config. Until then the rules answer."
+        yield _problem("judge", f"{pause.judge} is paused: {pause.reason}", cure)
 
 
 def _extras(mind: Mind) -> Iterator[Finding]:
