@@ -10,7 +10,7 @@ import sys
 from itertools import count
 
 import pytest
-from conftest import BIN, git
+from conftest import BIN, START, git
 
 from brain import Brain
 from cortex._main import commands
@@ -27,6 +27,15 @@ WRITERS = [
     ["import", "events.jsonl"],
     ["lessons", "add", "Do not push on Fridays"],
     ["loops", "open", "Why is the export slow?"],
+    ["adjust", "habit:a", "0.7"],
+    ["rebuild"],
+    ["remember", "Staging moved to the new cluster."],
+    ["forget", "secret"],
+    ["statements", "add", "Deploys happen on Tuesdays.", "--aspect", "knowledge"],
+    ["board", "add", "Write the changelog"],
+    ["board", "done", "chore"],
+    ["guidelines", "add", "Ask before pushing"],
+    ["habits", "set", "technical.editor", "vim"],
 ]
 
 
@@ -38,6 +47,10 @@ def lived_in(project, clock):
     for _ in range(3):
         brain.record("habit:a", ok=True)
     brain.observe([MISTAKE])
+    brain.memory.ingest([{"id": "secret", "text": "The launch is in May."}])
+    (project / ".brain/operations").mkdir()
+    (project / ".brain/operations/board.json").write_text('{"tasks": {"chore": {"title": "Sweep up"}}}')
+    brain.record("skill:last", ok=True)
     clock.advance(hours=1)
     return brain
 
@@ -89,11 +102,13 @@ def test_an_accident_at_every_write(lived_in, tmp_path, arguments, accident):
         survivor = Brain.open(root)
         assert survivor.history.verify().ok
         pathway = survivor.pathways.get("habit:a")
-        assert pathway.successes == 3 or arguments == ["undo"]
+        assert pathway.successes == 3
         if arguments[0] == "record" and status >= 0:
             assert pathway.failures == (status == 0)
         assert survivor.tick().errors == []
         learned = [lesson.failures for lesson in survivor.lessons.list() if "pyton" in lesson.text]
+        if survivor.board.get("chore").state == "done":
+            assert len(survivor.memory.recall("sweep")) == 1
         assert learned == [1] or (arguments[0] == "import" and learned == [2])
     assert write > 1
 
@@ -116,11 +131,18 @@ DAMAGE = {
 }
 
 
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    environment = {"HOME": str(folder), "PATH": str(BIN), "BRAIN_NOW": START.isoformat()}
+    subprocess.run(
+        [BIN / "brain", "demo", "--keep", folder], env=environment, capture_output=True, check=True
+    )
+    return folder / ".brain"
+
+
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_any_file_can_be_damaged(cli, project, tmp_path, damage):
-    cli.process("demo", "--keep", tmp_path / "demo")
-    whole = tmp_path / "demo/.brain"
-    shutil.rmtree(whole / ".git")
+def test_any_file_can_be_damaged(cli, whole, tmp_path, damage):
     files = [path for path in sorted(whole.rglob("*")) if path.is_file() and path.name != "README.md"]
     # One of each kind: the daily files are all alike.
     for number, path in enumerate(

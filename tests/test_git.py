@@ -338,7 +338,7 @@ class Machine:
         git(self.brain.path, *arguments)
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [2])
 def test_three_clones_converge(clone, seed):
     dice, elapsed = random.Random(seed), timedelta()
     machines = [

@@ -34,11 +34,12 @@ _MOODS = [
     # avoid globals; stop apologising; handlers should; we squash; we don't mock
     (4, rf"{_CLAUSE}(?:prefer|favou?r|avoid|stick (?:to|with)|default to|stay away|only use)\b"),
     (5, rf"{_CLAUSE}(?:stop|quit) {g.ING}"),
+    (5, rf"^(?:nobody|no one|everyone|everybody) (?:ever )?{g.ACT_S}"),
     (4, rf"{_CLAUSE}{_KIND}(?: \S+){{0,3}}? (?:only )?{g.MUST}"),
     (4, rf"^{g.BARE}\S* (?:goes|belongs|lives) (?:in|under|through)\b"),
     (4, rf"(?:{_CLAUSE}|\bthat )we (?:{g.NOT} |only |all )?(?:(?!get\b){g.ACT}|like|do\b)"),
     # don't mock; no semicolons; errors are returned; use tabs
-    (3, rf"{_CLAUSE}(?:(?:don'?t|do not|let'?s not) (?!worry){_PRESENT}|no need to|no more )"),
+    (3, rf"{_CLAUSE}(?:(?:don'?t|do not|let'?s not) (?:just )?(?!worry){_PRESENT}|no need to|no more )"),
     (3, rf"^we (?:{g.NOT} |only )?(?!only|\w+n'?t\b){_PRESENT}"),
     (3, rf"\byou (?:must|should not|shouldn'?t)\b|^(?!it\b).* (?:should|must) never {g.ACT}"),
     (3, rf"{_CLAUSE}no (?!need|idea|problem|worries|thanks|{g.POINTER})(?![^,]*\b{g.REPORTING})[a-z]"),
@@ -51,7 +52,7 @@ _MOODS = [
     (2, rf"^when {g.ING}[^,]*, {g.BARE}"),
     (2, rf"^(?:make sure|ensure) (?:that )?{_KIND}|^you (?:{g.NOT} need|should be {g.ING})"),
     (2, rf"^an? \S+ {g.MUST}|\bfeel free to|\byou (?:can|may) {g.ACT}"),
-    (2, r"^(?!.*\b(?:is|are|was|i|we|you|the)\b).{6,60}(?:, please| everywhere| only)\W*$"),
+    (2, r"^(?!.*\b(?:is|are|was|i|we|you|(?<!in )the)\b).{6,60}(?:, please| everywhere| only)\W*$"),
     # any other order, duty or constant
     (1, rf"{_CLAUSE}(?:only |always )?{g.ACT}"),
     (0, rf"^(?!it\b).* {g.MUST}|^{g.BARE}.* (?:is|are) always\b"),
@@ -62,6 +63,8 @@ _CUES = [
     # It holds every time, everywhere or for everything.
     (4, r"\b(?:whenever|any ?time|every ?time|each time) (?:you|we|i (?:say|ask)|an?)\b"),
     (3, r"\b(?:before|after|with|on) (?:every|each|any)\b"),
+    (2, rf"\b(?:anything|everything|whatever|{g.PLURAL}|code) you (?:{g.ACT}|didn'?t|haven'?t)"),
+    (2, r"\b(?:every|any) (?:\S+ ){1,3}(?:before|after)\b"),
     (3, r"\b(?:always|never|ever|any ?more|by default|in general|generally|usually)\b"),
     (3, rf"\b(?:in|on|for|across|throughout) (?:this|our|my|all)(?: my| our)? {g.PROJECT}"),
     (2, r"\baround here\b|^we .* here\b"),
@@ -90,7 +93,7 @@ _CUES = [
     (-2, rf"\b{g.UNDER_WAY}"),
     (-2, rf"^{g.MAKING}(?!.*\b(?:always|never|whenever|every|when|if|before|after|not)\b)"),
     (-2, r"https?:|[@#]\w|\bline \d|\w\(|\.\.\.|\binstead\W*$"),
-    (-2, r"\b(?<!that )(?<!what you )(?:was|were|did|didn't|had|got|would|could|will)\b"),
+    (-2, r"\b(?<!that )(?<!s you )(?<!what you )(?:was|were|did|didn't|had|got|would|could|will)\b"),
     (-3, r"^.{120}"),
 ]
 

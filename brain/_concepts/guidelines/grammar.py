@@ -42,7 +42,7 @@ STATE = _any("""
 NOT = _any("don'?t do_not doesn'?t does_not no_longer")
 MUST = _any("""
     should shouldn'?t must mustn'?t shall ought_to have_to has_to needs? requires? gets? belongs? lives? go
-    goes follows? stays? comes?_with
+    goes follows? stays? defaults?_to comes?_with
 """)
 USUALLY = _any("always never usually typically generally normally tend_to try_to strictly exclusively")
 
@@ -53,7 +53,7 @@ POINTER = _any("""
     but if now again yet first then my our your me us yours mine ours going i we you he she is are was has
     does yes must should
 """)
-BARE = rf"(?!{POINTER})[a-z`]"
+BARE = rf"(?!{POINTER}(?!-))[a-z`]"
 PLURAL = (
     rf"(?!{POINTER}|always|perhaps|sometimes|thanks|lets|seems|looks|needs|fails)[a-z-]{{1,30}}[^\W\dsui]s\b"
 )
@@ -120,5 +120,5 @@ OPENER = _any("""
     by_the_way fyi please pls plz just actually again well hmm note important reminder one_more_thing
     seriously remember(?=[,:]) just_so_you_know heads_up for_the_record personally honestly
 """)
-REPORTING = _any(r"is are was were found \w+ed")
+REPORTING = _any(r"is are was were found \w+(?<!ne)ed(?!_code|_files)")
 AMISS = _any("not still now missing broken gone wrong down slow red green done fine ok")
