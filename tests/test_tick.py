@@ -84,6 +84,8 @@ def test_a_reflection_has_six_specific_parts(brain, clock):
     ] * 3
     assert reflection.loop_impact[0].startswith("close")
     assert any("cargo build" in point for point in reflection.adjustments)
+    assert reflection.adjustments[0] == "Find another way than `pyton`."
+    assert "pyton" in brain.history.log(type="reflect")[0].reason
     assert reflection.confidence_delta < 0
     assert "Deleted the cache unasked" in brain.context().text.partition("Latest reflection")[2]
     brain.observe([call("cargo build")])

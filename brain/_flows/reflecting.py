@@ -91,11 +91,16 @@ def _take_events(mind: Mind, batch: Batch, events: list[Event]) -> None:
 
 def _remedy(lesson: lessons.Lesson) -> str:
     typed = next((" ".join([each.command, *each.has]) for each in lesson.triggers if each.command), "")
-    return f"Where you would run `{typed}`, do as in `{lesson.fix}`." if typed and lesson.fix else lesson.text
+    if typed and lesson.fix:
+        return f"Where you would run `{typed}`, do as in `{lesson.fix}`."
+    if lesson.remedy:
+        return lesson.text
+    return f"Find another way than `{typed}`." if typed else f"Find a fix for the lesson {lesson.id}."
 
 
 def _gist(reflection: Reflection) -> str:
     sizes = {"event": reflection.events, "outcome": reflection.outcomes}
     over = " and ".join(count(number, noun) for noun, number in sizes.items() if number) or "the agent's word"
-    causes = count(len(reflection.root_causes), "root cause")
-    return f"{over}: {causes}, confidence {reflection.confidence_delta:+.2f}"
+    first, *others = reflection.root_causes or ["no root cause"]
+    causes = one_line(first, 120) + (f" and {count(len(others), 'other cause')}" if others else "")
+    return f"{over}: {causes}; confidence {reflection.confidence_delta:+.2f}"
