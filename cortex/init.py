@@ -6,13 +6,15 @@ import click
 
 from brain import Brain
 from brain._senses import find
-from cortex._command import Result, command, named_brain
+from cortex._command import Result, command, named_brain, shared
 
 ADVICE = """
 Start with five to ten pathways, from behaviour that you have really seen:
   brain record habit:read-first true "Read the config before changing it"
 Learn from this project's past sessions:  brain import && brain tick
 Wire it into your agent:                  brain install claude-code"""
+PERSONAL = """
+Its guidelines and habits open every project's briefing:  brain guidelines add --global TEXT"""
 ADOPTED = """
 Stop brainmd's scripts now, or two engines will rewrite one file. In their place: brain heartbeat
 See what it holds:  brain status"""
@@ -36,9 +38,11 @@ def main(path: Path | None, in_project: bool, root: str | None) -> Result:
     said = f"Using the brain at {brain.path}" if existed else f"Created a brain at {brain.path}"
     if is_foreign:
         said = f"Adopted the brain at {brain.path}{ADOPTED}"
-    return Result(
-        {"path": brain.path, "created": not existed}, said + ("" if brain.pathways.list() else "\n" + ADVICE)
-    )
+    elif shared("personal"):
+        said += PERSONAL
+    elif not brain.pathways.list():
+        said += "\n" + ADVICE
+    return Result({"path": brain.path, "created": not existed}, said)
 
 
 if __name__ == "__main__":

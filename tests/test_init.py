@@ -125,6 +125,12 @@ def test_a_brainmd_folder_opens_in_place_with_nothing_lost(brainmd, cli):
     cli("verify")
 
 
+def test_a_personal_brain_gets_its_own_advice(cli):
+    said = cli("init", "--global").stdout
+    assert "guidelines add --global" in said
+    assert "import" not in said
+
+
 def test_an_adopted_pathway_is_a_scar_only_if_it_mostly_failed(project, cli):
     (project / "brain/weights").mkdir(parents=True)
     pathways = {f"habit:{worked}-of-4": {"weight": 0.2, "fires": 4, "successes": worked} for worked in (1, 3)}
