@@ -6,9 +6,11 @@ import json
 import os
 import zlib
 
+from brain._senses import files
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Container, Iterable
     from datetime import datetime
     from typing import Any
 
@@ -49,8 +51,11 @@ def marks(root: str, session: str | None) -> list[dict[str, Any]]:
     return _read(_path(root, session))
 
 
-def forget(root: str, before: datetime) -> None:
-    """Drop the marks of the sessions that were last told anything before then."""
+def forget(root: str, before: datetime, active: Container[str]) -> None:
+    """Drop the sessions last told anything before then, and everyone's marks of finished lessons."""
+    shared = marks(root, None)
+    if len(kept := [entry for entry in shared if entry["lesson"] in active]) < len(shared):
+        files.replace(_path(root, None), "".join(f"\n{json.dumps(entry)}" for entry in kept).encode())
     folder = os.path.join(root, FOLDER)
     for name in os.listdir(folder) if os.path.isdir(folder) else ():
         path = os.path.join(folder, name)

@@ -87,7 +87,7 @@ def prune(mind: Mind) -> None:
 
     if not mind.dry:
         kept = timedelta(days=mind.settings(StoreSettings).activity_days)
-        told.forget(str(mind.root), before=mind.now() - kept)
+        told.forget(str(mind.root), mind.now() - kept, {each.id for each in mind.store.items(LESSONS)})
     days = mind.settings(LessonSettings).stale_days
     met = {lesson.id for lesson in mind.store.items(LESSONS, since=mind.now() - timedelta(days=days))}
     for lesson in mind.store.items(LESSONS):
