@@ -99,3 +99,15 @@ def test_a_broken_file_is_named_and_kept(brain):
     with pytest.warns(BrainWarning), pytest.raises(BrainError, match='"technical" must be an object'):
         brain.habits.set("technical.editor", "vim")
     assert path.read_text() == '{"technical": []}'
+
+
+def test_a_hypothesis_that_nothing_touches_is_archived(brain, clock):
+    brain.habits.set("technical.editor", "vim")
+    for name in ("wakes", "runs"):
+        brain.habits.set(f"lifestyle.{name}", "07:00", learned_by="inference")
+    clock.advance(days=60)
+    brain.habits.confirm("lifestyle.runs")
+    clock.advance(days=31)
+    assert [each.target for each in brain.prune().changes] == ["lifestyle.wakes"]
+    assert {each.id for each in brain.habits.list()} == {"technical.editor", "lifestyle.runs"}
+    assert brain.habits.set("lifestyle.wakes", "07:00", learned_by="inference").state == "active"

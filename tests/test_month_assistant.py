@@ -159,6 +159,7 @@ def live_a_week(brain, clock, week):
     )
     brain.record("reflex:backup", ok=True)
     brain.record(f"habit:{name}", ok=False, note="It went wrong")
+    brain.habits.set(f"lifestyle.{name}", "perhaps", learned_by="inference")
     brain.loops.open(f"Where is {name}?")
     brain.board.done(brain.board.add(f"Tidy up {name[::-1]}").id)
     for _ in range(2):

@@ -1,6 +1,7 @@
 """Habits: named settings learned about the user, each with a confidence."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 
 from brain._concepts.habits.changes import confirm, contradict, find, learn, shown
 from brain._concepts.habits.model import HABITS, Habit, HabitSettings, Learned
@@ -24,4 +25,17 @@ def _brief(mind: Mind) -> Iterator[Line]:
         yield Line(Section.INSTRUCTIONS, text, "habit", habit.id, habit.confidence)
 
 
-OFFER = Offer(settings=(HabitSettings,), collections=(HABITS,), brief=_brief)
+def _prune(mind: Mind) -> None:
+    days = mind.settings(HabitSettings).hypothesis_days
+    touched = mind.store.items(HABITS, since=mind.now() - timedelta(days=days))
+    kept = {habit.id for habit in (*touched, *confident(mind))}
+    for habit in mind.store.items(HABITS):
+        if habit.id not in kept:
+            with mind.transaction() as tx:
+                reason = f"{shown(habit.value)} was not confirmed in {days:g} days"
+                tx.change(
+                    HABITS, habit.id, "archive", reason, set={"state": "archived"}, guard=["confidence"]
+                )
+
+
+OFFER = Offer(settings=(HabitSettings,), collections=(HABITS,), brief=_brief, prune=_prune)

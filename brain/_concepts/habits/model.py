@@ -20,6 +20,7 @@ class HabitSettings(Settings, frozen=True):
     confirm_by: Annotated[float, about("Share of the doubt that a confirmation removes", most=1)] = 0.3
     contradict_by: Annotated[float, about("Share of the confidence that a contradiction costs", most=1)] = 0.5
     confident_at: Annotated[float, about("Confidence from which a habit is briefed", most=1)] = 0.7
+    hypothesis_days: Annotated[float, about("Days before an untouched hypothesis is archived", most=1e5)] = 90
 
 
 class Habit(Struct, frozen=True, rename="camel"):
