@@ -243,3 +243,10 @@ def test_embeddings_find_what_shares_no_word(brain):
 
     assert texts(brain, "dog") == ["My puppy chewed the sofa."]
     assert texts(brain, "who is the doctor?")[0] == "Omar is a physician"
+
+
+@pytest.mark.parametrize("query", ["what did Ana say?", "mail from Ana Lopez", "What has Ana written"])
+def test_asking_what_somebody_said_finds_their_words(brain, query):
+    keep(brain, {"speaker": "Ana Lopez", "text": "The boiler service is on Tuesday"}, "The tap drips")
+    assert texts(brain, query) == ["The boiler service is on Tuesday"]
+    assert texts(brain, "what did Ana say about passports?") == []

@@ -32,6 +32,7 @@ class Search(Struct, frozen=True, kw_only=True):
 
     terms: Mapping[str, float]  # Words, and phrases of them, each with its weight.
     speakers: frozenset[str] = frozenset()
+    has_no_topic: bool = False  # As in "What did Ana say?", which any words of hers answer.
     period: Span | None = None
     is_question: bool = False
     asks_when: bool = False

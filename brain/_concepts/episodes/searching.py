@@ -98,7 +98,7 @@ def _seeds(db: sqlite3.Connection, wanted: Search, scope: Scope, most: int) -> l
     if wanted.period:
         scope = scope.during(wanted.period, ranking.TOLD_WITHIN)
         seeds += _matching(db, wanted, scope, most)
-    if wanted.speakers and (wanted.period or max(wanted.terms.values()) < 1):
+    if wanted.speakers and (wanted.period or wanted.has_no_topic):
         seeds += _latest(db, scope, most, f"speaker {IN_LIST}", as_list(sorted(wanted.speakers)))
     return seeds
 

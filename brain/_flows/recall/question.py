@@ -15,6 +15,7 @@ LIMIT = 2_000  # Characters read of a query.
 _MOST_TERMS = 32
 _SLIGHT = 0.1  # The weight of a speaker's name as a word. People seldom say their own.
 _ROLES = {"user", "agent", "assistant", "system"}
+_SPEECH = "say said tell told write wrote written send sent mention mail email message"
 _ALWAYS = datetime(1900, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
 _ASKS = re.compile(
@@ -93,6 +94,7 @@ def as_search(question: Question, speakers: Iterable[str]) -> Search:
     return Search(
         terms={term: _SLIGHT if term in names else 1 for term in question.terms},
         speakers=frozenset(speaker for speaker, place in named.items() if place == first),
+        has_no_topic=set(question.terms) <= names.union(words(_SPEECH)),
         period=question.period,
         is_question=bool(_ASKS.search(question.text)),
         asks_when=bool(_ASKS_WHEN.match(question.text)),
