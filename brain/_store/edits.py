@@ -9,6 +9,7 @@ from brain._senses.text import one_line
 from brain._store.collection import Collection, plain
 from brain._store.index import Index
 from brain._store.layout import ROSTER, Document, inline, roster, roster_gap
+from brain._store.merge import STALE
 from brain._store.mutation import Fields
 from brain._store.statefiles import HEADERS, logged_items
 from brain._store.transaction import Transaction
@@ -53,10 +54,12 @@ class Reconciler(Struct):
             ]
             reason = f"edited by hand: {', '.join(said)}"
             self.tx.write(self.collection, id, "edit", reason, set=edits or None, unset=removed or None)
+        # A merge can only guess at the counts, and nobody needs to hear that they were put right.
+        unremarkable = self.collection.kept_keys if conflicted or found.get("rev") == STALE else {"rev"}
         self.overwritten += [
             f"{id} {key} {_brief(value)} → {_brief(logged.get(key))}"
             for key, value in differing.items()
-            if key not in edits and key != "rev"
+            if key not in edits and key not in unremarkable
         ]
 
     def _create(self, found: Fields, type: str) -> None:

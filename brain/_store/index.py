@@ -44,6 +44,7 @@ CREATE TABLE IF NOT EXISTS files (name PRIMARY KEY, stamp, last_id)
 class Index:
     def __init__(self, path: Path | None) -> None:
         self.db = database.connect(path, _SCHEMA)
+        self.db.execute("PRAGMA cache_size = -16000")  # KiB: catching up reads the live items several times.
 
     def clear(self) -> None:
         for table in ("entries", "items", "files"):

@@ -1,6 +1,5 @@
 """How items are laid out in a state file: one field or one item a line, so that a diff reads well."""
 
-import json
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from typing import Any, Protocol
@@ -93,9 +92,12 @@ def roster_gap(document: Document, present: Iterable[str]) -> int:
 
 def parse_object(text: str, first_line: int = 1) -> Fields:
     try:
-        value = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise ValueError(f"line {first_line + error.lineno - 1}: {error.msg}") from None
+        value = msgspec.json.decode(text)
+    except msgspec.DecodeError as error:
+        cause, _, place = str(error).removesuffix(")").partition(" (byte ")
+        before = text.encode()[: int(place)] if place else text.rstrip().encode()
+        line = first_line + before.count(b"\n")
+        raise ValueError(f"line {line}: {cause}") from None
     if not isinstance(value, dict):
         raise ValueError(f"line {first_line}: expected a JSON object")
     return value

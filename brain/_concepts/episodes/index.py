@@ -53,6 +53,7 @@ def opened(mind: Mind) -> Iterator[sqlite3.Connection]:
     months.scrub(mind)
     with closing(database.connect(mind.database("episodes"), _SCHEMA)) as db:
         db.execute("PRAGMA secure_delete = ON")
+        db.execute("PRAGMA cache_size = -32000")
         before = _place(db)
         changed, _ = arrivals.since(mind, EPISODES, before.bookmark)
         if changed or months.stamps(mind.root) != before.stamps:
