@@ -1,14 +1,14 @@
 """Goals: the user's list in `operations/goals.yaml`."""
 
-import warnings
 from collections.abc import Iterator
-from hashlib import sha256
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from brain._senses.errors import BrainWarning
+from brain._senses import files
+from brain._senses.errors import warn
+from brain._senses.events import digest
 from brain._senses.mask import mask
 from brain._senses.text import one_line
 from brain._store.mind import Mind
@@ -39,23 +39,26 @@ def listed(mind: Mind) -> list[Goal]:
     """A file that cannot be read gives a warning and no goals: the rest of the briefing is still wanted."""
     if not (path := mind.root / FILE).is_file():
         return []
-    if not path.resolve().is_relative_to(mind.root.resolve()):
-        warnings.warn(
-            f"{path} is not read: it links to a file outside the brain.", BrainWarning, stacklevel=1
-        )
+    try:
+        parsed = _parsed(mind, files.read_text(path, mind.root))
+    except ValueError as error:
+        warn(f"{path} is not read: {error}.")
         return []
-    content, parsed = path.read_bytes(), mind.local.read("goals", _Parsed)
-    if parsed.hash != (hash := sha256(content).hexdigest()):
-        try:
-            parsed = _Parsed(hash, _parse(content.decode("utf-8-sig")))
-        except (ValueError, RecursionError) as error:
-            cause = "it is not saved as UTF-8" if isinstance(error, UnicodeError) else str(error)
-            parsed = _Parsed(hash, problem=one_line(mask(cause)))
-        mind.local.write("goals", parsed)
     if parsed.problem:
         advice = "Write each goal as `- title: ...`, with optional `notes: ...` below it."
-        warnings.warn(f"{path}: {parsed.problem}.\n{advice}", BrainWarning, stacklevel=1)
+        warn(f"{path}: {parsed.problem}.\n{advice}")
     return parsed.goals
+
+
+def _parsed(mind: Mind, text: str) -> _Parsed:
+    parsed, hash = mind.local.read("goals", _Parsed), digest(text)
+    if parsed.hash != hash:
+        try:
+            parsed = _Parsed(hash, _parse(text))
+        except (ValueError, RecursionError) as error:
+            parsed = _Parsed(hash, problem=one_line(mask(str(error))))
+        mind.local.write("goals", parsed)
+    return parsed
 
 
 def _parse(text: str) -> list[Goal]:
@@ -68,7 +71,9 @@ def _parse(text: str) -> list[Goal]:
         raise ValueError(f"{line}{error.problem}") from None
     except yaml.YAMLError as error:
         raise ValueError(error) from None
-    entries = (found["goals"] if isinstance(found, dict) and "goals" in found else found) or []
+    if isinstance(found, dict) and "goals" in found:
+        found = found["goals"]
+    entries = found or []
     if not isinstance(entries, list):
         raise ValueError("expected a list of goals")
     return [_goal(number, entry) for number, entry in enumerate(entries, 1) if entry]

@@ -1,11 +1,11 @@
 """Identity: the user's own text in `identity/`, which opens the briefing."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from brain._senses.errors import BrainWarning
+from brain._senses import files
+from brain._senses.errors import warn
 from brain._senses.mask import mask
 from brain._senses.text import visible
 from brain._store.mind import Mind
@@ -31,14 +31,9 @@ def _is_text(path: Path) -> bool:
 
 def _read(path: Path, root: Path) -> str:
     try:
-        # A link that came by a pull could otherwise send any of the user's files to the model.
-        if not path.resolve().is_relative_to(root.resolve()):
-            raise ValueError("it links to a file outside the brain")
-        with path.open(encoding="utf-8-sig") as file:
-            return mask(visible(file.read(FILE_LIMIT)))
-    except (OSError, ValueError) as error:
-        cause = "it is not saved as UTF-8" if isinstance(error, UnicodeError) else error
-        warnings.warn(f"{path} is left out of the briefing: {cause}.", BrainWarning, stacklevel=1)
+        return mask(visible(files.read_text(path, root, FILE_LIMIT)))
+    except ValueError as error:
+        warn(f"{path} is left out of the briefing: {error}.")
         return ""
 
 
@@ -47,8 +42,10 @@ def _paragraphs(text: str) -> Iterator[str]:
     held: list[str] = []
     fenced = False
     for line in map(str.rstrip, [*text.split("\n"), ""]):
-        fenced ^= line.lstrip().startswith("```")
-        if heading := not fenced and re.match(r"#{1,6} +(.*)", line):
+        if line.lstrip().startswith("```"):
+            fenced = not fenced
+        heading = re.match(r"#{1,6} +(.*)", line)
+        if heading and not fenced:
             line = heading[1].rstrip(":") + ":"
         if line or fenced:
             held.append(line)

@@ -1,7 +1,6 @@
 """The user's models, taken in order and kept within their caps and pauses."""
 
 import time
-import warnings
 from collections import Counter
 from datetime import timedelta
 from typing import Any, Protocol
@@ -10,7 +9,7 @@ from brain._judge.choice import Choice, Endpoint, Judges
 from brain._judge.ledger import Pause, ledger
 from brain._judge.question import A, Question
 from brain._judge.trouble import BadReplyError, BusyError, NoCreditError, UnavailableError
-from brain._senses.errors import BrainWarning, InputError
+from brain._senses.errors import InputError, warn
 from brain._store.mind import Mind
 
 NO_CREDIT_PAUSE = timedelta(minutes=30)
@@ -92,7 +91,7 @@ class Panel:
             spent.pauses[choice.key] = Pause(choice.name, self._mind.now() + length, str(error))
             spent.save(self._mind)
         minutes = length // timedelta(minutes=1)
-        warnings.warn(f"The judge {choice.name} is paused for {minutes} minutes: {error}", BrainWarning, 2)
+        warn(f"The judge {choice.name} is paused for {minutes} minutes: {error}")
 
 
 def _start(choice: Choice) -> Judge:

@@ -1,12 +1,11 @@
 """Whether embeddings are turned on, and which model gives them."""
 
-import warnings
 from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
-from brain._senses.errors import BrainWarning
+from brain._senses.errors import warn
 from brain._senses.text import one_line
 from brain._store.mind import Mind
 from brain._store.settings import Settings
@@ -43,8 +42,7 @@ def embedder(mind: Mind) -> "Embedder | None":
 
 def fall_back(problem: object) -> None:
     """Say that a comparison is by words alone, and why."""
-    said = f"No embeddings, so texts are compared by their words: {one_line(str(problem))}"
-    warnings.warn(said, BrainWarning, stacklevel=2)
+    warn(f"No embeddings, so texts are compared by their words: {one_line(str(problem))}")
 
 
 @cache

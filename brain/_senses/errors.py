@@ -11,3 +11,9 @@ class InputError(BrainError, ValueError):
 
 class BrainWarning(UserWarning):
     """Something worth knowing that did not stop the work."""
+
+
+def warn(message: str) -> None:
+    import warnings
+
+    warnings.warn(message, BrainWarning, stacklevel=2)

@@ -1,9 +1,23 @@
-"""Writing files so that a crash, or another writer, does no harm."""
+"""Reading a user's files, and writing so that a crash or another writer does no harm."""
 
 from __future__ import annotations
 
 import os
 import time
+
+
+def read_text(path: str | os.PathLike[str], root: str | os.PathLike[str], limit: int = -1) -> str:
+    """A file that the user keeps in the brain at `root`. Raises ValueError with the cause."""
+    # A link that came by a pull could otherwise send any of the user's files to the model.
+    if not os.path.realpath(path).startswith(os.path.join(os.path.realpath(root), "")):
+        raise ValueError("it links to a file outside the brain")
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            return file.read(limit)
+    except UnicodeError:
+        raise ValueError("it is not saved as UTF-8") from None
+    except OSError as error:
+        raise ValueError(f"it cannot be read ({error.strerror})") from None
 
 
 def append_lines(path: str | os.PathLike[str], lines: bytes, *, durable: bool = False) -> None:

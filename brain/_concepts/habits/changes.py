@@ -1,12 +1,11 @@
 """Setting, confirming and contradicting habits."""
 
 import re
-import warnings
 from typing import Any, get_args
 
 from brain._concepts.habits.layout import CATEGORIES
 from brain._concepts.habits.model import HABITS, Habit, HabitSettings, Learned
-from brain._senses.errors import BrainWarning, InputError
+from brain._senses.errors import InputError, warn
 from brain._senses.text import one_line
 from brain._store.collection import plain
 from brain._store.layout import inline
@@ -57,8 +56,7 @@ def _guessed(known: Habit, fresh: dict[str, Any]) -> dict[str, Any]:
         return {"confidence": max(fresh["confidence"], known.confidence)}
     if known.learned_by != "correction":
         return fresh
-    message = f"{known.id} stays {shown(known.value)}: only a correction can replace a correction."
-    warnings.warn(message, BrainWarning, stacklevel=4)
+    warn(f"{known.id} stays {shown(known.value)}: only a correction can replace a correction.")
     return {}
 
 

@@ -56,10 +56,10 @@ def read(path: Path) -> Reflex:
         script = path.read_text(encoding="utf-8-sig")
         summary = re.search(r'^(?:"""\s*+|# (?!BEGIN |-\*-))(\w[^"\n]*)', script[:2_000], re.MULTILINE)
         return Reflex(path.stem, path, one_line(summary[1]) if summary else "", block.thresholds(script))
+    except UnicodeError:
+        raise BrainError(f"{path}: it is not saved as UTF-8.") from None
     except ValueError as error:
-        raise BrainError(
-            f"{path}: {'it is not saved as UTF-8' if isinstance(error, UnicodeError) else error}."
-        ) from None
+        raise BrainError(f"{path}: {error}.") from None
 
 
 def run(mind: Mind, name: str, arguments: list[str]) -> Reaction:

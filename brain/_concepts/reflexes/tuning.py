@@ -1,14 +1,13 @@
 """Changing thresholds through the log, and keeping each script's block in step with it."""
 
 import re
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 
 from brain._concepts.reflexes import TUNINGS, Tuning, block, scripts
 from brain._concepts.reflexes.scripts import Reflex
 from brain._senses import files
-from brain._senses.errors import BrainError, BrainWarning, InputError
+from brain._senses.errors import BrainError, InputError, warn
 from brain._store.mind import Mind
 
 NOISY, MISSED = 1, -1
@@ -57,15 +56,15 @@ def settle(mind: Mind) -> None:
     paths = scripts.paths(mind)
     for tuning in mind.store.items(TUNINGS):
         try:
-            if (path := paths.get(tuning.id)) and not (
-                tuning.values
-                == scripts.read(path).values
-                == mind.local.read("reflexes", Blocks).get(tuning.id)
-            ):
+            if tuning.id in paths and not _is_in_step(mind, tuning, paths[tuning.id]):
                 with mind.store.locked():
-                    _reconciled(mind, path)
+                    _reconciled(mind, paths[tuning.id])
         except BrainError as error:
-            warnings.warn(str(error), BrainWarning, stacklevel=1)
+            warn(str(error))
+
+
+def _is_in_step(mind: Mind, tuning: Tuning, path: Path) -> bool:
+    return tuning.values == scripts.read(path).values == _last_seen(mind).get(tuning.id)
 
 
 def _tune(mind: Mind, reflex: Reflex, values: dict[str, float], why: str, once: str | None) -> None:
@@ -77,7 +76,8 @@ def _tune(mind: Mind, reflex: Reflex, values: dict[str, float], why: str, once: 
         tx.change(TUNINGS, reflex.name, "adopt", "tuned again", set={"state": "active"})
     _note_seen(mind, reflex.name, reflex.values)
     with mind.transaction() as tx:
-        reason, guard = f"{why}: {_arrows(reflex.values, values)}", ["values"] if once else []
+        reason = f"{why}: {_arrows(reflex.values, values)}"
+        guard = ["values"] if once else []  # Feedback gives way to a person.
         tx.change(TUNINGS, reflex.name, "tune", reason, set={"values": values}, guard=guard, once=once)
     _reconciled(mind, reflex.path)
 
@@ -87,7 +87,7 @@ def _reconciled(mind: Mind, path: Path) -> Reflex:
     reflex = scripts.read(path)
     if (tuning := mind.store.get(TUNINGS, reflex.name)) is None:
         return reflex
-    seen = mind.local.read("reflexes", Blocks).get(reflex.name, {})
+    seen = _last_seen(mind).get(reflex.name, {})
     values = {
         name: tuning.values.get(name, value) if value == seen.get(name) else value
         for name, value in reflex.values.items()
@@ -102,8 +102,12 @@ def _reconciled(mind: Mind, path: Path) -> Reflex:
     return scripts.read(path)
 
 
+def _last_seen(mind: Mind) -> Blocks:
+    return mind.local.read("reflexes", Blocks)
+
+
 def _note_seen(mind: Mind, name: str, values: dict[str, float]) -> None:
-    mind.local.write("reflexes", mind.local.read("reflexes", Blocks) | {name: values})
+    mind.local.write("reflexes", _last_seen(mind) | {name: values})
 
 
 def _arrows(old: Mapping[str, float], new: Mapping[str, float]) -> str:
