@@ -178,9 +178,10 @@ class Activity:
     @cached_property
     def _connection(self) -> sqlite3.Connection:
         writable = os.access(self._root, os.W_OK)
-        return database.connect(
-            Path(files.local_folder(self._root), "activity.sqlite") if writable else None, _SCHEMA
-        )
+        path = Path(files.local_folder(self._root), "activity.sqlite") if writable else None
+        db = database.connect(path, _SCHEMA)
+        database.close_with(self, db)
+        return db
 
     def _changed(self, db: sqlite3.Connection) -> dict[str, tuple[int, int]]:
         """For each file that has changed: how much of it was read, and its size."""

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import weakref
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -15,6 +16,11 @@ def connect(path: Path | None, schema: str) -> sqlite3.Connection:
             return _open(str(path), schema)
         discard(path)
     return _open(str(path or ""), schema)
+
+
+def close_with(owner: object, db: sqlite3.Connection) -> None:
+    """Also at exit. An unclosed database leaves a write-ahead log, which each later command must read."""
+    weakref.finalize(owner, db.close)
 
 
 def discard(path: Path) -> None:

@@ -45,6 +45,7 @@ class Index:
     def __init__(self, path: Path | None) -> None:
         self.db = database.connect(path, _SCHEMA)
         self.db.execute("PRAGMA cache_size = -16000")  # KiB: catching up reads the live items several times.
+        database.close_with(self, self.db)
 
     def clear(self) -> None:
         for table in ("entries", "items", "files"):

@@ -34,6 +34,7 @@ CREATE TABLE IF NOT EXISTS lines (n INTEGER PRIMARY KEY, line TEXT);
 CREATE TABLE IF NOT EXISTS vectors (n INTEGER PRIMARY KEY, model, vector);
 CREATE TABLE IF NOT EXISTS speakers (speaker PRIMARY KEY) WITHOUT ROWID;
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (text, tokenize = 'ascii');
+INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);  -- Fewer merges in a rebuild.
 CREATE TABLE IF NOT EXISTS followed (only PRIMARY KEY, place)
 """
 
@@ -53,7 +54,6 @@ def opened(mind: Mind) -> Iterator[sqlite3.Connection]:
     months.scrub(mind)
     with closing(database.connect(mind.database("episodes"), _SCHEMA)) as db:
         db.execute("PRAGMA secure_delete = ON")
-        db.execute("PRAGMA cache_size = -32000")
         before = _place(db)
         changed, _ = arrivals.since(mind, EPISODES, before.bookmark)
         if changed or months.stamps(mind.root) != before.stamps:
