@@ -69,6 +69,7 @@ def _open(name: str, schema: str) -> sqlite3.Connection:
         found = db.execute("PRAGMA user_version").fetchone()[0]
         db.execute("PRAGMA synchronous = NORMAL")
         if found == 0:
+            db.execute("PRAGMA page_size = 16384")  # A row that spills out of its page is slow to read.
             with suppress(sqlite3.OperationalError):  # Busy: another process is making the same switch.
                 db.execute("PRAGMA journal_mode = WAL")
             db.executescript(f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = {version}; COMMIT")

@@ -32,9 +32,9 @@ CREATE INDEX IF NOT EXISTS by_seq ON entries (seq);
 CREATE INDEX IF NOT EXISTS by_time ON entries (timestamp);
 CREATE INDEX IF NOT EXISTS by_loose_batch ON entries (batch) WHERE loose;
 CREATE TABLE IF NOT EXISTS items (
-    n INTEGER PRIMARY KEY AUTOINCREMENT, collection, id, state, changed, data, text,
-    UNIQUE (collection, id)
-);
+    collection, id, state, changed, n, data, text, PRIMARY KEY (collection, id)
+) WITHOUT ROWID;  -- So that a collection's items lie together, in order.
+CREATE INDEX IF NOT EXISTS by_arrival ON items (n, collection);
 CREATE TABLE IF NOT EXISTS generation AS SELECT hex(randomblob(8)) AS id;
 CREATE INDEX IF NOT EXISTS by_change ON items (collection, changed, state);
 CREATE TABLE IF NOT EXISTS files (name PRIMARY KEY, stamp, last_id)
@@ -50,6 +50,7 @@ class Index:
     def clear(self) -> None:
         for table in ("entries", "items", "files"):
             self.db.execute(f"DELETE FROM {table}")
+        self._new_generation()
 
     def stamps(self) -> dict[str, str]:
         """How each log and state file looked when it was last read or written."""
@@ -100,7 +101,8 @@ class Index:
 
     def put(self, key: Key, item: Fields, changed: datetime) -> None:
         row = (*key, str(item.get("state", "")), iso(changed), msgspec.json.encode(item))
-        self.db.execute("REPLACE INTO items VALUES (NULL, ?, ?, ?, ?, ?, NULL)", row)
+        arrival = "(SELECT ifnull(max(n), 0) + 1 FROM items)"
+        self.db.execute(f"REPLACE INTO items VALUES (?, ?, ?, ?, {arrival}, ?, NULL)", row)
 
     def mutations(
         self, *, since: datetime | None = None, after: int = 0, **equal: str | None
@@ -129,7 +131,7 @@ class Index:
         return list(self.db.execute(query, (after, collection)))
 
     def generation(self) -> str:
-        """Changes when the index is rebuilt, which makes earlier positions meaningless."""
+        """Changes when items are taken out of the index, which makes earlier positions meaningless."""
         return str(self._value("SELECT id FROM generation"))
 
     def insert(self, name: str, lines: Iterable[tuple[Mutation, bytes]]) -> None:
@@ -151,7 +153,7 @@ class Index:
                 touched |= self._reread(name, log.read(root / name) if stamp else (), stamp, until)
         if touched:
             touched |= self._judge_loose_batches()
-        for key in touched:
+        for key in sorted(touched):
             self._replay(key)
         return {collection for collection, _ in touched}
 
@@ -205,10 +207,10 @@ class Index:
     def _replay(self, key: Key) -> None:
         query = "SELECT line FROM entries WHERE collection = ? AND target = ? AND counts"
         mutations = [decode(line) for (line,) in self.db.execute(query, key)]
-        if (item := replay(mutations)) is None:
-            self.db.execute("DELETE FROM items WHERE collection = ? AND id = ?", key)
-        else:
+        if (item := replay(mutations)) is not None:
             self.put(key, item, max(mutation.timestamp for mutation in mutations))
+        elif self.db.execute("DELETE FROM items WHERE collection = ? AND id = ?", key).rowcount:
+            self._new_generation()
 
     def _select(
         self,
@@ -218,10 +220,13 @@ class Index:
         among: bool,
         since: datetime | None = None,
     ) -> list[Any]:
-        # `+id` makes SQLite go by the index that holds the state, so that unwanted items are not read.
-        wanted = f"collection = ? AND changed >= ? AND (state IN ({', '.join('?' * len(states))})) = ?"
-        values = (collection, iso(since) if since else "", *states, among)
-        return self.db.execute(f"SELECT {columns} FROM items WHERE {wanted} ORDER BY +id", values).fetchall()
+        tests = f"collection = ? AND (state IN ({', '.join('?' * len(states))})) = ?"
+        recent = "AND changed >= ? ORDER BY +id" if since else "ORDER BY id"  # `+id` frees the other index.
+        values = (collection, *states, among, *([iso(since)] if since else []))
+        return self.db.execute(f"SELECT {columns} FROM items WHERE {tests} {recent}", values).fetchall()
+
+    def _new_generation(self) -> None:
+        self.db.execute("UPDATE generation SET id = hex(randomblob(8))")
 
     def _value(self, query: str, *values: object) -> Any:
         row = self.db.execute(query, values).fetchone()

@@ -41,7 +41,8 @@ class Keyed(Struct, frozen=True):
         for id, item in items.items():
             if not isinstance(item, dict):
                 raise ValueError(f'"{id}" must be an object')
-        return Document([item | {"id": id} for id, item in items.items()], rest)
+            item["id"] = id
+        return Document(list(items.values()), rest)
 
     def render_item(self, item: Fields) -> str:
         return field_a_line(item)
