@@ -2,9 +2,10 @@
 
 import sys
 import warnings
-from collections.abc import Callable, Iterable
-from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from itertools import takewhile
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -47,24 +48,56 @@ def warn(message: object) -> None:
     click.echo(click.style("Warning: ", fg="yellow") + str(message), err=True)
 
 
+def complain(message: str) -> None:
+    click.echo(click.style("Error: ", fg="red") + message, err=True)
+
+
+class _BriefUsageError(click.UsageError):
+    """Two lines, like any other error. Click's own takes four or more."""
+
+    def show(self, file: IO[Any] | None = None) -> None:
+        complain(" ".join(self.message.split()))
+        if self.ctx:
+            click.echo(f"See `{self.ctx.command_path} --help`.", err=True)
+
+
+@contextmanager
+def _brief_usage(ctx: click.Context) -> Iterator[None]:
+    try:
+        yield
+    except click.UsageError as error:
+        raise _BriefUsageError(error.format_message(), error.ctx or ctx) from None
+
+
 class Command(click.Command):
-    """The callback takes the open brain first, unless `opens` is false, and returns a `Result`."""
+    """The callback takes the open brain first, unless `opens` is false, and returns a `Result`.
+
+    With `free_text`, an argument may look like a flag, as a note, a query or a negative number can.
+    """
 
     def __init__(
-        self, *args: Any, example: str, dry_run: bool = False, opens: bool = True, **kwargs: Any
+        self,
+        *args: Any,
+        example: str,
+        dry_run: bool = False,
+        free_text: bool = False,
+        opens: bool = True,
+        **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
         self.epilog = _epilog(example)
-        if self.context_settings.get("ignore_unknown_options"):
-            self.context_settings["help_option_names"] = [
-                "--help"
-            ]  # Or "-rf hit the cache" would ask for help.
+        if free_text:  # Without -h, or "-rf hit the cache" would ask for help.
+            self.context_settings.update(ignore_unknown_options=True, help_option_names=["--help"])
         self.example, self.opens = example, opens
         if dry_run:
             self.params.append(
                 _flag("--dry-run", "dry_run", help="Show what would change, and change nothing.")
             )
         self.params += _common_flags()
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _brief_usage(ctx):
+            return super().parse_args(ctx, ["--help"] if args == ["-h"] else args)
 
     def invoke(self, ctx: click.Context) -> None:
         warned: list[str] = []
@@ -74,7 +107,7 @@ class Command(click.Command):
                 warned.append(str(message))
                 warn(message)
 
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _brief_usage(ctx):
             warnings.simplefilter("always", BrainWarning)
             warnings.showwarning = show_warning  # type: ignore[assignment]
             try:
@@ -115,21 +148,29 @@ class Group(click.Group):
         self.epilog = _epilog("\n".join(example.partition("\n")[0] for example in examples[:3]))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        listing = self.commands.get("list")
-        own = {name for each in self.get_params(ctx) for name in each.opts}
-        theirs = {name for each in (listing.params if listing else ()) for name in each.opts} - own
-        lists = args and args[0].startswith("-") and args[0].partition("=")[0] in theirs
-        return super().parse_args(ctx, ["list", *args] if lists else args)
+        leading = takewhile(lambda word: word not in self.commands, args)
+        if self._list_flags().intersection(word.partition("=")[0] for word in leading):
+            args = ["list", *args]
+        with _brief_usage(ctx):
+            return super().parse_args(ctx, args)
 
-    def invoke(self, ctx: click.Context) -> Any:
-        result = super().invoke(ctx)
-        if ctx.invoked_subcommand is None:
-            if (default := self.commands.get("list")) is None:
-                click.echo(ctx.get_help())
-            else:
-                with default.make_context("list", [], parent=ctx) as listing:
-                    default.invoke(listing)
-        return result
+    def invoke(self, ctx: click.Context) -> None:
+        with _brief_usage(ctx):
+            super().invoke(ctx)
+        if ctx.invoked_subcommand:
+            return
+        if listing := self.commands.get("list"):
+            with listing.make_context("list", [], parent=ctx) as own:
+                listing.invoke(own)
+        else:
+            click.echo(ctx.get_help())
+
+    def _list_flags(self) -> set[str]:
+        """Those of `list` alone, so that `brain loops --finished` needs no subcommand either."""
+        if "list" not in self.commands:
+            return set()
+        common = {name for each in self.params for name in each.opts}
+        return {name for each in self.commands["list"].params for name in each.opts} - common
 
 
 def command(name: str, **options: Any) -> Callable[[Callable[..., Result]], click.Command]:

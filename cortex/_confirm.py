@@ -1,4 +1,4 @@
-"""Making sure that a decision is the user's."""
+"""Asking before going ahead. `--yes` is the answer in advance, and a dry run needs none."""
 
 import sys
 
@@ -6,16 +6,14 @@ import click
 
 from cortex._command import shared
 
-yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask. Needed when there is no terminal.")
 
-
-def at_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
+def would_ask(yes: bool) -> bool:
+    return sys.stdin.isatty() and not (yes or shared("dry_run"))
 
 
 def confirm(question: str, yes: bool) -> None:
-    if yes or shared("dry_run"):
-        return
-    if not sys.stdin.isatty():
+    """For a decision that is the user's, and so is never taken for granted."""
+    if would_ask(yes):
+        click.confirm(question, abort=True, err=True)
+    elif not (yes or shared("dry_run")):
         raise click.UsageError("This is the user's decision, and there is no terminal to ask on. Add --yes.")
-    click.confirm(question, abort=True, err=True)

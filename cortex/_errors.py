@@ -3,11 +3,9 @@
 import os
 import sqlite3
 
-import click
-
 from brain import Brain, BrainError, InputError
 from brain._store import database
-from cortex._command import FAILED, USAGE
+from cortex._command import FAILED, USAGE, complain
 
 
 def explain(error: Exception, brain: Brain | None, warned: list[str]) -> int:
@@ -16,7 +14,7 @@ def explain(error: Exception, brain: Brain | None, warned: list[str]) -> int:
     message = (
         "Nothing can be written to that file until then." if str(error) in warned else _message(error, brain)
     )
-    click.echo(click.style("Error: ", fg="red") + message, err=True)
+    complain(message)
     return USAGE if isinstance(error, InputError) else FAILED
 
 

@@ -1,6 +1,5 @@
 """What `install` and `uninstall` share: showing the changes, and asking first where somebody can answer."""
 
-import sys
 from collections.abc import Callable, Iterator
 from textwrap import indent
 
@@ -10,15 +9,15 @@ from brain import Brain
 from brain._flows.install import TARGETS
 from brain._flows.install.plan import Installation
 from cortex._command import Result, shared
+from cortex._confirm import would_ask
 from cortex._show import bold, columns, dim
 
 host_argument = click.argument("host", type=click.Choice(TARGETS, case_sensitive=False))
 user_option = click.option("--user", is_flag=True, help="Use your own settings, which serve every project.")
-yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 
 
 def carry_out(brain: Brain, change: Callable[[], Installation], yes: bool, closing: str) -> Result:
-    asking = sys.stdin.isatty() and not (yes or shared("json") or shared("dry_run"))
+    asking = would_ask(yes) and not shared("json")
     if asking:
         with brain.dry_run():
             planned = change()

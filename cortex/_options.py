@@ -1,9 +1,11 @@
 """Options that several commands take."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 import click
+from click.decorators import FC
 
 from brain._senses import clock
 from brain._senses.errors import InputError
@@ -32,4 +34,9 @@ class When(click.ParamType[datetime]):
         return when + timedelta(days=1, seconds=-1) if self._end_of_day and len(text) <= 10 else when
 
 
+def finished_option(states: str) -> Callable[[FC], FC]:
+    return click.option("--finished", is_flag=True, help=f"List the {states} ones instead.")
+
+
+yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
 as_of_option = click.option("--as-of", type=When(end_of_day=True), help="Show it as it stood then (UTC).")

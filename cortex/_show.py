@@ -1,7 +1,7 @@
 """Pieces of output that several commands share."""
 
-from collections.abc import Iterable, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
 import click
@@ -26,6 +26,11 @@ def bold(text: str) -> str:
     return text and click.style(text, bold=True)
 
 
+def moment(when: datetime) -> str:
+    """Every time is shown in UTC, and in a form that `--since` and `--as-of` take."""
+    return f"{when.astimezone(UTC):%Y-%m-%d %H:%M}"
+
+
 def ago(then: datetime | None, now: datetime) -> str:
     if then is None:
         return "never"
@@ -46,6 +51,16 @@ def columns(rows: Iterable[Sequence[str]]) -> list[str]:
         ).rstrip()
         for row in cells
     ]
+
+
+def facts(named: Mapping[str, str | None]) -> list[str]:
+    """A line for each that has a value."""
+    return columns((dim(name), one_line(value, 1_000)) for name, value in named.items() if value)
+
+
+def nothing(things: str, way_in: str, *, finished: bool = False) -> str:
+    """What an empty list says."""
+    return f"No finished {things}." if finished else f"No {things}. {way_in}"
 
 
 def first_of(names: Sequence[str], most: int) -> str:

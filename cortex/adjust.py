@@ -9,7 +9,7 @@ from cortex._command import Result, command
 @command(
     "adjust",
     example='brain adjust habit:read-first 0.8 "Proven elsewhere"',
-    context_settings={"ignore_unknown_options": True},  # So that -0.1 is refused as a weight, not as a flag.
+    free_text=True,
     dry_run=True,
 )
 @click.argument("id")

@@ -7,10 +7,9 @@ from brain._concepts.board import Task
 from brain._senses import clock
 from brain._senses.text import count, one_line, visible
 from cortex._command import NO, Result, group
-from cortex._show import bold, columns, dim
-from cortex._stops import moment, stop_line
-
-FREE_TEXT = {"ignore_unknown_options": True}  # An error message may well mention a flag.
+from cortex._options import finished_option
+from cortex._show import bold, columns, dim, facts, moment, nothing
+from cortex._stops import stop_line
 
 
 @group("board")
@@ -32,13 +31,13 @@ def add(
     return _said(task, "Proposed" if task.state == "proposed" else "Added")
 
 
-@main.command("list", example="brain board list --ended")
-@click.option("--ended", is_flag=True, help="List the tasks that are done or cancelled.")
-def list_(brain: Brain, ended: bool) -> Result:
-    """Show the open tasks."""
-    tasks = brain.board.list(ended=ended)
+@main.command("list", example="brain board list --finished")
+@finished_option("done and cancelled")
+def list_(brain: Brain, finished: bool) -> Result:
+    """List the open tasks."""
+    tasks = brain.board.list(finished=finished)
     rows = [(dim(t.id), bold(t.state), one_line(t.title, 100), dim(_remarks(brain, t))) for t in tasks]
-    empty = "No task has ended." if ended else 'The board is empty. Add a task with: brain board add "TITLE"'
+    empty = nothing("tasks", "Add one: brain board add TITLE", finished=finished)
     return Result(tasks, columns(rows) or empty)
 
 
@@ -47,7 +46,7 @@ def list_(brain: Brain, ended: bool) -> Result:
 def show(brain: Brain, id: str) -> Result:
     """Show one task in full."""
     task = brain.board.get(id)
-    facts = {
+    details = {
         "state": ", ".join(filter(None, (task.state, _remarks(brain, task)))),
         "goal": task.goal,
         "loop": task.loop,
@@ -56,8 +55,7 @@ def show(brain: Brain, id: str) -> Result:
         "result": task.result,
         "episode": task.episode,
     }
-    lines = columns((dim(name), one_line(fact, 1_000)) for name, fact in facts.items() if fact)
-    return Result(task, [f"{bold(task.id)} {visible(task.text)}", "", *lines])
+    return Result(task, [f"{bold(task.id)} {visible(task.text)}", "", *facts(details)])
 
 
 @main.command("accept", example="brain board accept 3f2a", dry_run=True)
@@ -78,9 +76,7 @@ def start(brain: Brain, id: str) -> Result:
     return _said(brain.board.start(id), "Started")
 
 
-@main.command(
-    "done", example='brain board done 3f2a "It retries twice"', context_settings=FREE_TEXT, dry_run=True
-)
+@main.command("done", example='brain board done 3f2a "It retries twice"', free_text=True, dry_run=True)
 @click.argument("id")
 @click.argument("result", nargs=-1)
 def done(brain: Brain, id: str, result: tuple[str, ...]) -> Result:
@@ -93,9 +89,7 @@ def done(brain: Brain, id: str, result: tuple[str, ...]) -> Result:
     return Result(task, [f"Done {task.id}: {one_line(task.title)}", *lines])
 
 
-@main.command(
-    "cancel", example='brain board cancel 3f2a "Not needed"', context_settings=FREE_TEXT, dry_run=True
-)
+@main.command("cancel", example='brain board cancel 3f2a "Not needed"', free_text=True, dry_run=True)
 @click.argument("id")
 @click.argument("reason", nargs=-1)
 def cancel(brain: Brain, id: str, reason: tuple[str, ...]) -> Result:
@@ -105,9 +99,10 @@ def cancel(brain: Brain, id: str, reason: tuple[str, ...]) -> Result:
 
 @main.command("next", example='prompt=$(brain board next) && my-agent "$prompt"', dry_run=True)
 def next_(brain: Brain) -> Result:
-    """Start the next task and print its prompt, for an agent that runs its own loop.
+    """Start the next task and print its prompt.
 
-    It exits 1 if nothing is ready or a breaker has tripped, and says which on stderr.
+    This is for an agent that runs its own loop. It exits 1 if nothing is ready or a breaker has tripped,
+    and says which on stderr.
     """
     turn = brain.board.next()
     if turn.stop:
@@ -116,9 +111,7 @@ def next_(brain: Brain) -> Result:
     return Result(turn, turn.prompt)
 
 
-@main.command(
-    "fail", example='brain board fail 3f2a "The tests hang"', context_settings=FREE_TEXT, dry_run=True
-)
+@main.command("fail", example='brain board fail 3f2a "The tests hang"', free_text=True, dry_run=True)
 @click.argument("id")
 @click.argument("reason", nargs=-1)
 def fail(brain: Brain, id: str, reason: tuple[str, ...]) -> Result:
@@ -137,13 +130,16 @@ def _said(task: Task, verb: str) -> Result:
 
 
 def _remarks(brain: Brain, task: Task) -> str:
-    remarks = [
-        task.priority and f"priority {task.priority}",
-        task.failures and count(task.failures, "failure"),
-        task.rests_until and task.rests(clock.now()) and f"rests until {moment(task.rests_until)}",
-        task.state == "ready" and not brain.board.is_accepted(task.id) and "not accepted on this machine",
-    ]
-    return ", ".join(str(remark) for remark in remarks if remark)
+    remarks = []
+    if task.priority:
+        remarks.append(f"priority {task.priority}")
+    if task.failures:
+        remarks.append(count(task.failures, "failure"))
+    if task.rests_until and task.rests(clock.now()):
+        remarks.append(f"rests until {moment(task.rests_until)} UTC")
+    if task.state == "ready" and not brain.board.is_accepted(task.id):
+        remarks.append("not accepted on this machine")
+    return ", ".join(remarks)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from cortex._show import dim
 @command(
     "check",
     example='brain check "cd web && npm run lint"',
-    context_settings={"ignore_unknown_options": True},
+    free_text=True,
 )
 @click.argument("words", metavar="COMMAND", nargs=-1, required=True)
 @click.option("--cwd", metavar="PATH", help="Where it would run, if not here.")
@@ -22,7 +22,7 @@ def main(brain: Brain, words: tuple[str, ...], cwd: str | None, shell: str | Non
 
     Prints nothing and exits 0 if no lesson applies, and exits 1 if one does. The command is never run.
     """
-    advice = brain.lessons.check(words[0] if len(words) == 1 else shlex.join(words), cwd, shell=shell)
+    advice = brain.check(words[0] if len(words) == 1 else shlex.join(words), cwd, shell=shell)
     lines = [f"{'Stop: ' if each.stop else ''}{each.text} {dim(f'({each.id})')}" for each in advice]
     return Result(advice, lines, NO if advice else OK)
 

@@ -13,10 +13,11 @@ from cortex._command import Result, command, named_brain, shared, warn
 @click.argument("id")
 @click.argument("words", metavar="-- COMMAND...", nargs=-1, required=True)
 def main(id: str, words: tuple[str, ...]) -> Result:
-    """Run a job, pass its output and status through, and record the outcome.
+    """Run a job as it is, and record its outcome.
 
-    ID is the pathway that takes the outcome. An unbroken run of successes is logged once a day. The job
-    runs even if the brain cannot be written. With --json, all of its output goes to stderr.
+    The job's output and status pass through, and it runs even if the brain cannot be written. ID is the
+    pathway that takes the outcome. An unbroken run of successes is logged once a day. With --json, all of
+    the job's output goes to stderr.
     """
     job = jobs.run(words, (sys.stderr if shared("json") else sys.stdout).buffer, sys.stderr.buffer)
     try:

@@ -11,8 +11,9 @@ from brain._flows.drafting.evidence import cited
 from brain._senses.find import find_brain
 from brain._senses.text import one_line
 from cortex._command import Result, group, shared
-from cortex._confirm import confirm, yes_option
-from cortex._show import bold, change_lines, columns, dim
+from cortex._confirm import confirm
+from cortex._options import finished_option, yes_option
+from cortex._show import bold, change_lines, columns, dim, nothing
 
 
 @group("guidelines")
@@ -24,12 +25,13 @@ def main() -> None:
 
 
 @main.command("list", example="brain guidelines list --global")
-@click.option("--finished", is_flag=True, help="Show the rejected, retired and withdrawn ones instead.")
+@finished_option("rejected, retired and withdrawn")
 def list_(brain: Brain, finished: bool) -> Result:
-    """Show the active and the proposed guidelines."""
+    """List the active and the proposed guidelines."""
     guidelines = brain.guidelines.list(finished=finished)
     rows = columns((dim(one_line(each.id)), each.state, _text(each)) for each in guidelines)
-    return Result(guidelines, rows or "None." + ("" if finished else " Add one: brain guidelines add TEXT"))
+    empty = nothing("guidelines", "Add one: brain guidelines add TEXT", finished=finished)
+    return Result(guidelines, rows or empty)
 
 
 @main.command("show", example="brain guidelines show 3f9a")

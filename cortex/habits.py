@@ -8,7 +8,7 @@ from brain import Brain
 from brain._concepts.habits import Habit, Learned, shown
 from brain._senses.text import one_line
 from cortex._command import Result, group
-from cortex._show import bar, bold, columns, dim
+from cortex._show import bar, bold, columns, dim, nothing
 
 
 @group("habits")
@@ -18,25 +18,16 @@ def main() -> None:
 
 @main.command("list", example="brain habits list")
 def list_(brain: Brain) -> Result:
-    """Show the confident habits, which are briefed, and the hypotheses, which are not."""
-    habits, confident = brain.habits.list(), brain.habits.list(confident=True)
-    rows = columns(
-        (
-            one_line(each.id),
-            shown(each.value),
-            bar(each.confidence),
-            f"{each.confidence:.2f}",
-            dim(each.learned_by),
-        )
-        for each in habits
-    )
+    """List the habits that are briefed, and the hypotheses."""
+    habits, briefed = brain.habits.list(), brain.habits.list(confident=True)
+    confident = [each for each in habits if each in briefed]
+    rows = dict(zip((each.id for each in habits), columns(map(_row, habits)), strict=True))
+    hypotheses = [each for each in habits if each not in confident]
     lines = []
-    for heading, wanted in (("Briefed", True), ("Hypotheses", False)):
-        if mine := [
-            f"  {row}" for row, each in zip(rows, habits, strict=True) if (each in confident) == wanted
-        ]:
-            lines += [bold(heading), *mine]
-    return Result(habits, lines or "No habits yet. Try: brain habits set communication.tone brief")
+    for heading, members in {"Briefed": confident, "Hypotheses": hypotheses}.items():
+        if members:
+            lines += [bold(heading), *(f"  {rows[each.id]}" for each in members)]
+    return Result(habits, lines or nothing("habits", "Set one: brain habits set communication.tone brief"))
 
 
 @main.command(
@@ -85,6 +76,11 @@ def confirm(brain: Brain, id: str) -> Result:
 def contradict(brain: Brain, id: str) -> Result:
     """Lower the confidence of a habit that did not hold."""
     return _standing(brain, brain.habits.contradict(id))
+
+
+def _row(habit: Habit) -> tuple[str, ...]:
+    confidence = f"{bar(habit.confidence)}  {habit.confidence:.2f}"
+    return one_line(habit.id), shown(habit.value), confidence, dim(habit.learned_by)
 
 
 def _standing(brain: Brain, habit: Habit) -> Result:

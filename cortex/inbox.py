@@ -1,12 +1,15 @@
 """`brain inbox`."""
 
+import sys
+
 import click
 
 from brain import Brain, InputError
 from brain._api.inbox import Entry
 from brain._senses.text import count, one_line
 from cortex._command import Result, group, shared, warn
-from cortex._confirm import at_terminal, confirm, yes_option
+from cortex._confirm import confirm
+from cortex._options import yes_option
 from cortex._show import bold, dim
 
 NOTHING = "Nothing is waiting for you."
@@ -18,16 +21,15 @@ def main() -> None:
     """Decide on what the brain proposes.
 
     On a terminal it goes through the decisions, and one key approves, edits, rejects or skips each.
-    Elsewhere it lists them.
+    Elsewhere it lists them, and a decision needs --yes.
     """
 
 
 @main.command("list", example="brain inbox list")
 def list_(brain: Brain) -> Result:
-    """Show what is waiting, with its evidence."""
+    """List what is waiting, with its evidence."""
     entries = brain.inbox.list()
-    parent = click.get_current_context().parent
-    if entries and parent and not parent.invoked_subcommand and at_terminal() and not shared("json"):
+    if entries and _is_interactive():
         return Result(None, _go_through(brain, entries))
     how = dim("Decide with: brain inbox approve ID, reject ID, or edit ID TEXT")
     return Result(entries, "\n\n".join([*map(_card, entries), how]) if entries else NOTHING)
@@ -62,6 +64,13 @@ def reject(brain: Brain, id: str, yes: bool) -> Result:
     entry = brain.inbox.get(id)
     confirm(f"{_card(entry)}\nReject?", yes)
     return Result(brain.inbox.reject(entry), f"Rejected: {one_line(entry.title, LONGEST_LINE)}")
+
+
+def _is_interactive() -> bool:
+    """A bare `brain inbox` on a terminal. `brain inbox list` always lists."""
+    parent = click.get_current_context().parent
+    is_bare = parent is not None and not parent.invoked_subcommand
+    return is_bare and sys.stdin.isatty() and sys.stdout.isatty() and not shared("json")
 
 
 def _card(entry: Entry) -> str:

@@ -5,27 +5,25 @@ import click
 from brain import Brain
 from brain._senses.text import one_line
 from cortex._command import Result, group
-from cortex._show import bold, columns, dim
+from cortex._options import finished_option
+from cortex._show import bold, columns, dim, moment, nothing
 
 
 @group("insights")
 def main() -> None:
-    """Find patterns, anomalies, correlations and bottlenecks in the activity."""
+    """Find patterns, anomalies, correlations and bottlenecks."""
 
 
 @main.command("list", example="brain insights", dry_run=True)
-@click.option("--finished", is_flag=True, help="List the faded and settled ones instead.")
+@finished_option("faded and settled")
 def list_(brain: Brain, finished: bool) -> Result:
-    """Search the activity and list what stands out, the most pressing first."""
+    """Search the activity, and list what stands out most."""
     insights = brain.insights.list(finished=True) if finished else brain.insights.search()
     rows = (
         (each.id, bold(each.state if finished else each.kind), one_line(each.text, 400)) for each in insights
     )
-    return Result(insights, columns(rows) or ("None has finished." if finished else "Nothing stands out."))
-
-
-# `brain insights` is `brain insights list`, so it takes this flag too.
-main.params += [option for option in list_.params if option.name == "dry_run"]
+    empty = nothing("insights", "Nothing stands out in the activity.", finished=finished)
+    return Result(insights, columns(rows) or empty)
 
 
 @main.command("show", example="brain insights show 9c1e")
@@ -33,23 +31,21 @@ main.params += [option for option in list_.params if option.name == "dry_run"]
 def show(brain: Brain, id: str) -> Result:
     """Show an insight with its example events."""
     insight = brain.insights.get(id)
-    facts = [
-        insight.kind,
-        insight.state,
-        *["confident"] * insight.confident,
-        *[f"task {insight.task}"] * bool(insight.task),
-    ]
-    examples = (
-        (dim(f"{each.ts:%Y-%m-%d %H:%M}"), each.event, one_line(each.quote)) for each in insight.examples
-    )
+    facts: list[str] = [insight.kind, insight.state]
+    if insight.confident:
+        facts.append("confident")
+    if insight.task:
+        facts.append(f"task {insight.task}")
+    examples = ((dim(moment(each.ts)), each.event, one_line(each.quote)) for each in insight.examples)
     return Result(insight, [bold(one_line(insight.text, 400)), ", ".join(facts), "", *columns(examples)])
 
 
-@main.command("dismiss", example="brain insights dismiss 9c1e")
+@main.command("dismiss", example="brain insights dismiss 9c1e", dry_run=True)
 @click.argument("id")
-def dismiss(brain: Brain, id: str) -> Result:
+@click.argument("reason", nargs=-1)
+def dismiss(brain: Brain, id: str, reason: tuple[str, ...]) -> Result:
     """Never report an insight again."""
-    insight = brain.insights.dismiss(id)
+    insight = brain.insights.dismiss(id, " ".join(reason))
     return Result(insight, f"Dismissed {insight.id}: {one_line(insight.text)}")
 
 

@@ -6,7 +6,8 @@ import click
 
 from brain import Brain
 from cortex._command import Result, command
-from cortex._installing import carry_out, host_argument, user_option, yes_option
+from cortex._installing import carry_out, host_argument, user_option
+from cortex._options import yes_option
 
 OFFER = "\nTo give the agent tools for searching memory and recording outcomes as well, add --mcp."
 

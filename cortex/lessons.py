@@ -11,7 +11,8 @@ from brain._concepts.lessons.receipts import CAVEAT
 from brain._senses import clock
 from brain._senses.text import count, one_line
 from cortex._command import Result, group
-from cortex._show import ago, bold, columns, dim
+from cortex._options import finished_option
+from cortex._show import ago, bold, columns, dim, moment, nothing
 
 _FAILURES_SHOWN = 5
 
@@ -45,13 +46,13 @@ def _parts(function: Callable[..., Result]) -> Callable[..., Result]:
 
 
 @main.command("list", example="brain lessons")
-@click.option("--finished", is_flag=True, help="Show the retired, dismissed and merged ones instead.")
+@finished_option("retired, dismissed and merged")
 def list_(brain: Brain, finished: bool) -> Result:
     """List the lessons, the costliest first, each with its record."""
     lessons = brain.lessons.list(finished=finished)
     if not lessons:
-        hint = " They come from failed calls: try `brain import`, and then `brain tick`."
-        return Result(lessons, "No finished lessons." if finished else f"No lessons yet.{hint}")
+        hint = "They come from failed calls: try `brain import`, and then `brain tick`."
+        return Result(lessons, nothing("lessons", hint, finished=finished))
     entries = [f"{_heading(each)}\n  {each.text}\n  {dim(each.receipt.text)}\n" for each in lessons]
     return Result(lessons, [*entries, dim(CAVEAT)])
 
@@ -69,14 +70,14 @@ def show(brain: Brain, id: str) -> Result:
     example='brain lessons add "This project uses pnpm." --trigger "npm install" --fix "pnpm install"',
     dry_run=True,
 )
-@click.argument("text")
+@click.argument("text", nargs=-1, required=True)
 @_parts
-def add(brain: Brain, text: str, **parts: Any) -> Result:
+def add(brain: Brain, text: tuple[str, ...], **parts: Any) -> Result:
     """Write a lesson yourself.
 
     A trigger matches calls of that program and subcommand that hold its other words, in any order.
     """
-    return _said("Added", brain.lessons.add(text, **parts))
+    return _said("Added", brain.lessons.add(" ".join(text), **parts))
 
 
 @main.command("edit", example='brain lessons edit python-program --fix "uv run python"', dry_run=True)
@@ -108,8 +109,8 @@ def dismiss(brain: Brain, id: str, reason: tuple[str, ...]) -> Result:
 @click.argument("id")
 @click.option("--off", is_flag=True, help="Go back to reminding.")
 def stop(brain: Brain, id: str, off: bool) -> Result:
-    """Have the hook refuse the calls that meet a lesson's trigger."""
-    lesson = brain.lessons.stop(id, not off)
+    """Have the hook refuse the calls that meet a trigger."""
+    lesson = brain.lessons.stop(id, off=off)
     does = (
         f"now refuses calls that match: {'; '.join(lesson.triggers)}" if lesson.stop else "now only reminds."
     )
@@ -141,8 +142,9 @@ def _said(verb: str, lesson: Lesson) -> Result:
 
 
 def _heading(lesson: Lesson) -> str:
-    facts = [f"{lesson.state} {f'into {lesson.merged_into}' if lesson.merged_into else ''}".strip()]
-    facts = [] if lesson.state == "active" else facts
+    facts = []
+    if lesson.state != "active":
+        facts.append(f"{lesson.state} into {lesson.merged_into}" if lesson.merged_into else lesson.state)
     if lesson.failures:
         facts.append(f"hurt {count(lesson.sessions, 'session')}, last {ago(lesson.last_failed, clock.now())}")
     if lesson.stop:
@@ -159,9 +161,7 @@ def _details(lesson: Lesson, failures: list[Failure]) -> Iterator[str]:
         ],
         "Pathway": [lesson.pathway],
         "Record": [lesson.receipt.text, dim(CAVEAT)],
-        "Failures": [
-            f"{each.ts:%Y-%m-%d %H:%M}  {one_line(each.call, 90)}" for each in failures[-_FAILURES_SHOWN:]
-        ],
+        "Failures": [f"{moment(each.ts)}  {one_line(each.call, 90)}" for each in failures[-_FAILURES_SHOWN:]],
     }
     yield from columns(
         ("" if at else dim(label), line) for label, lines in parts.items() for at, line in enumerate(lines)

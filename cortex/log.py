@@ -10,7 +10,7 @@ from brain._flows.stories import Summary
 from brain._senses.text import one_line
 from cortex._command import Result, command
 from cortex._options import When
-from cortex._show import bold, change_lines, columns, dim
+from cortex._show import bold, change_lines, columns, dim, moment
 
 LATEST = 50
 
@@ -28,18 +28,17 @@ def main(
 ) -> Result:
     """Read the mutation log, oldest first.
 
-    ID names an item, or a mutation to show with its batch. Times are UTC.
+    ID names an item, or a mutation to show with its batch.
     """
     if summary:
         summed = brain.history.summary(id, since=since, type=type)
         return Result(summed, list(_summary(summed)) or "Nothing changed.")
     mutations = brain.history.log(id, since=since, type=type)
     shown = mutations if everything or id or since or type else mutations[-LATEST:]
-    lines = [dim(f"{len(mutations) - len(shown):,} earlier mutations: see --all")] * (
-        len(shown) < len(mutations)
-    )
+    earlier = len(mutations) - len(shown)
+    lines = [dim(f"{earlier:,} earlier mutations: see --all")] if earlier else []
     lines += columns(
-        (dim(m.id[:8]), f"{m.timestamp:%Y-%m-%d %H:%M}", m.actor, bold(m.type), m.target, one_line(m.reason))
+        (dim(m.id[:8]), moment(m.timestamp), m.actor, bold(m.type), m.target, one_line(m.reason))
         for m in shown
     )
     return Result(mutations, lines or "No mutations.")

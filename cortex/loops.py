@@ -10,7 +10,8 @@ from brain._concepts.loops import Loop
 from brain._senses import clock
 from brain._senses.text import one_line, quote
 from cortex._command import Result, group
-from cortex._show import ago, bold, change_lines, columns, dim
+from cortex._options import finished_option
+from cortex._show import ago, bold, change_lines, columns, dim, facts, moment, nothing
 
 
 @group("loops")
@@ -18,7 +19,7 @@ def main() -> None:
     """Keep open questions that watch the activity for their answers."""
 
 
-@main.command("open", example='brain loops open "Why does the nightly backup fail?"')
+@main.command("open", example='brain loops open "Why does the nightly backup fail?"', dry_run=True)
 @click.argument("question", nargs=-1, required=True)
 @click.option("--anchor", default="", help="What it is about. Derived from the question if not given.")
 @click.option(
@@ -42,17 +43,15 @@ def open_(
 
 
 @main.command("list", example="brain loops list --finished")
-@click.option("--finished", is_flag=True, help="List the closed, merged and archived ones instead.")
+@finished_option("closed, merged and archived")
 def list_(brain: Brain, finished: bool) -> Result:
     """List the open loops."""
     loops, now = brain.loops.list(finished=finished), clock.now()
     rows = (
         (loop.id, _state(loop), dim(ago(loop.opened_at, now)), one_line(loop.question, 100)) for loop in loops
     )
-    nothing = (
-        "No loop has finished." if finished else "No open loops. Start one with `brain loops open QUESTION`."
-    )
-    return Result(loops, columns(rows) or nothing)
+    empty = nothing("loops", "Open one: brain loops open QUESTION", finished=finished)
+    return Result(loops, columns(rows) or empty)
 
 
 @main.command("show", example="brain loops show 3f2a")
@@ -60,10 +59,10 @@ def list_(brain: Brain, finished: bool) -> Result:
 def show(brain: Brain, id: str) -> Result:
     """Show a loop with its evidence."""
     loop = brain.loops.get(id)
-    return Result(loop, [bold(one_line(loop.question, 1000)), *columns(_facts(loop)), *_evidence(loop)])
+    return Result(loop, [bold(one_line(loop.question, 1000)), *facts(_details(loop)), *_evidence(loop)])
 
 
-@main.command("close", example='brain loops close 3f2a "The disk was full"')
+@main.command("close", example='brain loops close 3f2a "The disk was full"', free_text=True, dry_run=True)
 @click.argument("id")
 @click.argument("answer", nargs=-1)
 def close(brain: Brain, id: str, answer: tuple[str, ...]) -> Result:
@@ -72,7 +71,7 @@ def close(brain: Brain, id: str, answer: tuple[str, ...]) -> Result:
     return Result(loop, f"Closed {loop.id}: {one_line(loop.question)}")
 
 
-@main.command("reopen", example="brain loops reopen 3f2a")
+@main.command("reopen", example="brain loops reopen 3f2a", dry_run=True)
 @click.argument("id")
 def reopen(brain: Brain, id: str) -> Result:
     """Open a finished loop again, ruling out what closed it."""
@@ -92,8 +91,8 @@ def _state(loop: Loop) -> str:
     return "doubtful" if loop.doubtful else loop.state
 
 
-def _facts(loop: Loop) -> Iterator[tuple[str, str]]:
-    facts = {
+def _details(loop: Loop) -> dict[str, str | None]:
+    return {
         "id": loop.id,
         "state": "may be answered: see `brain inbox`" if loop.doubtful else loop.state,
         "answer": loop.answer,
@@ -102,19 +101,16 @@ def _facts(loop: Loop) -> Iterator[tuple[str, str]]:
         "anchor": loop.anchor,
         "words": ", ".join(loop.words),
         "also asked": "; ".join(loop.also_asked),
-        "opened": f"{loop.opened_at:%Y-%m-%d %H:%M}",
-        "expires": loop.is_live and f"{loop.expires_at:%Y-%m-%d %H:%M}",
-        "ended": loop.ended_at and f"{loop.ended_at:%Y-%m-%d %H:%M}",
+        "opened": moment(loop.opened_at),
+        "expires": moment(loop.expires_at) if loop.is_live else None,
+        "ended": moment(loop.ended_at) if loop.ended_at else None,
         "ruled out": ", ".join(loop.ruled_out),
     }
-    return (
-        (dim(name), one_line(value, 500)) for name, value in facts.items() if isinstance(value, str) and value
-    )
 
 
 def _evidence(loop: Loop) -> Iterator[str]:
     for match in loop.matches:
-        yield f"\n{match.ts:%Y-%m-%d %H:%M}  {match.kind} {match.event[:12]}  {quote(match.quote, 160)}"
+        yield f"\n{moment(match.ts)}  {match.kind} {match.event[:12]}  {quote(match.quote, 160)}"
         yield dim(f"  {match.verdict}, score {match.score:.2f}: {match.reason}")
 
 

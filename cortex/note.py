@@ -11,7 +11,8 @@ from cortex._command import Result, command
 @command(
     "note",
     example='brain note "The staging certificate was renewed"',
-    context_settings={"ignore_unknown_options": True},
+    free_text=True,
+    dry_run=True,
 )
 @click.argument("text", nargs=-1, required=True)
 def main(brain: Brain, text: tuple[str, ...]) -> Result:

@@ -15,7 +15,7 @@ from cortex._show import dim
     example='brain recall "which API style does billing use?"\n'
     'brain recall "what happened last week"\n'
     "brain recall billing --as-of 2026-01-15",
-    context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},  # -rf is a query.
+    free_text=True,
 )
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(1), help="The most hits to show.")
@@ -31,8 +31,6 @@ def main(brain: Brain, query: tuple[str, ...], **options: Any) -> Result:
     Ask about a subject, a name, two names, a period, or a kind of thing such as decisions or lessons.
     An episode's id shows it whole.
     """
-    if query == ("-h",):
-        return Result(None, click.get_current_context().get_help())
     hits = brain.memory.recall(" ".join(query), **options)
     parts = (str(hit).rpartition("\n") for hit in hits)
     return Result(hits, [f"{text}\n{dim(citation)}" for text, _, citation in parts] or "Nothing was found.")

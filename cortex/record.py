@@ -9,7 +9,7 @@ from cortex._command import Result, command
 @command(
     "record",
     example='brain record habit:read-first true "Read the config before changing it"',
-    context_settings={"ignore_unknown_options": True},  # A note may well mention a flag.
+    free_text=True,
     dry_run=True,
 )
 @click.argument("id")

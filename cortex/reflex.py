@@ -7,7 +7,7 @@ import click
 from brain import Brain
 from brain._concepts.reflexes.scripts import Reflex
 from cortex._command import FAILED, Result, group
-from cortex._show import bold, change_lines, columns, dim
+from cortex._show import bold, change_lines, columns, dim, nothing
 
 
 @group("reflex")
@@ -17,10 +17,10 @@ def main() -> None:
 
 @main.command("list", example="brain reflex list")
 def list_(brain: Brain) -> Result:
-    """Show each reflex with its thresholds."""
+    """List the reflexes with their thresholds."""
     reflexes = brain.reflexes.list()
     lines = [line for reflex in reflexes for line in _lines(reflex)]
-    return Result(reflexes, lines or "There are no reflexes. `brain init` adds the two that come with it.")
+    return Result(reflexes, lines or nothing("reflexes", "Add the two that come with it: brain init"))
 
 
 @main.command(
@@ -49,7 +49,7 @@ def tune(brain: Brain, name: str, feedback: tuple[str, ...]) -> Result:
 @main.command(
     "set",
     example="brain reflex set timing QUIET_FROM 22",
-    context_settings={"ignore_unknown_options": True},  # A value may be negative.
+    free_text=True,
     dry_run=True,
 )
 @click.argument("name")

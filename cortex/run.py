@@ -34,9 +34,7 @@ def main(
     The commands can also stand under `run:` in ~/.config/plainbrain/config.yaml. No shell reads them.
     """
     progress = partial(click.echo, err=True)
-    run = brain.runs.start(
-        agent, check=check, fallback=fallback, if_pulse=if_pulse, reset=reset, progress=progress
-    )
+    run = brain.run(agent, check=check, fallback=fallback, if_pulse=if_pulse, reset=reset, progress=progress)
     if if_pulse and not (run.attempts or run.plan):
         return Result(run)
     return Result(run, _lines(run), NO if run.stop and run.stop.breaker != "idle" else OK)

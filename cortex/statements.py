@@ -1,6 +1,6 @@
 """`brain statements`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -10,8 +10,8 @@ from brain import Brain
 from brain._concepts.statements import ASPECTS, Statement
 from brain._senses.text import one_line
 from cortex._command import NO, Result, group
-from cortex._options import When
-from cortex._show import bold, columns, dim
+from cortex._options import When, finished_option
+from cortex._show import bold, columns, dim, facts, moment, nothing
 
 _ASPECT = click.Choice(ASPECTS, case_sensitive=False)
 _ids = click.argument("ids", nargs=-1, required=True)
@@ -41,14 +41,17 @@ def main() -> None:
 @click.option("--episode", default="", metavar="ID", help="The episode that it came from.")
 @click.option("--by", "asserted_by", default="user", help="Who asserts it. Only the user's are confirmed.")
 def add(brain: Brain, text: tuple[str, ...], **fields: Any) -> Result:
-    """Record a statement. A new value of a single-valued predicate ends the old one."""
-    before = {each.id: each for each in brain.statements.list(all=True)}
+    """Record a statement.
+
+    A new value of a single-valued predicate ends the old one.
+    """
+    before = {each.id: each for each in _everything(brain)}
     added = brain.statements.add(" ".join(text), **fields)
     if added.state == "rejected":
         return Result(
             added, f"That was rejected, and stays so. `brain statements restore {added.id}` lifts it.", NO
         )
-    changed = [each for each in brain.statements.list(all=True) if each != before.get(each.id)]
+    changed = [each for each in _everything(brain) if each != before.get(each.id)]
     heading = "Already known:" if added.id in before else "Recorded:"
     lines = [heading, *_table(dict.fromkeys([added, *changed]))]
     if added.aspect in ("directive", "preference"):
@@ -56,15 +59,16 @@ def add(brain: Brain, text: tuple[str, ...], **fields: Any) -> Result:
     return Result(added, lines)
 
 
-@main.command("list", example="brain statements list --entity billing --all")
+@main.command("list", example="brain statements list --entity billing")
 @click.option("--aspect", type=_ASPECT, help="Only this aspect.")
 @click.option("--entity", default="", metavar="NAME", help="Only those with this subject or object.")
 @click.option("--as-of", type=When(end_of_day=True), help="What was true then (UTC).")
-@click.option("--all", is_flag=True, help="Also those that were superseded, retired or rejected.")
-def list_(brain: Brain, aspect: str | None, **filters: Any) -> Result:
+@finished_option("superseded, retired and rejected")
+def list_(brain: Brain, aspect: str | None, finished: bool, **filters: Any) -> Result:
     """List what holds."""
-    found = brain.statements.list(aspect=aspect or "", **filters)
-    return Result(found, _table(found) or "No statements. Record one with `brain statements add`.")
+    found = brain.statements.list(aspect=aspect or "", finished=finished, **filters)
+    empty = nothing("statements", "Add one: brain statements add TEXT", finished=finished)
+    return Result(found, _table(found) or empty)
 
 
 @main.command("show", example="brain statements show fe9c")
@@ -72,8 +76,7 @@ def list_(brain: Brain, aspect: str | None, **filters: Any) -> Result:
 def show(brain: Brain, id: str) -> Result:
     """Show a statement with its times and its source."""
     statement = brain.statements.get(id)
-    rows = ((dim(name), value) for name, value in _fields(statement) if value)
-    return Result(statement, [bold(_wording(statement, 2_000)), *columns(rows)])
+    return Result(statement, [bold(_wording(statement, 2_000)), *facts(_details(statement))])
 
 
 @main.command("retire", example="brain statements retire fe9c ba0d --at 2026-03-01", dry_run=True)
@@ -87,7 +90,7 @@ def retire(brain: Brain, ids: tuple[str, ...], at: datetime | None) -> Result:
 @main.command("reject", example="brain statements reject fe9c", dry_run=True)
 @_ids
 def reject(brain: Brain, ids: tuple[str, ...]) -> Result:
-    """Mark statements as wrong, however often they are asserted again."""
+    """Mark statements as wrong, even if they are asserted again."""
     return _listed(brain.statements.reject(*ids))
 
 
@@ -98,7 +101,7 @@ def restore(brain: Brain, ids: tuple[str, ...]) -> Result:
     return _listed(brain.statements.restore(*ids))
 
 
-@main.command("confirm", example="brain statements confirm fe9c")
+@main.command("confirm", example="brain statements confirm fe9c", dry_run=True)
 @_ids
 def confirm(brain: Brain, ids: tuple[str, ...]) -> Result:
     """Say that what an agent or a judge asserted is right."""
@@ -117,9 +120,13 @@ def alias(brain: Brain, name: str, same_as: str) -> Result:
 @main.command("split", example="brain statements split billing", dry_run=True)
 @click.argument("name")
 def split(brain: Brain, name: str) -> Result:
-    """Make a name an entity of its own, and not an alias or a short form."""
+    """Make a name an entity of its own, and no alias or short form."""
     named = brain.statements.split(name)
     return Result(named, f"{named.name} now stands alone.")
+
+
+def _everything(brain: Brain) -> list[Statement]:
+    return brain.statements.list() + brain.statements.list(finished=True)
 
 
 def _listed(statements: list[Statement]) -> Result:
@@ -139,21 +146,26 @@ def _state(statement: Statement) -> str:
 
 
 def _held(statement: Statement) -> str:
-    start, end = statement.valid_at.date(), statement.invalid_at and statement.invalid_at.date()
-    return "" if statement.state == "rejected" else f"{start} to {end}" if end else f"from {start}"
+    if statement.state == "rejected":
+        return ""
+    start = statement.valid_at.date()
+    return f"{start} to {statement.invalid_at.date()}" if statement.invalid_at else f"from {start}"
 
 
-def _fields(statement: Statement) -> Iterator[tuple[str, str]]:
-    yield from (
-        (name, one_line(getattr(statement, name)))
-        for name in ("id", "aspect", "subject", "predicate", "object")
-    )
-    yield "state", statement.state + (f" by {statement.invalidated_by}" if statement.invalidated_by else "")
-    yield "held", _held(statement)
-    yield "recorded", f"{statement.recorded_at:%Y-%m-%d %H:%M}"
-    yield "asserted by", f"{statement.asserted_by}, {'confirmed' if statement.confirmed else 'unconfirmed'}"
-    yield "episode", statement.episode
-    yield "said again", ", ".join(str(each.at.date()) for each in statement.repeats)
+def _details(statement: Statement) -> dict[str, str]:
+    return {
+        "id": statement.id,
+        "aspect": statement.aspect,
+        "subject": statement.subject,
+        "predicate": statement.predicate,
+        "object": statement.object,
+        "state": statement.state + (f" by {statement.invalidated_by}" if statement.invalidated_by else ""),
+        "held": _held(statement),
+        "recorded": moment(statement.recorded_at),
+        "asserted by": f"{statement.asserted_by}, {'confirmed' if statement.confirmed else 'unconfirmed'}",
+        "episode": statement.episode,
+        "said again": ", ".join(str(each.at.date()) for each in statement.repeats),
+    }
 
 
 if __name__ == "__main__":

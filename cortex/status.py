@@ -1,8 +1,9 @@
 """`brain status`."""
 
+import os
+import sys
 from collections.abc import Iterator
 from datetime import datetime
-from shutil import get_terminal_size
 
 import click
 
@@ -43,7 +44,7 @@ def _screen(status: Status, everything: bool) -> Iterator[str]:
 
 
 def _table(pathways: list[Standing], now: datetime) -> list[str]:
-    room = max(get_terminal_size((120, 0)).columns - 48 - max(len(each.id) for each in pathways), 20)
+    room = max(_width() - 48 - max(len(each.id) for each in pathways), 20)
     rows = [
         (
             each.id,
@@ -55,6 +56,11 @@ def _table(pathways: list[Standing], now: datetime) -> list[str]:
         for each in pathways
     ]
     return ["", *columns([[dim(title) for title in ("", "weight", "worked", "used", "last note")], *rows])]
+
+
+def _width() -> int:
+    """Without shutil, which would import three compression libraries."""
+    return (sys.stdout.isatty() and os.get_terminal_size().columns) or 120
 
 
 def _one(pathway: Standing, now: datetime) -> list[str]:

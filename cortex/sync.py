@@ -1,13 +1,13 @@
 """`brain sync`."""
 
-import sys
-
 import click
 
 from brain import Brain
 from brain._flows.syncing import Outgoing
 from brain._senses.text import count
-from cortex._command import Result, command, shared
+from cortex._command import Result, command
+from cortex._confirm import would_ask
+from cortex._options import yes_option
 from cortex._show import change_lines
 
 LISTED = 20
@@ -15,11 +15,12 @@ LISTED = 20
 
 @command("sync", example="brain sync git@example.com:me/brain.git\nbrain sync", dry_run=True)
 @click.argument("remote", required=False)
-@click.option("--yes", is_flag=True, help="Do not ask before the first push.")
+@yes_option
 def main(brain: Brain, remote: str | None, yes: bool) -> Result:
     """Share the brain through git: commit, fetch, merge and push.
 
-    REMOTE is a git remote's name or address. The first one given is remembered.
+    REMOTE is a git remote's name or address. The first one given is remembered. Before the first push it
+    says what will leave the machine, and on a terminal it asks.
     """
 
     def announce(outgoing: Outgoing) -> None:
@@ -33,7 +34,7 @@ def main(brain: Brain, remote: str | None, yes: bool) -> Result:
             "should be private. Raw activity in local/ stays here.",
             err=True,
         )
-        if sys.stdin.isatty() and not (yes or shared("dry_run")):
+        if would_ask(yes):
             click.confirm("Push?", abort=True, err=True)
 
     synced = brain.history.sync(remote, before_first_push=announce)

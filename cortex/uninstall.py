@@ -4,7 +4,8 @@ from functools import partial
 
 from brain import Brain
 from cortex._command import Result, command
-from cortex._installing import carry_out, host_argument, user_option, yes_option
+from cortex._installing import carry_out, host_argument, user_option
+from cortex._options import yes_option
 
 
 @command("uninstall", example="brain uninstall claude-code", dry_run=True)

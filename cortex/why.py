@@ -10,7 +10,7 @@ from brain._flows.stories import Story, Turn
 from brain._senses.text import one_line, quote
 from brain._store.activity import Event
 from cortex._command import Result, command
-from cortex._show import bold, dim
+from cortex._show import bold, dim, moment
 
 RUN = 4  # Of a longer run of like changes, the first and the last few are shown.
 # The rest are regular verbs.
@@ -62,7 +62,7 @@ def _turn(turn: Turn, shown: set[str]) -> Iterator[str]:
     change = turn.change
     actor = "" if change.actor == "user" else dim(f" ({change.actor})")
     overruled = "" if turn.applied else " (no effect: another change came first)"
-    when = dim(f"{change.timestamp:%Y-%m-%d %H:%M}")
+    when = dim(moment(change.timestamp))
     yield f"{when}  {_verb(change.type)}{actor}: {one_line(change.reason, 300)}{overruled}"
     for event in [event for event in turn.evidence if event.id not in shown][:RUN]:
         shown.add(event.id)

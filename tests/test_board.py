@@ -30,8 +30,8 @@ def test_a_task_goes_from_added_to_done(brain, cli):
     assert "ready" in cli("board").stdout
     assert cli.json("board", "start", id[:5])["state"] == "active"
     cli("board", "done", id, "It retries with --backoff")
-    assert "The board is empty" in cli("board").stdout
-    assert "Retry uploads" in cli("board", "list", "--ended").stdout
+    assert "No tasks." in cli("board").stdout
+    assert "Retry uploads" in cli("board", "list", "--finished").stdout
     assert "It retries with --backoff" in cli("board", "show", id).stdout
     assert "already done" in cli("board", "cancel", id, status=2).stderr
     assert cli.json("board", "add", "Retry uploads", "--notes", "Twice is enough")["id"] != id

@@ -357,6 +357,6 @@ def test_three_clones_converge(clone, seed):
     sync(*brains)
     assert tracked(brains[0]) == tracked(brains[1]) == tracked(brains[2])
     assert all(brain.history.verify().ok for brain in brains)
-    pathways = brains[0].pathways.list() + brains[0].pathways.list(pruned=True)
+    pathways = brains[0].pathways.list() + brains[0].pathways.list(finished=True)
     assert sum(each.fires for each in pathways if not each.lesson) == 2 + sum(m.recorded for m in machines)
     assert [lesson.failures for lesson in brains[0].lessons.list()] == [3]

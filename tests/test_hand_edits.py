@@ -53,7 +53,7 @@ def test_counters_come_from_the_log(brain, file):
 @pytest.mark.parametrize("ids", [["skill:beta"], ["habit:alpha", "skill:beta"]])
 def test_items_deleted_by_hand_are_archived(brain, file, ids):
     edit(file, lambda items: [items.pop(id) for id in ids])
-    assert [(each.id, each.state) for each in brain.pathways.list(pruned=True)] == [
+    assert [(each.id, each.state) for each in brain.pathways.list(finished=True)] == [
         (id, "archived") for id in ids
     ]
 

@@ -177,7 +177,7 @@ def test_a_lesson_holds_only_where_it_was_met(agent, brain, project):
     assert not agent.warned("zork x", project)
     assert brain.context().lessons == []
     assert agent.warned("zork x", "/somewhere/unknown")
-    assert not brain.lessons.check("zork x", "/somewhere/unknown", shell="zsh")
+    assert not brain.check("zork x", "/somewhere/unknown", shell="zsh")
     for _ in range(4):
         agent.runs("zork x", os="linux")
     assert agent.lesson().state == "active"
@@ -368,7 +368,7 @@ def test_output_reaches_the_briefing_as_one_short_quoted_line(agent):
 
 
 def test_the_commands(agent, cli):
-    assert "No lessons yet" in cli("lessons").stdout
+    assert "No lessons." in cli("lessons").stdout
     agent.runs("npm install left-pad")
     agent.fails("npm install", "npm error code ERESOLVE")
     added = cli.json("lessons", "add", "We use pnpm.", "--trigger", "npm install", "--fix", "pnpm add")

@@ -62,7 +62,7 @@ def test_values_take_their_place_in_time_in_whatever_order_they_arrive(brain, or
     for at in order:
         runs_on(brain, *values[at])
 
-    first, second, third = brain.statements.list(all=True)
+    first, second, third = brain.statements.list(finished=True) + brain.statements.list()
 
     assert (first.object, first.invalid_at, first.invalidated_by) == ("Heroku", FEBRUARY, second.id)
     assert (second.object, second.invalid_at, second.invalidated_by) == ("Fly", MARCH, third.id)
@@ -175,7 +175,8 @@ def test_names_can_be_joined_and_split_by_hand(brain, cli):
 
     cli("statements", "alias", "ledger", "Billing Service")
     assert holding(brain) == ["Heroku", "Hetzner"]
-    assert holding(brain, entity="billing_service", all=True) == ["Fly", "Hetzner"]
+    assert holding(brain, entity="billing_service", finished=True) == ["Fly"]
+    assert holding(brain, entity="billing_service") == ["Hetzner"]
 
 
 def test_two_clones_with_two_values_settle_on_the_later(brain, tmp_path):

@@ -83,7 +83,7 @@ def test_logs_merged_in_any_order_with_repeats_give_one_state(tmp_path_factory, 
     recorded = sum(action not in ("review", "wait") for actions in histories for action, _ in actions)
     assert states[0] == states[1]
     assert (
-        sum(each.fires for pruned in (True, False) for each in merged.pathways.list(pruned=pruned))
+        sum(each.fires for pruned in (True, False) for each in merged.pathways.list(finished=pruned))
         == recorded
     )
 

@@ -35,12 +35,13 @@ class Board(Namespace):
         )
 
     def get(self, id: str) -> Task:
+        """One task, finished or not."""
         return self._mind.store.find(TASKS, id)
 
-    def list(self, *, ended: bool = False) -> builtins.list[Task]:
-        """The open tasks in their order, or the ended ones, latest first."""
+    def list(self, *, finished: bool = False) -> builtins.list[Task]:
+        """The open tasks in their order, or the done and cancelled ones, latest first."""
         mind = self._mind
-        if not ended:
+        if not finished:
             return changes.listed(mind)
         tasks = mind.store.items(TASKS, finished=True)
         return sorted(tasks, key=lambda task: task.ended_at or mind.now(), reverse=True)
@@ -55,6 +56,7 @@ class Board(Namespace):
         return changes.accept(self._mind, id)
 
     def start(self, id: str) -> Task:
+        """Mark a task as being worked on, so that no run takes it."""
         return changes.start(self._mind, id)
 
     def done(self, id: str, result: str = "") -> Task:
@@ -67,6 +69,7 @@ class Board(Namespace):
         return ending.end(mind, id, "done", result)
 
     def cancel(self, id: str, reason: str = "") -> Task:
+        """End a task without doing it."""
         return ending.end(self._mind, id, "cancelled", reason)
 
     def next(self) -> Turn:

@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from brain._api.pulse import Pulse
     from brain._api.questions import Questions
     from brain._api.reflexes import Reflexes
-    from brain._api.runs import Runs
     from brain._api.statements import Statements
     from brain._concepts.pathways import Pathway
     from brain._concepts.reflections import Reflection
@@ -37,6 +36,8 @@ if TYPE_CHECKING:
     from brain._flows.offered.briefing import Briefing
     from brain._flows.status import Status
     from brain._flows.tick import Report
+    from brain._flows.work.commands import Command
+    from brain._flows.work.running import Run
     from brain._store.mind import Clock
 
 Space = TypeVar("Space", bound=Namespace)
@@ -70,7 +71,6 @@ class Brain(Namespace):
     pulse: _Lazy[Pulse] = _Lazy()
     questions: _Lazy[Questions] = _Lazy()
     reflexes: _Lazy[Reflexes] = _Lazy()
-    runs: _Lazy[Runs] = _Lazy()
     statements: _Lazy[Statements] = _Lazy()
 
     @classmethod
@@ -101,8 +101,10 @@ class Brain(Namespace):
         return Brain(self._mind.as_of(when))
 
     def record(self, id: str, ok: bool | str, note: str = "") -> Pathway:
-        """Count one outcome of a behaviour."""
-        return self.pathways.record(id, ok, note)
+        """Count one outcome of a behaviour. A new id that is close to an old one gives a warning."""
+        from brain._flows.recording import record
+
+        return record(self._mind, id, ok, note)
 
     def observe(self, events: Iterable[Mapping[str, Any]]) -> int:
         """Add events to the activity. Returns how many were new. If one is invalid, none is added."""
@@ -142,9 +144,32 @@ class Brain(Namespace):
 
         return prune(self._mind)
 
-    def check(self, command: str, cwd: str | os.PathLike[str] | None = None) -> list[Advice]:
-        """Advice on a command before it runs: empty if there is none."""
-        return self.lessons.check(command, cwd=cwd)
+    def check(
+        self, command: str, cwd: str | os.PathLike[str] | None = None, *, shell: str | None = None
+    ) -> list[Advice]:
+        """Advice on a command that is about to run in `cwd`, by default here. Empty if there is none."""
+        from brain._api.lessons import advice
+
+        return advice(self._mind, command, os.fspath(cwd or os.getcwd()), shell)
+
+    def run(
+        self,
+        agent: Command | None = None,
+        *,
+        check: Command | None = None,
+        fallback: Command | None = None,
+        if_pulse: bool = False,
+        reset: bool = False,
+        progress: Callable[[str], object] | None = None,
+    ) -> Run:
+        """Have an agent work through the accepted tasks until none is ready or a breaker trips.
+
+        A command is a list of words, or one string that is split as a shell would split it.
+        """
+        from brain._flows.work.running import run
+
+        commands = {"agent": agent, "fallback": fallback, "check": check}
+        return run(self._mind, commands, if_pulse=if_pulse, reset=reset, progress=progress)
 
     def status(self, id: str | None = None) -> Status:
         """Every pathway's standing and a gauge for each other part, or the standing of one pathway."""

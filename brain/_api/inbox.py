@@ -30,7 +30,7 @@ class Inbox(Namespace):
         return [_entry(decision) for decision in inbox.waiting(self._mind)]
 
     def get(self, id: str) -> Entry:
-        """One of them."""
+        """One decision that is waiting."""
         return _entry(inbox.find(self._mind, id))
 
     def approve(self, entry: Entry | str, text: str | None = None) -> Entry:

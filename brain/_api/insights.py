@@ -14,12 +14,12 @@ class Insights(Namespace):
         """Search the activity now, without waiting for a tick. Returns what `list` then would."""
         from brain._concepts.insights.searching import search
 
-        search(mind := self._mind)
-        return insights.ranked(mind)
+        search(self._mind)
+        return self.list()
 
-    def dismiss(self, id: str) -> Insight:
+    def dismiss(self, id: str, reason: str = "") -> Insight:
         """Never report this one again."""
-        return insights.silence(self._mind, id, "dismissed by hand")
+        return insights.silence(self._mind, id, reason or "dismissed by hand")
 
     def get(self, id: str) -> Insight:
         """One insight, finished or not."""

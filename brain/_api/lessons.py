@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-import os
 from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -58,16 +57,8 @@ class Failure(Struct, frozen=True):
 
 
 class Lessons(Namespace):
-    def check(
-        self, command: str, cwd: str | os.PathLike[str] | None = None, *, shell: str | None = None
-    ) -> builtins.list[Advice]:
-        """Advice on a command that is about to run in `cwd`, by default the working directory."""
-        found = triggers.advise(
-            offers.compiled(self._mind), command, os.fspath(cwd or os.getcwd()), shell=shell
-        )
-        return [Advice(each["id"], each["text"], each["stop"]) for each in found]
-
     def get(self, id: str) -> Lesson:
+        """One lesson, finished or not."""
         mind = self._mind
         return _shown(mind, mind.store.find(LESSONS, id))
 
@@ -117,10 +108,10 @@ class Lessons(Namespace):
         mind = self._mind
         return _shown(mind, editing.dismiss(mind, id, reason))
 
-    def stop(self, id: str, on: bool = True) -> Lesson:
-        """Have the hook refuse the calls that meet a lesson's trigger, or go back to reminding."""
+    def stop(self, id: str, *, off: bool = False) -> Lesson:
+        """Have the hook refuse the calls that meet a lesson's trigger, or with `off` only remind again."""
         mind = self._mind
-        return _shown(mind, editing.stop(mind, id, on))
+        return _shown(mind, editing.stop(mind, id, not off))
 
     def backtest(self, id: str | None = None, *, trigger: str | None = None) -> builtins.list[Backtest]:
         """Try one lesson, a trigger that is not yet in any, or all lessons on the kept activity."""
@@ -133,12 +124,10 @@ class Lessons(Namespace):
             tried = [
                 lessons.Lesson(id="", summary="", triggers=(editing.trigger_from(trigger),), pinned=True)
             ]
+        elif id:
+            tried = [mind.store.find(LESSONS, id)]
         else:
-            tried = (
-                [mind.store.find(LESSONS, id)]
-                if id
-                else [each for each in lessons.active(mind) if each.triggers]
-            )
+            tried = [each for each in lessons.active(mind) if each.triggers]
         return backtest(mind, tried)
 
     def list(self, *, finished: bool = False) -> builtins.list[Lesson]:
@@ -146,6 +135,11 @@ class Lessons(Namespace):
         mind = self._mind
         found = mind.store.items(LESSONS, finished=True) if finished else lessons.active(mind)
         return [_shown(mind, lesson) for lesson in found]
+
+
+def advice(mind: Mind, command: str, cwd: str, shell: str | None) -> list[Advice]:
+    found = triggers.advise(offers.compiled(mind), command, cwd, shell=shell)
+    return [Advice(each["id"], each["text"], each["stop"]) for each in found]
 
 
 def _shown(mind: Mind, lesson: lessons.Lesson) -> Lesson:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-import warnings
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -11,8 +10,6 @@ from msgspec import Struct
 from brain._api.namespace import Namespace
 from brain._concepts import pathways
 from brain._concepts.pathways import PATHWAYS, Pathway, PathwaySettings, rules
-from brain._senses.errors import BrainWarning
-from brain._senses.events import outcome
 
 if TYPE_CHECKING:
     from brain._flows.changes import Change
@@ -26,14 +23,6 @@ class Review(Struct, frozen=True):
 
 
 class Pathways(Namespace):
-    def record(self, id: str, ok: bool | str, note: str = "") -> Pathway:
-        """Count one outcome. A new id that is close to an old one is taken as typed, with a warning."""
-        mind = self._mind
-        pathway = pathways.record(mind, id, ok=outcome(ok), note=note or "")
-        if pathway.fires == 1 and (other := pathways.near_miss(mind, pathway.id)):
-            warnings.warn(f"{pathway.id} is new. Did you mean {other}?", BrainWarning, stacklevel=2)
-        return pathway
-
     def review(self) -> Review:
         """Strengthen, weaken, decay and prune by rule, and tune reflexes by their feedback."""
         from brain._flows.changes import news
@@ -55,6 +44,6 @@ class Pathways(Namespace):
         """One pathway, pruned or not."""
         return self._mind.store.find(PATHWAYS, id)
 
-    def list(self, *, pruned: bool = False) -> builtins.list[Pathway]:
+    def list(self, *, finished: bool = False) -> builtins.list[Pathway]:
         """The live pathways, or the pruned ones, strongest first."""
-        return sorted(self._mind.store.items(PATHWAYS, finished=pruned), key=lambda each: -each.weight)
+        return sorted(self._mind.store.items(PATHWAYS, finished=finished), key=lambda each: -each.weight)

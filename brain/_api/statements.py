@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 
 from brain._api.namespace import Namespace
 from brain._concepts.statements import STATEMENTS, Claim, Statement, changes, ledger
@@ -52,10 +53,14 @@ class Statements(Namespace):
         return self._mind.store.find(STATEMENTS, id)
 
     def list(
-        self, *, aspect: str = "", entity: str = "", as_of: datetime | None = None, all: bool = False
+        self, *, aspect: str = "", entity: str = "", as_of: datetime | None = None, finished: bool = False
     ) -> builtins.list[Statement]:
-        """What holds now or is about to, or held at `as_of`, oldest first. With `all`, in every state."""
-        return ledger.select(self._mind, aspect=aspect, entity=entity, as_of=as_of, ended=all)
+        """What holds now or is about to, or held at `as_of`, oldest first. With `finished`, all others."""
+        select = partial(ledger.select, self._mind, aspect=aspect, entity=entity, as_of=as_of)
+        if not finished:
+            return select(ended=False)
+        holding = {each.id for each in select(ended=False)}
+        return [each for each in select(ended=True) if each.id not in holding]
 
     def retire(self, *ids: str, at: datetime | None = None) -> builtins.list[Statement]:
         """End statements that were true, all at one instant."""

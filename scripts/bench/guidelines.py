@@ -17,7 +17,7 @@ def recorded(prompts: list[str]) -> Row:
             for number, prompt in enumerate(prompts)
         )
         brain.tick()
-        statements = brain.statements.list(all=True)
+        statements = brain.statements.list() + brain.statements.list(finished=True)
     found = {each.episode for each in statements} | {r.episode for each in statements for r in each.repeats}
     return {"prompts": len(prompts), "recorded": len(found), "share": share(len(found), len(prompts))}
 

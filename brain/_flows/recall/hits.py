@@ -16,7 +16,7 @@ _PIECE = re.compile(r"[^\n.?!。]{1,200}[.?!。]*")
 _SEARCHED = 200_000  # How far into a text its best passage is looked for.
 
 
-class Earlier(Struct, frozen=True, rename="camel"):
+class Earlier(Struct, frozen=True):
     """A statement that a later one has superseded."""
 
     id: str
@@ -26,7 +26,7 @@ class Earlier(Struct, frozen=True, rename="camel"):
     invalid_at: datetime | None
 
 
-class Hit(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel"):
+class Hit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One thing that was found. As a string, it is its text and a line that cites it."""
 
     kind: str  # "episode", "statement", "summary", or the word for a thing learned, such as "lesson".

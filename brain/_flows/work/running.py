@@ -50,7 +50,7 @@ def run(
     *,
     if_pulse: bool,
     reset: bool,
-    progress: Callable[[str], object],
+    progress: Callable[[str], object] | None,
 ) -> Run:
     if os.name != "posix":
         raise BrainError("`brain run` needs process groups, so on Windows it runs only under WSL.")
@@ -78,7 +78,7 @@ class _Runner(Struct):
     mind: Mind
     governor: Governor
     commands: dict[str, list[str]]
-    progress: Callable[[str], object]
+    progress: Callable[[str], object] | None
 
     def work(self) -> Run:
         attempts, stop = [], None
@@ -106,7 +106,8 @@ class _Runner(Struct):
     def _attempt(self, task: Task, prompt: str) -> Attempt:
         round, paused = self.governor.session.rounds, credit.paused(self.mind)
         role = next((role for role in self._roles if role not in paused), credit.AGENT)
-        self.progress(f"Round {round}, {role}: {one_line(task.title)}")
+        if self.progress:
+            self.progress(f"Round {round}, {role}: {one_line(task.title)}")
         try:
             outcome, detail = self._execute(role, task, prompt)
         except (KeyboardInterrupt, BrainError):
