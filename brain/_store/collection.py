@@ -1,11 +1,12 @@
 """What a concept tells the store about its items."""
 
 from collections.abc import Callable, Mapping
+from datetime import datetime
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from brain._senses.errors import BrainError
 from brain._senses.mask import mask_all
@@ -14,6 +15,7 @@ from brain._store.mutation import Fields
 from brain._store.replay import DIGITS
 
 Item = TypeVar("Item", bound=Struct)
+Time = Annotated[datetime, Meta(tz=True)]  # A time typed without its zone is refused.
 
 
 class Collection(Struct, Generic[Item], frozen=True, kw_only=True, dict=True):

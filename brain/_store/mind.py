@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from brain._senses.errors import InputError
-from brain._store import settings
+from brain._store import database, settings
 from brain._store.collection import Collection
 from brain._store.local import Local
 from brain._store.mutation import Fields
@@ -71,6 +71,14 @@ class Mind:
         from brain._senses.files import local_folder
 
         return None if self.store.read_only else Path(local_folder(self.root), f"{name}.sqlite")
+
+    def discard_caches(self) -> None:
+        """Delete the SQLite files in `local/`, which the next read rebuilds."""
+        for path in self.root.glob("local/*.sqlite"):
+            database.discard(path)
+        if not self.dry:  # A rehearsal must go on with the index that it will roll back.
+            self.store.reopen()
+            vars(self).pop("activity", None)
 
     def active_days(self, since: datetime) -> set[date]:
         """The days with an event, or with a change that somebody asked for."""

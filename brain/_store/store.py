@@ -19,6 +19,10 @@ from brain._store.mutation import Mutation
 from brain._store.transaction import Transaction
 
 
+class OverruledWarning(BrainWarning):
+    """A state file said something that the log does not."""
+
+
 class Store:
     def __init__(
         self,
@@ -68,6 +72,10 @@ class Store:
             self._decoded[key] = (index.db.total_changes, collection.decode_all(array))
         return list(self._decoded[key][1])
 
+    def everything(self, collection: Collection[Item]) -> list[Item]:
+        """The live items and then the finished ones, which grow with history."""
+        return self.items(collection) + self.items(collection, finished=True)
+
     def mutations(
         self, *, since: datetime | None = None, after: int = 0, **equal: str | None
     ) -> list[Mutation]:
@@ -86,6 +94,11 @@ class Store:
     def expire(self) -> None:
         """Make the next read look at the disk again."""
         self._fresh = self._locked
+        self._decoded.clear()
+
+    def reopen(self) -> None:
+        vars(self).pop("_index", None)
+        self._fresh = False
         self._decoded.clear()
 
     # Writing
@@ -201,7 +214,8 @@ class Store:
             self._index.restamp(name, stamp)
             if said := reconciler.overwritten:
                 more = f"; and {len(said) - 4} more" if len(said) > 4 else ""
-                _warn(f"{name} was put right from the log: {'; '.join(said[:4])}{more}.")
+                message = f"{name} was put right from the log: {'; '.join(said[:4])}{more}."
+                warnings.warn(message, OverruledWarning, stacklevel=1)
 
     @contextmanager
     def _batch(self, actor: str) -> Iterator[Transaction]:

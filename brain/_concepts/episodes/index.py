@@ -13,7 +13,7 @@ import msgspec
 
 from brain._concepts.episodes import months
 from brain._concepts.episodes.model import EPISODES, FOLDER, TYPED, Episode
-from brain._likeness import words
+from brain._likeness.tokens import words
 from brain._senses.errors import BrainWarning
 from brain._store import arrivals, database
 from brain._store.mind import Mind
