@@ -91,6 +91,8 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(brain, file):
         ('"fires": 1,', '"fires": 1,,', "line 6"),
         ("0.3", '"heavy"', "habit:alpha: Expected `float`, got `str` - at `$.weight`"),
         ("0.3", "7", "<= 1.0"),
+        ('"fires": 1,', '"weight": 0.5,', '"weight" appears twice'),
+        ('"skill:beta"', '"habit:alpha": {"weight": 0.7}, "skill:beta"', '"habit:alpha" appears twice'),
         ('"pathways"', '"pathway"', '"pathways" must be'),
     ],
 )

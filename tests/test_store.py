@@ -203,6 +203,8 @@ def test_a_copied_folder_is_a_new_writer_and_merges_back(brain, tmp_path):
 def test_the_past_cannot_be_written(brain, clock):
     with pytest.raises(BrainError, match="read-only"):
         brain.as_of(clock.now).record("habit:a", ok=True)
+    with pytest.raises(BrainError, match="read-only"):
+        brain.as_of(clock.now).observe([{"kind": "note", "text": "Too late"}])
 
 
 def test_a_lost_log_is_reported(brain):

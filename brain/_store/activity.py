@@ -15,6 +15,7 @@ from brain._senses import files
 from brain._senses.events import day_file, is_our_own
 from brain._store import database
 from brain._store.mutation import Fields
+from brain._store.store import Store
 
 CHUNK = 2_000
 
@@ -59,9 +60,9 @@ _decode = msgspec.json.Decoder(Event).decode
 
 
 class Activity:
-    def __init__(self, root: Path, now: Callable[[], datetime], dry: Callable[[], bool]) -> None:
-        self._root, self._now, self._dry = root, now, dry
-        self._folder = root / "local" / "activity"
+    def __init__(self, store: Store, now: Callable[[], datetime]) -> None:
+        self._store, self._root, self._now = store, store.root, now
+        self._folder = store.root / "local" / "activity"
         self._fresh = False
 
     def add(self, events: Iterable[Fields]) -> int:
@@ -71,7 +72,8 @@ class Activity:
             encoded = [(event["id"], msgspec.json.encode(event)) for event in chunk]
             lines = [line for line, _ in _news(self._db, encoded)]
             added += len(lines)
-            if lines and not self._dry():
+            if lines and not self._store.rehearsing:
+                self._store.check_writable()
                 files.append_lines(day_file(self._root, self._now()), b"\n".join(lines) + b"\n", durable=True)
                 self.expire()
         return added
@@ -143,18 +145,18 @@ class Activity:
         return self._db.execute("SELECT max(n) FROM cursors WHERE reader = ?", (reader,)).fetchone()[0] or 0
 
     def advance(self, reader: str, position: int) -> None:
-        if not self._dry():
+        if not self._store.dry:
             self._db.execute("REPLACE INTO cursors VALUES (?, ?)", (reader, position))
 
     def mark_learned(self) -> None:
-        if not self._dry():
+        if not self._store.dry:
             self._db.execute("UPDATE files SET learned = ? WHERE learned IS NULL", (self._now().timestamp(),))
 
     def prune(self, learned_before: datetime) -> list[str]:
         """Delete the days that were learned from long ago. Their ids stay, so a re-import adds nothing."""
         query = "SELECT name FROM files WHERE learned < ? ORDER BY name"
         names = [name for (name,) in self._db.execute(query, (learned_before.timestamp(),))]
-        for name in () if self._dry() else names:
+        for name in () if self._store.dry else names:
             self._db.execute("INSERT OR IGNORE INTO pruned SELECT id FROM events WHERE file = ?", (name,))
             (self._folder / name).unlink(missing_ok=True)
             self.expire()

@@ -1,5 +1,6 @@
 """How items are laid out in a state file: one field or one item a line, so that a diff reads well."""
 
+import json
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
 from typing import Any, Protocol
@@ -66,6 +67,7 @@ class Lines(Struct, frozen=True):
                     document.items.append(fields)
                 else:
                     raise ValueError(f'line {number}: the item needs an "id"')
+        _without_clashes((item["id"], item) for item in document.items)
         return document
 
     def render_item(self, item: Fields) -> str:
@@ -101,7 +103,20 @@ def parse_object(text: str, first_line: int = 1) -> Fields:
         raise ValueError(f"line {line}: {cause}") from None
     if not isinstance(value, dict):
         raise ValueError(f"line {first_line}: expected a JSON object")
+    if text.count('":') != msgspec.json.encode(value).count(b'":'):  # A key went missing: look closer.
+        json.loads(text, object_pairs_hook=_without_clashes)
     return value
+
+
+def _without_clashes(pairs: Iterable[tuple[str, Any]]) -> Fields:
+    """Refuses a pasted item that kept its id, or a field typed twice. Two revs come from a merge."""
+    found: Fields = {}
+    for key, value in pairs:
+        earlier = found.setdefault(key, value)
+        revs = {each.get("rev") if isinstance(each, dict) else None for each in (earlier, value)}
+        if earlier != value and len(revs - {None}) < 2:
+            raise ValueError(f'"{key}" appears twice')
+    return found
 
 
 def inline(value: Any) -> str:

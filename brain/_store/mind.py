@@ -58,7 +58,7 @@ class Mind:
     def activity(self) -> "Activity":
         from brain._store.activity import Activity
 
-        return Activity(self.root, self.now, lambda: self.dry)
+        return Activity(self.store, self.now)
 
     def transaction(self) -> AbstractContextManager[Transaction]:
         return self.store.transaction()
@@ -97,7 +97,7 @@ class Mind:
         """The brain as the log had it at that time. It can only be read."""
         self.store.index()  # Hand edits up to now belong in the log first.
         past = Mind(self.root, lambda: when, self.offers)
-        past.store.until, past.store.dry, past.store.read_only = when, True, True
+        past.store.until = when
         return past
 
     def expire(self) -> None:

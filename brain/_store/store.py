@@ -33,17 +33,28 @@ class Store:
     ) -> None:
         self.root = root
         self.actor = "user"
-        self.dry = not os.access(root, os.W_OK)  # Changes then reach the index alone, and only for a while.
-        self.read_only = self.dry
+        self.rehearsing = False
         self.until: datetime | None = None  # Set to read the log as it stood at that time.
         self.broken: dict[str, str] = {}  # Why each collection whose file does not parse cannot be written.
         self.collections = collections  # Loading every concept is left until some file has changed.
         self._now, self._patience = now, patience
+        self._writable = os.access(root, os.W_OK)
+        self._stranded = ""  # Why the disk has stopped taking writes during this call.
         self._fresh = self._locked = False
         self._tx: Transaction | None = None
         # Many steps of a tick read the same items. They hold until the index is written or looked at anew.
         self._decoded: dict[object, tuple[int, list[Any]]] = {}
         self._watchers: list[list[Mutation]] = []
+
+    @property
+    def read_only(self) -> bool:
+        """If so, reads go through a temporary index."""
+        return not self._writable or self.until is not None or bool(self._stranded)
+
+    @property
+    def dry(self) -> bool:
+        """Whether changes reach the index alone, and only for a while."""
+        return self.rehearsing or self.read_only
 
     # Reading
 
@@ -95,6 +106,9 @@ class Store:
         """Make the next read look at the disk again."""
         self._fresh = self._locked
         self._decoded.clear()
+        if self._stranded and not self._locked:
+            self._stranded = ""
+            self.reopen()
 
     def reopen(self) -> None:
         vars(self).pop("_index", None)
@@ -109,10 +123,13 @@ class Store:
         if self._tx:
             yield self._tx
             return
-        if self.read_only:
-            raise BrainError(f"{self.root} is read-only, so nothing was changed.")
+        self.check_writable()
         with self.locked(), self._batch(self.actor) as tx:
             yield tx
+
+    def check_writable(self) -> None:
+        if self.read_only:
+            raise BrainError(self._stranded or f"{self.root} is read-only, so nothing was changed.")
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -127,13 +144,13 @@ class Store:
     @contextmanager
     def rehearsal(self) -> Iterator[None]:
         """Let the block see its own changes, and then forget them."""
-        was_dry, self.dry = self.dry, True
+        before, self.rehearsing = self.rehearsing, True
         try:
             with self._holding_lock(), database.atomic(self._index.db, keep=False):
                 self.catch_up()
                 yield
         finally:
-            self.dry = was_dry
+            self.rehearsing = before
             self.expire()
 
     @contextmanager
@@ -233,6 +250,8 @@ class Store:
                 raise
             # Reporting a failure now would make the caller repeat what already counts.
             _warn(f"Saved in the log, but the files are behind ({error}). The next command finishes them.")
+            self._stranded = f"Nothing more can be written ({error}). Free some space, and try again."
+            self.reopen()
         finally:
             self._tx = None
         for watcher in self._watchers:
