@@ -18,16 +18,21 @@ if TYPE_CHECKING:
 
 KINDS = ("command", "tool", "message", "commit", "task", "note")
 # Characters kept of each text field.
-LIMITS = {"command": 8_000, "output": 4_000, "text": 16_000, "cwd": 1_000} | dict.fromkeys(
-    ("id", "session", "speaker", "tool", "source", "agent", "ref", "os", "shell"), 200
-)
+LIMITS = {
+    "command": 8_000,
+    "output": 4_000,
+    "text": 16_000,
+    "cwd": 1_000,
+    **dict.fromkeys(("id", "session", "speaker", "tool", "source", "agent", "ref", "os", "shell"), 200),
+}
 OTHER_FIELDS_LIMIT = 4_000
 _MASKED = [name for name in LIMITS if name not in ("id", "session", "ref")]  # Masked ids would collide.
 _BETWEEN = "\n\0"  # No field holds it, and no secret spans it.
 _NUMBERS = ("exit_code", "duration_ms")
-_OUTCOMES = dict.fromkeys(("true", "yes", "1", "success"), True) | dict.fromkeys(
-    ("false", "no", "0", "failure"), False
-)
+_OUTCOMES = {
+    **dict.fromkeys(("true", "yes", "1", "success"), True),
+    **dict.fromkeys(("false", "no", "0", "failure"), False),
+}
 
 
 def outcome(value: object) -> bool:
@@ -78,18 +83,24 @@ def clean(raw: object, now: datetime) -> dict[str, Any]:
     event: dict[str, Any] = {"id": "", "ts": ""}
     for name, value in raw.items():
         if isinstance(value, str) and len(value) <= LIMITS.get(name, -1) and value.isprintable():
-            event[name] = value
+            event[name] = value  # The usual case, which needs no more checks.
         elif value is not None:
             event[name] = _field(name, value)
-    # One pass over all the text, between two cuts: the first bounds the work, the second fits the limit.
+    _mask_and_clip(event)
+    event["ts"] = event["ts"] or clock.iso(now)
+    return _completed(event)
+
+
+def _mask_and_clip(event: dict[str, Any]) -> None:
+    """Masking comes first, or the cut could leave half a secret. One pass over all fields is the fastest."""
     names = [name for name in _MASKED if name in event]
-    if (masked := mask(joined := _BETWEEN.join([event[name] for name in names]))) != joined:
+    joined = _BETWEEN.join([event[name] for name in names])
+    masked = mask(joined)
+    if masked != joined:
         event.update(zip(names, masked.split(_BETWEEN), strict=True))
     for name in names:
         if len(event[name]) > LIMITS[name]:
             event[name] = clip(event[name], LIMITS[name])
-    event["ts"] = event["ts"] or clock.iso(now)
-    return _completed(event)
 
 
 def _completed(event: dict[str, Any]) -> dict[str, Any]:
@@ -106,7 +117,7 @@ def _field(name: str, value: Any) -> Any:
     if limit := LIMITS.get(name):
         if not isinstance(value, (str, int)):
             raise InputError(f"`{name}` must be text")
-        text = visible(clip(str(value), 4 * limit))
+        text = visible(clip(str(value), 4 * limit))  # This cut only bounds the work of masking.
         if name in _MASKED:
             return text
         return text if len(text) <= limit and text.isprintable() else digest(text)
@@ -118,8 +129,15 @@ def _field(name: str, value: Any) -> Any:
         return value if isinstance(value, bool) else outcome(value)
     if name in _NUMBERS:
         return _whole_number(name, value)
-    fits = len(json.dumps(value, default=str)) <= OTHER_FIELDS_LIMIT
-    return mask_all({name: json.loads(json.dumps(value, default=str))})[mask(name)] if fits else "[…]"
+    return _unknown_field(name, value)
+
+
+def _unknown_field(name: str, value: Any) -> Any:
+    encoded = json.dumps(value, default=str)
+    if len(encoded) > OTHER_FIELDS_LIMIT:
+        return "[…]"
+    (masked,) = mask_all({name: json.loads(encoded)}).values()  # The name can mark it as a secret.
+    return masked
 
 
 def _whole_number(name: str, value: Any) -> int:

@@ -68,13 +68,14 @@ def _follow(link: str, base: str) -> str:
 
 def personal_brain() -> str:
     """Not `~/.brain`: every project under the home folder would find that one, and write into it."""
-    return os.path.join(_user_folder("XDG_DATA_HOME", "~/.local/share"), "personal")
+    return os.path.join(user_folder("XDG_DATA_HOME", "~/.local/share"), "plainbrain", "personal")
 
 
 def config_folder() -> str:
     """The user's own settings: the one place, beside flags and the environment, that may say what runs."""
-    return _user_folder("XDG_CONFIG_HOME", "~/.config")
+    return os.path.join(user_folder("XDG_CONFIG_HOME", "~/.config"), "plainbrain")
 
 
-def _user_folder(variable: str, default: str) -> str:
-    return os.path.join(os.environ.get(variable) or os.path.expanduser(default), "plainbrain")
+def user_folder(variable: str, default: str) -> str:
+    """A folder that the user can move with an environment variable."""
+    return os.environ.get(variable) or os.path.expanduser(default)

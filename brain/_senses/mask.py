@@ -77,15 +77,22 @@ def mask(text: str) -> str:
                 parts += [data[done:start], MASK.encode()]
             done = max(done, end)
         data = b"".join([*parts, data[done:]])
-    text = data.decode(errors="replace")
-    if ("/" in text or "\\" in text) and len(home := os.path.expanduser("~")) > 1 and home in text:
-        place = re.escape(home)
-        text = re.sub(rf"{place}(?<![\w.~-]{place})(?![\w-]|\.\w)", "~", text)
-    return text
+    return _without_home(data.decode(errors="replace"))
+
+
+def _without_home(text: str) -> str:
+    if "/" not in text and "\\" not in text:
+        return text
+    home = os.path.expanduser("~")
+    if len(home) <= 1 or home not in text:
+        return text
+    place = re.escape(home)
+    return re.sub(rf"{place}(?<![\w.~-]{place})(?![\w-]|\.\w)", "~", text)
 
 
 def _secrets(lowered: bytes) -> list[tuple[int, int]]:
-    cues = _CUES if _SHORTEST_TOKEN in lowered.translate(_AS_RUNS) else _ANNOUNCED
+    could_hold_a_token = _SHORTEST_TOKEN in lowered.translate(_AS_RUNS)
+    cues = _CUES if could_hold_a_token else _ANNOUNCED
     text = lowered.decode("latin-1")  # Searching text is faster than searching bytes.
     return [
         match.span(match.lastindex or 0)

@@ -66,14 +66,17 @@ def _dated(fields: dict[str, str], today: datetime) -> Span:
     name = fields.get("month", "1")
     month = int(name) if name.isdigit() else _MONTHS.index(name[:3]) + 1
     day = int(fields.get("day", 1))
-    year = int(fields.get("year", today.year - ((month, day) > (today.month, today.day))))
+    latest_year = today.year if (month, day) <= (today.month, today.day) else today.year - 1
+    year = int(fields.get("year", latest_year))
     unit = next(unit for unit in ("day", "month", "year") if unit in fields)
     return _whole(unit, today.replace(year, month, day))
 
 
 def _named_day(fields: dict[str, str], today: datetime) -> Span:
     if fields["name"] in _WEEKDAYS:
-        back = (today.weekday() - _WEEKDAYS.index(fields["name"])) % 7 or (7 if "last" in fields else 0)
+        back = (today.weekday() - _WEEKDAYS.index(fields["name"])) % 7
+        if back == 0 and "last" in fields:
+            back = 7
     else:
         back = {"yesterday": 1, "today": 0}[fields["name"]]
     return _whole("day", today - timedelta(back))
@@ -81,7 +84,8 @@ def _named_day(fields: dict[str, str], today: datetime) -> Span:
 
 def _back(fields: dict[str, str], today: datetime) -> Span:
     span = _whole(fields["unit"], today)
-    for _ in range(0 if "this" in fields else _count(fields)):
+    steps = 0 if "this" in fields else _count(fields)
+    for _ in range(steps):
         span = _whole(fields["unit"], span[0] - timedelta(1))
     return span
 
@@ -92,7 +96,9 @@ def _recent(fields: dict[str, str], today: datetime) -> Span:
 
 def _count(fields: dict[str, str]) -> int:
     count = fields.get("count", "a")
-    return int(count) if count.isdigit() else _NUMBERS.index(count) + 1 if count in _NUMBERS else 1
+    if count in _NUMBERS:
+        return _NUMBERS.index(count) + 1
+    return int(count) if count.isdigit() else 1
 
 
 def _whole(unit: str, day: datetime) -> Span:

@@ -58,7 +58,8 @@ def read_note(root: str, key: str) -> Record:
 
 
 def write_note(root: str, key: str, note: Record) -> None:
-    files.replace(path := _path(root, "sessions", key), json.dumps(note).encode())
+    path = _path(root, "sessions", key)
+    files.replace(path, json.dumps(note).encode())
     _touch(path)
 
 
@@ -114,6 +115,7 @@ def _read(path: str) -> Record:
 
 
 def _touch(path: str) -> None:
+    """Date a file by the brain's clock, and create it if need be."""
     if not os.path.exists(path):
         files.append_lines(path, b"")
     now = clock.now().timestamp()

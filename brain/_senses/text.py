@@ -1,4 +1,4 @@
-"""Fitting text into a line."""
+"""Fitting text and numbers into a line."""
 
 import re
 

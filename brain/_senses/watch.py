@@ -38,14 +38,15 @@ def before_call(root: str, hook: hooks.Hook) -> Record:
 
 def note_call(root: str, hook: hooks.Hook) -> Record | None:
     """Appends the call that just ended to the activity, and returns it."""
-    for call in hook.calls():
-        before = sessions.take_note(root, hook.call_id) if hook.call_id else {}
-        machine = {"os": this_system(), "shell": hook.shell()} if hook.command else {}
-        call = machine | call | before
-        if os.access(root, os.W_OK):
-            events.append(root, [call])
-        return call
-    return None
+    calls = hook.calls()
+    if not calls:
+        return None
+    before = sessions.take_note(root, hook.call_id) if hook.call_id else {}
+    machine = {"os": this_system(), "shell": hook.shell()} if hook.command else {}
+    call = machine | calls[0] | before
+    if os.access(root, os.W_OK):
+        events.append(root, [call])
+    return call
 
 
 def late_reminders(root: str, hook: hooks.Hook, call: Record) -> str:

@@ -32,14 +32,16 @@ def hook_type(host: str) -> type[Hook]:
 def transcript_reader(first_records: Iterable[Record], path: str = "") -> Reader | None:
     """A fresh reader for the transcript that starts with these records, if a host wrote it."""
     readers = _readers()
-    return next(
-        (reader(path) for record in first_records for reader in readers if reader.recognises(record)), None
-    )
+    for record in first_records:
+        for reader in readers:
+            if reader.recognises(record):
+                return reader(path)
+    return None
 
 
 def project_transcripts(project: str) -> list[str]:
     """The transcripts on this machine of sessions that began in `project` or below it."""
-    return [path for path in candidates(project) if is_within(started_in(path), project)]
+    return [path for path in candidates(project) if is_within(_started_in(path), project)]
 
 
 def candidates(project: str, since: float = 0) -> list[str]:
@@ -53,14 +55,15 @@ def opened(path: str) -> Reader | None:
     with open(path, "rb") as file:
         for _, line in zip(range(_HEAD_LINES), file, strict=False):
             record = parsed(line + file.read() if path.endswith(".json") else line)
-            if reader := reader or transcript_reader([record], path):
+            reader = reader or transcript_reader([record], path)
+            if reader:
                 reader.read(record)
                 if reader.cwd:
                     break
     return reader
 
 
-def started_in(path: str) -> str:
+def _started_in(path: str) -> str:
     try:
         reader = opened(path)
     except OSError:
@@ -69,7 +72,7 @@ def started_in(path: str) -> str:
 
 
 def is_within(folder: str, project: str) -> bool:
-    return os.path.join(folder, "").startswith(os.path.join(project, "")) and bool(folder)
+    return bool(folder) and os.path.join(folder, "").startswith(os.path.join(project, ""))
 
 
 def _readers() -> list[type[Reader]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from brain._senses.events import digest
+from brain._senses.events import digest, is_our_own
 from brain._senses.hosts.fields import text
 
 TYPE_CHECKING = False
@@ -33,7 +33,8 @@ def tool(name: str, arguments: Record) -> Record:
 
 def ended(call: Record, ok: bool | None, output: str, exit_code: int | None = None) -> list[Record]:
     """The event of a finished call, or none if it has no content or was the brain's own doing."""
-    if not text(call, "command", "text").strip() or _is_ours(call) or (not ok and _REFUSAL in output[:200]):
+    refused_by_us = not ok and _REFUSAL in output[:200]
+    if not text(call, "command", "text").strip() or _is_ours(call) or refused_by_us:
         return []
     if ok and call["kind"] == "tool":
         output = ""  # Whole files and pages, from which nothing is learned.
@@ -42,18 +43,17 @@ def ended(call: Record, ok: bool | None, output: str, exit_code: int | None = No
 
 def message(where: Record, speaker: str, words: str, turn: str = "") -> list[Record]:
     """The event of something said between the person and the agent. A subagent talks to neither."""
-    if not (words := words.strip()) or _BRIEFING in words or where.get("agent"):
+    words = words.strip()
+    if not words or _BRIEFING in words or where.get("agent"):
         return []
     event_id = digest(text(where, "session"), speaker, turn, words)
     return [known({**where, "id": event_id, "kind": "message", "speaker": speaker, "text": words})]
 
 
 def known(fields: Record) -> Record:
+    """Without the fields that are empty."""
     return {key: value for key, value in fields.items() if value is not None and value != ""}
 
 
 def _is_ours(call: Record) -> bool:
-    line = text(call, "command").strip()
-    program = line.partition(" ")[0].strip("'\"").rpartition("/")[2]
-    alone = not any(mark in line for mark in ("&&", "\n", "; "))
-    return (program == "brain" and alone) or text(call, "tool").startswith(_OWN_TOOLS)
+    return is_our_own(call) or text(call, "tool").startswith(_OWN_TOOLS)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
+from brain._senses.find import user_folder
 from brain._senses.hosts import build, hooks
 from brain._senses.hosts.fields import number_after, part, parts, prose, text
-from brain._senses.hosts.reader import Reader, files, home, names
+from brain._senses.hosts.reader import Reader, files, names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,22 +41,12 @@ _CALLED_OFF = (
 class Hook(hooks.Hook):
     host = NAME
     shell_tools = ("Bash", "PowerShell")
-    moments: ClassVar = {
-        "SessionStart": hooks.START,
-        "SubagentStart": hooks.SUBAGENT,
-        "UserPromptSubmit": hooks.PROMPT,
-        "PreToolUse": hooks.BEFORE,
-        "PostToolUse": hooks.AFTER,
-        "PostToolUseFailure": hooks.AFTER,
-        "Stop": hooks.STOP,
-        "SubagentStop": hooks.STOP,
-        "SessionEnd": hooks.END,
-    }
+    moments: ClassVar = hooks.Hook.moments | {"PostToolUseFailure": hooks.AFTER}
 
     @staticmethod
     def wiring() -> hooks.Wiring:
         return hooks.Wiring(
-            home=home("CLAUDE_CONFIG_DIR", "~/.claude"),
+            home=_home(),
             settings=".claude/settings.local.json",
             user_settings="settings.json",
             skills=".claude/skills",
@@ -76,10 +67,10 @@ class Hook(hooks.Hook):
         return build.message(self.where(), "user", words, text(self.payload, "prompt_id"))
 
     def calls(self) -> list[Record]:
+        if self.payload.get("is_interrupt"):
+            return []
         if self.event == "PostToolUseFailure":
-            return (
-                [] if self.payload.get("is_interrupt") else _failed(self.call(), text(self.payload, "error"))
-            )
+            return _failed(self.call(), text(self.payload, "error"))
         result = part(self.payload, "tool_response")
         return _worked(self.call(), f"{text(result, 'stdout')}\n{text(result, 'stderr')}".strip(), result)
 
@@ -94,7 +85,7 @@ class Transcript(Reader):
 
     @staticmethod
     def candidates(project: str, since: float) -> list[str]:
-        projects = os.path.join(home("CLAUDE_CONFIG_DIR", "~/.claude"), "projects")
+        projects = os.path.join(_home(), "projects")
         slug = "".join(c if c.isascii() and c.isalnum() else "-" for c in project)[:_LONGEST_FOLDER_NAME]
         folders = [os.path.join(projects, name) for name in names(projects) if name.startswith(slug)]
         sessions = [path for folder in folders for path in files(folder)]
@@ -121,6 +112,10 @@ class Transcript(Reader):
                 output, result = prose(block, "content"), part(record, "toolUseResult")
                 events += _failed(call, output) if block.get("is_error") else _worked(call, output, result)
         return events
+
+
+def _home() -> str:
+    return user_folder("CLAUDE_CONFIG_DIR", "~/.claude")
 
 
 def _subagent_transcripts(session_path: str) -> list[str]:

@@ -1,17 +1,16 @@
-"""Codex CLI. Its rollouts have had three build: bare items, wrapped items, and completed items."""
+"""Codex CLI. Its rollouts have had three formats: bare items, wrapped items, and completed items."""
 
 from __future__ import annotations
 
 import os
 
+from brain._senses.find import user_folder
 from brain._senses.hosts import build, hooks
 from brain._senses.hosts.fields import number, number_after, parsed, part, prose, text
-from brain._senses.hosts.reader import Reader, files, home, names
+from brain._senses.hosts.reader import Reader, files, names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import ClassVar
-
     from brain._senses.hosts.fields import Record
 
 NAME = "codex"
@@ -19,27 +18,17 @@ NAME = "codex"
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell_call")
 _CALLED_OFF = ("aborted", "exec command rejected by user", "patch rejected by user")
 _NEVER_RAN = ("apply_patch verification failed", "failed to parse function arguments", "unsupported call")
-_RESUMED_WITHIN = 7 * 86400
+_RESUMED_WITHIN = 7 * 86_400  # Seconds. A rollout is filed under the day on which it began.
 _TAIL_BYTES = 256_000
 
 
 class Hook(hooks.Hook):
     host = NAME
-    moments: ClassVar = {
-        "SessionStart": hooks.START,
-        "SubagentStart": hooks.SUBAGENT,
-        "UserPromptSubmit": hooks.PROMPT,
-        "PreToolUse": hooks.BEFORE,
-        "PostToolUse": hooks.AFTER,
-        "Stop": hooks.STOP,
-        "SubagentStop": hooks.STOP,
-        "SessionEnd": hooks.END,
-    }
 
     @staticmethod
     def wiring() -> hooks.Wiring:
         return hooks.Wiring(
-            home=home("CODEX_HOME", "~/.codex"),
+            home=_home(),
             settings=".codex/hooks.json",
             user_settings="hooks.json",
             skills=".agents/skills",
@@ -91,7 +80,7 @@ class Transcript(Reader):
         from time import gmtime, strftime
 
         first_day = strftime("%Y%m%d", gmtime(max(0, since - _RESUMED_WITHIN)))
-        folders = {"": os.path.join(home("CODEX_HOME", "~/.codex"), "sessions")}
+        folders = {"": os.path.join(_home(), "sessions")}
         for length in (4, 6, 8):  # Down through years, months and days.
             folders = {
                 date + name: os.path.join(folder, name)
@@ -145,7 +134,8 @@ class Transcript(Reader):
             if running := self.open_calls.pop(f"process {arguments.get('session_id')}", None):
                 self.open_calls[given_id] = running
         elif name in _SHELLS:
-            cwd = os.path.join(self.cwd, folder) if (folder := text(arguments, "workdir")) else self.cwd
+            folder = text(arguments, "workdir")
+            cwd = os.path.join(self.cwd, folder) if folder else self.cwd
             self.begin(given_id, where | _shell_call(arguments) | {"cwd": cwd})
         else:
             patched = text(item, "input").partition(" File: ")[2].partition("\n")[0]
@@ -165,7 +155,8 @@ class Transcript(Reader):
             if (exit_code := number_after(label, header)) is not None:
                 return _exited(call, output, exit_code)
         # A shell call without a status was refused before it ran.
-        return build.ended(call, call["kind"] == "tool" and not result.startswith(_NEVER_RAN), result)
+        ok = call["kind"] == "tool" and not result.startswith(_NEVER_RAN)
+        return build.ended(call, ok, result)
 
     def _execution(self, item: Record, where: Record) -> list[Record]:
         given_id = text(item, "id")
@@ -175,6 +166,10 @@ class Transcript(Reader):
         if item.get("status") == "declined" or item.get("source") == "user_shell":
             return []
         return _exited(call, text(item, "aggregated_output"), number(item, "exit_code"))
+
+
+def _home() -> str:
+    return user_folder("CODEX_HOME", "~/.codex")
 
 
 def _prompt(where: Record, words: str, turn: str) -> list[Record]:

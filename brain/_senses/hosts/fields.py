@@ -13,7 +13,11 @@ if TYPE_CHECKING:
 
 def text(record: Record, *keys: str) -> str:
     """The first of these fields that holds some text."""
-    return next((value for key in keys if (value := record.get(key)) and isinstance(value, str)), "")
+    for key in keys:
+        value = record.get(key)
+        if value and isinstance(value, str):
+            return value
+    return ""
 
 
 def number(record: Record, key: str) -> int | None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import zlib
 
+from brain._senses.find import user_folder
 from brain._senses.hosts import build, hooks
 from brain._senses.hosts.fields import number_after, part, parts, prose, text
-from brain._senses.hosts.reader import Reader, files, home, names
+from brain._senses.hosts.reader import Reader, files, names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -125,7 +126,7 @@ class Transcript(Reader):
 
 
 def _home() -> str:
-    return os.path.join(home("GEMINI_CLI_HOME", "~"), ".gemini")
+    return os.path.join(user_folder("GEMINI_CLI_HOME", "~"), ".gemini")
 
 
 def _project_of(folder: str) -> str:

@@ -1,4 +1,4 @@
-"""What the command hooks of all hosts share. They copied Claude Code, so the defaults are its."""
+"""What the command hooks of all hosts share. The others copied Claude Code, so it gives the defaults."""
 
 from __future__ import annotations
 
@@ -14,15 +14,13 @@ if TYPE_CHECKING:
     from brain._senses.hosts.fields import Record
 
 # The moments of a session at which a hook can fire, whatever a host calls them.
-START, SUBAGENT, PROMPT, BEFORE, AFTER, STOP, END = (
-    "start",
-    "subagent",
-    "prompt",
-    "before",
-    "after",
-    "stop",
-    "end",
-)
+START = "start"
+SUBAGENT = "subagent"
+PROMPT = "prompt"
+BEFORE = "before"
+AFTER = "after"
+STOP = "stop"
+END = "end"
 JOB = "job"  # A timer, for a host that has no hooks around its calls.
 
 LONGEST_CONTEXT = 9_800  # Hosts cut what passes 10,000 characters.
@@ -54,7 +52,16 @@ class Hook:
     """One firing of a hook: what the host said, and how to answer it."""
 
     host = ""
-    moments: ClassVar[dict[str, str]]  # By the host's name for the event.
+    moments: ClassVar[dict[str, str]] = {  # By the host's name for the event.
+        "SessionStart": START,
+        "SubagentStart": SUBAGENT,
+        "UserPromptSubmit": PROMPT,
+        "PreToolUse": BEFORE,
+        "PostToolUse": AFTER,
+        "Stop": STOP,
+        "SubagentStop": STOP,
+        "SessionEnd": END,
+    }
     shell_tools: tuple[str, ...] = ("Bash",)
     reminds_at = BEFORE  # When the host takes a note for the model about a call.
     keeps_context = True  # Whether what a hook said stays in the conversation.
@@ -91,9 +98,8 @@ class Hook:
         return []
 
     def transcripts(self) -> list[str]:
-        return [
-            path for key in ("transcript_path", "agent_transcript_path") if (path := text(self.payload, key))
-        ]
+        paths = text(self.payload, "transcript_path"), text(self.payload, "agent_transcript_path")
+        return [path for path in paths if path]
 
     def exports(self, seen: dict[str, int]) -> list[Record]:
         """Events that the host must be asked for. `seen` notes how far each session was taken."""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
+from brain._senses.find import user_folder
 from brain._senses.hosts import build, hooks
 from brain._senses.hosts.fields import number, part, parts, prose, text
-from brain._senses.hosts.reader import Reader, files, home, names
+from brain._senses.hosts.reader import Reader, files, names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ class Transcript(Reader):
 
 
 def state_folder() -> str:
-    return home("OPENCLAW_STATE_DIR", "~/.openclaw")
+    return user_folder("OPENCLAW_STATE_DIR", "~/.openclaw")
 
 
 def _is_the_owners(message: Record) -> bool:

@@ -53,8 +53,3 @@ def names(folder: str) -> list[str]:
         return sorted(os.listdir(folder))
     except OSError:
         return []
-
-
-def home(variable: str, default: str) -> str:
-    """A host's own folder, which the user can move with an environment variable."""
-    return os.environ.get(variable) or os.path.expanduser(default)
