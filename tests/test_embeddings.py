@@ -101,6 +101,13 @@ def test_a_model_that_fails_gives_one_warning_and_the_lexical_result(brain, choo
     assert brain.loops.get(id).resolved_by == "c1"
 
 
+def test_an_endpoint_without_its_key_does_not_stop_recall(brain, choose):
+    brain.memory.ingest([{"id": "e1", "text": "The kiln cracked"}])
+    choose("embeddings: {url: 'http://127.0.0.1:9/v1', model: toy, key_env: UNSET_KEY}")
+    with pytest.warns(BrainWarning, match="UNSET_KEY, is not set"):
+        assert [hit.id for hit in brain.memory.recall("kiln")] == ["e1"]
+
+
 @pytest.mark.live
 def test_the_default_model_finds_a_paraphrase(brain, choose):
     choose()

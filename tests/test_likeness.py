@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain._likeness import scores, words
+from brain._likeness.lexical import scores
+from brain._likeness.tokens import words
 
 
 @pytest.mark.parametrize(

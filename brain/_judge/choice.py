@@ -11,11 +11,12 @@ from brain._senses.errors import BrainError
 from brain._senses.events import digest
 
 Count = Annotated[int, msgspec.Meta(ge=0)]
-Seconds = Annotated[float, msgspec.Meta(gt=0)]
+Seconds = Annotated[float, msgspec.Meta(gt=0, le=86_400)]
+Url = Annotated[str, msgspec.Meta(pattern="^https?://")]
 
 
 class Endpoint(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    url: Annotated[str, msgspec.Meta(pattern="^https?://")]
+    url: Url
     model: str
     key_env: str = ""
     timeout: Seconds = 120
@@ -26,7 +27,7 @@ class Choice(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     preset: Literal["claude", "codex"] | None = None
     command: str | tuple[str, ...] = ()
-    url: Annotated[str, msgspec.Meta(pattern="^https?://")] | None = None
+    url: Url | None = None
     model: str = ""
     key_env: str = ""
     timeout: Seconds = 120
@@ -66,9 +67,9 @@ class Judges(Choice, frozen=True):
 
 def chosen() -> Judges | None:
     """None leaves everything to the rules. `BRAIN_JUDGE` overrides the user's file, but not its caps."""
+    if os.environ.get("BRAIN_CHILD"):
+        return None  # A judge that runs `brain tick` must not start another.
     match os.environ.get("BRAIN_JUDGE", ""):
-        case _ if os.environ.get("BRAIN_CHILD"):
-            return None  # A judge that runs `brain tick` must not start another.
         case "":
             return user_config.section("judge", Judges)
         case "rules":

@@ -1,6 +1,7 @@
 """A judge that is a program: it gets the prompt on stdin and prints its answer."""
 
 import os
+import shlex
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -12,17 +13,8 @@ from brain._judge.trouble import BadReplyError, NoCreditError, UnavailableError,
 from brain._senses.process import Exit, execute
 
 # No hooks, and as few tools as each allows: evidence can read like an order.
-_CLAUDE = [
-    "claude",
-    "-p",
-    "--output-format",
-    "json",
-    "--tools",
-    "",
-    "--no-session-persistence",
-    "--safe-mode",
-]
-_CODEX = ["codex", "exec", "--ephemeral", "--skip-git-repo-check", "-s", "read-only", "--disable", "hooks"]
+_CLAUDE = "claude -p --output-format json --tools '' --no-session-persistence --safe-mode"
+_CODEX = "codex exec --ephemeral --skip-git-repo-check -s read-only --disable hooks"
 
 
 class _ClaudeResult(msgspec.Struct):
@@ -52,9 +44,14 @@ class CommandJudge:
         model = ["--model", self._choice.model] if self._choice.model else []
         match self._choice.preset:
             case "claude":
-                return [*_CLAUDE, *model, "--json-schema", schema_file.read_text(encoding="utf-8")]
+                return [
+                    *shlex.split(_CLAUDE),
+                    *model,
+                    "--json-schema",
+                    schema_file.read_text(encoding="utf-8"),
+                ]
             case "codex":
-                return [*_CODEX, *model, "--output-schema", str(schema_file), "-"]
+                return [*shlex.split(_CODEX), *model, "--output-schema", str(schema_file), "-"]
         return [os.path.expanduser(word) for word in self._choice.words]
 
     def _run(self, words: list[str], prompt: str, schema_file: Path) -> Exit:

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
-from brain._senses.errors import warn
+from brain._senses.errors import BrainError, warn
 from brain._senses.text import one_line
 from brain._store.mind import Mind
 from brain._store.settings import Settings
 
 if TYPE_CHECKING:
+    from brain._judge.choice import Endpoint
     from brain._likeness.vectors import Backend, Embedder
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -31,18 +32,38 @@ def embedder(mind: Mind) -> "Embedder | None":
     """None unless embeddings are turned on and the model loads. Not for a hook, nor under the lock."""
     if not mind.settings(SemanticSettings).enabled:
         return None
-    from brain._judge import embedding_backend, user_config
     from brain._likeness.vectors import Embedder
 
-    chosen = embedding_backend()
-    model = chosen[0] if chosen else (user_config.section("semantic", _Choice) or _Choice()).model
-    backend = chosen[1] if chosen else _load(model)
-    return backend and Embedder(model, backend, None if mind.dry else mind.database("vectors"))
+    model, backend = _chosen()
+    if backend is None:
+        return None
+    return Embedder(model, backend, None if mind.dry else mind.database("vectors"))
 
 
 def fall_back(problem: object) -> None:
     """Say that a comparison is by words alone, and why."""
     warn(f"No embeddings, so texts are compared by their words: {one_line(str(problem))}")
+
+
+def _chosen() -> tuple[str, "Backend | None"]:
+    """The user's endpoint if there is one, or else a model on this machine."""
+    from brain._judge import user_config
+    from brain._judge.choice import Endpoint
+
+    if endpoint := user_config.section("embeddings", Endpoint):
+        return endpoint.model, _connect(endpoint)
+    model = (user_config.section("semantic", _Choice) or _Choice()).model
+    return model, _load(model)
+
+
+def _connect(endpoint: "Endpoint") -> "Backend | None":
+    from brain._judge.endpoint import EndpointJudge
+
+    try:
+        return EndpointJudge(endpoint).embed
+    except BrainError as error:
+        fall_back(error)
+        return None
 
 
 @cache

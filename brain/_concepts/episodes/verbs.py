@@ -1,6 +1,6 @@
 """Irregular verbs, which a stemmer cannot join: "when did she buy it" is answered by "I bought it"."""
 
-from brain._likeness import words
+from brain._likeness.tokens import words
 
 _VERBS = """
     become became, begin began begun, break broke broken, bring brought, build built, buy bought,

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from brain._concepts.guidelines.stance import subject_words
-from brain._likeness import Rarity
+from brain._likeness.lexical import Rarity
 
 Matrix = NDArray[np.float32]
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from brain._likeness import words
+from brain._likeness.tokens import words
 
 # Words that say how strongly or how widely something is meant, and nothing about what.
 _EMPHASIS = frozenset(

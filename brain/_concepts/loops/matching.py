@@ -14,7 +14,7 @@ from brain._concepts.loops.passages import REPORTS, Passage, passages, summary
 from brain._concepts.loops.questions import given_words, subject
 from brain._concepts.loops.terms import FILLER, Terms, Weights, spelled, terms
 from brain._concepts.loops.verdicts import verdict
-from brain._likeness import Rarity
+from brain._likeness.lexical import Rarity
 from brain._senses.text import one_line
 from brain._store.activity import Event
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from brain._likeness import Rarity, words
-from brain._likeness.tokens import tokens
+from brain._likeness.lexical import Rarity
+from brain._likeness.tokens import tokens, words
 
 Terms = frozenset[str]
 
