@@ -40,9 +40,8 @@ def link_task(mind: Mind, id: str, task: str) -> Insight:
 def silence(mind: Mind, id: str, reason: str) -> Insight:
     """For good: neither it nor another view of the same events is reported again."""
     with mind.transaction() as tx:
-        return tx.change(
-            INSIGHTS, mind.store.find(INSIGHTS, id).id, "settle", reason, set={"state": "settled"}
-        )
+        insight = mind.store.find(INSIGHTS, id)
+        return tx.change(INSIGHTS, insight.id, "settle", reason, set={"state": "settled"})
 
 
 def classify(mind: Mind, id: str, kind: Kind, reason: str = "") -> Insight:
@@ -54,7 +53,6 @@ def classify(mind: Mind, id: str, kind: Kind, reason: str = "") -> Insight:
 
 def status(mind: Mind) -> Iterator[Gauge]:
     if insights := mind.store.items(INSIGHTS):
-        figures = {"active": len(insights), "calling_for_work": sum(each.calls_for_work for each in insights)}
-        yield Gauge(
-            "insights", "{active} active, {calling_for_work} calling for work".format(**figures), figures
-        )
+        active, calling = len(insights), sum(each.calls_for_work for each in insights)
+        figures = {"active": active, "calling_for_work": calling}
+        yield Gauge("insights", f"{active} active, {calling} calling for work", figures)

@@ -4,15 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import median
 
-from brain._concepts.insights.history import Finding, History, span
+from brain._concepts.insights.history import Finding, History
 from brain._concepts.insights.observations import Observation
+from brain._concepts.insights.wording import span
 
 Timed = tuple[Observation, float]
 
-_LEAST_RECORD = 5
-_LATELY = 3
+_LEAST_RECORD = 5  # Runs that it takes to know what is usual.
+_LATELY = 3  # Runs that it takes to show a change.
 _NOTICED = 5  # Seconds. Nobody minds less, whatever the ratio.
-_COSTLY = 60
+_COSTLY = 60  # Seconds.
+_ACCIDENT = 0.002  # A streak of slow runs that is likelier than this is no change.
 
 
 def delays(history: History) -> Iterator[Finding]:
@@ -47,13 +49,13 @@ def _slowed(name: str, runs: Sequence[Timed], factor: float) -> Finding | None:
         return None
     usual = median(seconds for _, seconds in runs[: max(_LEAST_RECORD, len(runs) // 3)])
     limit = max(usual * max(factor / 2, 1), usual + _NOTICED)
-    start = 1 + max((at for at, (_, seconds) in enumerate(runs) if seconds <= limit), default=-1)
-    before, lately = runs[:start], runs[start:]
+    last_quick = max((at for at, (_, seconds) in enumerate(runs) if seconds <= limit), default=-1)
+    before, lately = runs[: last_quick + 1], runs[last_quick + 1 :]
     if len(lately) < _LATELY or len(before) < _LEAST_RECORD:
         return None
     # Where slow runs have always been common, a few in a row are no change.
     chance = ((sum(seconds > limit for _, seconds in before) + 0.5) / len(before)) ** len(lately)
-    if chance > 0.002:
+    if chance > _ACCIDENT:
         return None
     now = median(seconds for _, seconds in lately)
     return Finding(

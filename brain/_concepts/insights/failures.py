@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from brain._concepts.insights.history import Finding, History, grouped, span, usual_error, usual_rate
+from brain._concepts.insights.history import Finding, History, grouped
 from brain._concepts.insights.observations import Observation
+from brain._concepts.insights.odds import usual_rate
+from brain._concepts.insights.wording import span, usual_error
 from brain._senses.text import count, quote
 
 _LEAST_OCCASIONS = 3
@@ -17,15 +19,12 @@ def recurring_errors(history: History) -> Iterator[Finding]:
     """The same error on separate occasions: whatever was done about it did not last."""
     for key, found in grouped(history.erring, lambda each: each.errors).items():
         action, times = Counter(each.action for each in found).most_common(1)[0]
+        occasions = history.occasions(found)
         # Anyone who looks around guesses a path wrongly now and then.
-        occasions, least = history.occasions(found), _LEAST_OCCASIONS + (not action)
+        least = _LEAST_OCCASIONS if action else _LEAST_OCCASIONS + 1
         if occasions >= least and key not in history.provoked:
             error = quote(found[-1].errors[key], 100)
-            origin = (
-                f", {'all' if times == len(found) else 'mostly'} from `{action}`"
-                if action and 2 * times > len(found)
-                else ""
-            )
+            origin = _origin(action, times, len(found))
             yield Finding(
                 kind="pattern",
                 about="error",
@@ -36,6 +35,12 @@ def recurring_errors(history: History) -> Iterator[Finding]:
                 importance=1.5 * occasions + len(found) / 4,
                 confident=occasions >= 2 * _LEAST_OCCASIONS,
             )
+
+
+def _origin(action: str, times: int, total: int) -> str:
+    if not action or 2 * times <= total:
+        return ""
+    return f", {'all' if times == total else 'mostly'} from `{action}`"
 
 
 def hidden_failures(history: History) -> Iterator[Finding]:
@@ -71,6 +76,8 @@ def retries(history: History) -> Iterator[Finding]:
         shortest = min(map(len, stuck))
         how = f"{worst} times in a row" if shortest == worst else f"{shortest} to {worst} times in a row"
         error = usual_error(found)
+        is_long = worst >= 2 * least and bool(error)
+        is_common = share >= _OFTEN and len(found) >= 2 * least - 1
         yield Finding(
             kind="bottleneck",
             about="failing",
@@ -80,8 +87,7 @@ def retries(history: History) -> Iterator[Finding]:
             counts={"hits": len(found), "stuck": len(stuck), "chains": len(chains), "worst": worst},
             events=found,
             importance=2 * len(stuck) + len(found) / 3,
-            confident=(worst >= 2 * least and bool(error))
-            or (share >= _OFTEN and len(found) >= 2 * least - 1),
+            confident=is_long or is_common,
         )
 
 

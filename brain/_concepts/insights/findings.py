@@ -4,7 +4,6 @@ from collections.abc import Collection
 
 from brain._concepts.insights import delays, failures, hotspots, sequences
 from brain._concepts.insights.history import Finding, History
-from brain._senses.events import digest
 
 _SEARCHES = (
     hotspots.hot_spots,
@@ -16,40 +15,28 @@ _SEARCHES = (
     sequences.correlations,
     sequences.routines,
 )
-_SAME_EVENTS = 0.5
-# Findings in one of these sets can be two views of one trouble.
-_VIEWS = {"error": "failing"}
-
-
-def identify(finding: Finding) -> str:
-    return digest("insight", finding.about, finding.subject)
+_SAME_EVENTS = 0.5  # The share of its events that makes a finding another view of the same trouble.
+_SAME_SORT = {"error": "failing"}
 
 
 def find(history: History, settled: Collection[str] = (), known: Collection[str] = ()) -> dict[str, Finding]:
     """The findings by id, most important first. A settled one is left out, and so are its other views."""
-    found = [(identify(finding), finding) for search in _SEARCHES for finding in search(history)]
-    # Of two views, the one that can be acted on stays, and then the one that has been reported before.
-    found.sort(
-        key=lambda pair: (pair[0] in settled, _calls_for_work(pair[1]), pair[0] in known, pair[1].importance),
-        reverse=True,
-    )
+
+    def precedence(finding: Finding) -> tuple[bool, bool, bool, float]:
+        """Of two views, the one that can be acted on stays, and then the one that was reported before."""
+        return finding.id in settled, finding.calls_for_work, finding.id in known, finding.importance
+
     kept: dict[str, Finding] = {}
     shown: list[tuple[str, set[str]]] = []
-    for id, finding in found:
-        view, events = _VIEWS.get(finding.about, finding.about), {each.id for each in finding.events}
-        if id in settled or not (
-            id in kept or any(view == other and _repeats(events, theirs) for other, theirs in shown)
-        ):
-            kept[id] = finding
-            shown.append((view, events))
-    ranked = sorted(
-        kept.items(), key=lambda pair: (_calls_for_work(pair[1]), pair[1].importance), reverse=True
-    )
-    return {id: finding for id, finding in ranked if id not in settled}
-
-
-def _calls_for_work(finding: Finding) -> bool:
-    return finding.confident and finding.kind in ("anomaly", "bottleneck")
+    found = [finding for search in _SEARCHES for finding in search(history)]
+    for finding in sorted(found, key=precedence, reverse=True):
+        sort, events = _SAME_SORT.get(finding.about, finding.about), {each.id for each in finding.events}
+        is_repeat = finding.id in kept or any(sort == other and _repeats(events, ids) for other, ids in shown)
+        if finding.id in settled or not is_repeat:
+            kept[finding.id] = finding
+            shown.append((sort, events))
+    ranked = sorted(kept.values(), key=lambda each: (each.calls_for_work, each.importance), reverse=True)
+    return {each.id: each for each in ranked if each.id not in settled}
 
 
 def _repeats(events: set[str], shown: set[str]) -> bool:

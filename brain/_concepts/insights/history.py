@@ -1,22 +1,21 @@
 """The observations of a search, linked into chains, and the shape of what is found in them."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from msgspec import Struct
 
-from brain._concepts.insights.model import InsightSettings, Kind
+from brain._concepts.insights.model import TROUBLES, InsightSettings, Kind
 from brain._concepts.insights.observations import Observation
-from brain._senses.text import quote
+from brain._senses.events import digest
 
 Key = TypeVar("Key")
 
 
 class Finding(Struct, frozen=True, kw_only=True):
     kind: Kind
-    about: str  # Such as failing. With the subject, it says which insight this is.
+    about: str  # The sort of trouble, such as "failing" or "slow".
     subject: str
     text: str
     counts: dict[str, int]
@@ -24,12 +23,20 @@ class Finding(Struct, frozen=True, kw_only=True):
     importance: float
     confident: bool = False
 
+    @property
+    def id(self) -> str:
+        return digest("insight", self.about, self.subject)
+
+    @property
+    def calls_for_work(self) -> bool:
+        return self.confident and self.kind in TROUBLES
+
 
 class History:
     def __init__(self, observations: Iterable[Observation], settings: InsightSettings) -> None:
         self.settings = settings
         ordered = sorted(observations, key=lambda each: (each.at, each.id))
-        # Glue is observed only when it fails, so its errors count and its rate would mislead.
+        # A call without an action (`ls`, `cp`) is observed only when it fails, so it has errors but no rate.
         self.erring = [each for each in ordered if each.errors and not each.ok]
         self.all = [each for each in ordered if each.action]
         # Tests log the errors that they provoke on purpose, which shows when they pass.
@@ -72,35 +79,3 @@ def grouped(
         for key in keys(each):
             groups[key].append(each)
     return groups
-
-
-def chance_of(hits: int, tries: int, rate: float) -> float:
-    """An upper bound (Chernoff's) on the chance of so many hits or more, if each try hits at this rate."""
-    share = hits / tries
-    if share <= rate:
-        return 1
-    misses = (tries - hits) * math.log((1 - rate) / (1 - share)) if hits < tries else 0
-    return math.exp(hits * math.log(max(rate, 1e-12) / share) + misses)
-
-
-def usual_rate(hits: int, tries: int) -> float:
-    """Never 0 or 1, however few the tries."""
-    return (hits + 0.5) / (tries + 1)
-
-
-def usual_error(failures: Sequence[Observation]) -> str:
-    """A clause that quotes the error which most of these share, if there is one."""
-    by_error = grouped(failures, lambda each: each.errors)
-    key = max(by_error, key=lambda key: len(by_error[key]), default="")
-    showing = by_error.get(key, [])
-    if 2 * len(showing) <= len(failures):
-        return ""
-    how_often = "with" if len(showing) == len(failures) else "mostly with"
-    return f", {how_often} {quote(showing[-1].errors[key], 80)}"
-
-
-def span(seconds: float) -> str:
-    for unit, size in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
-        if seconds >= 2 * size:
-            return f"{seconds / size:.0f} {unit}"
-    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.2g} s"

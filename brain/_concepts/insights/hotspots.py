@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from brain._concepts.insights.history import Finding, History, chance_of, grouped, usual_error, usual_rate
+from brain._concepts.insights.history import Finding, History, grouped
 from brain._concepts.insights.observations import Observation
+from brain._concepts.insights.odds import chance_of, usual_rate
+from brain._concepts.insights.wording import usual_error
 
 Calls = Sequence[Observation]
 
 _LEAST_HITS = 4
 _LEAST_PEERS = 10
-_LIFT = 2
+_LIFT = 2  # How many times the usual rate stands out.
 _RECOVERED = 3  # Successes in a row.
 _NAMED_WORDS = 4
 
@@ -49,9 +51,8 @@ class _Trouble:
         for words in together.values():
             found, calls = hits[words[0]], by_topic[words[0]]
             if self._stands_out(found, calls, *self._among_all) and self._is_worse_than_peers(found, calls):
-                yield self._finding(
-                    words[0], f"calls that touch {', '.join(words[:_NAMED_WORDS])}", found, calls
-                )
+                named = f"calls that touch {', '.join(words[:_NAMED_WORDS])}"
+                yield self._finding(words[0], named, found, calls)
 
     @property
     def _among_all(self) -> tuple[int, int]:
@@ -75,6 +76,7 @@ class _Trouble:
         usual = f"1 in {round(others / other_hits):,}" if other_hits else f"never in {others:,}"
         is_delay, share = self._verb == "time out", len(found) / len(calls)
         error = "" if is_delay else usual_error(found)
+        importance = (self._history.occasions(found) + len(found) / 4) * (0.5 + share)
         return Finding(
             kind="bottleneck" if is_delay else "pattern",
             about="failing",
@@ -82,6 +84,6 @@ class _Trouble:
             text=f"{named} {self._verb} {len(found)} times in {len(calls)}{error}; others {usual}",
             counts={"hits": len(found), "calls": len(calls), "other_hits": other_hits, "others": others},
             events=found,
-            importance=(self._history.occasions(found) + len(found) / 4) * (0.5 + share) * (1 + is_delay),
+            importance=2 * importance if is_delay else importance,
             confident=share >= 0.5 and not all(each.ok for each in calls[-_RECOVERED:]),
         )

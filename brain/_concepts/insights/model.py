@@ -10,6 +10,12 @@ from brain._store.layout import Keyed
 from brain._store.settings import Settings, about
 
 Kind = Literal["pattern", "anomaly", "correlation", "bottleneck"]
+TROUBLES = ("anomaly", "bottleneck")  # The kinds that can raise a task.
+
+_ROUTINE = (
+    *("git status", "git diff", "git log", "git show", "git add"),
+    *("heartbeat", "health?check", "healthcheck"),
+)
 
 
 class Example(Struct, frozen=True):
@@ -37,7 +43,7 @@ class Insight(Struct, frozen=True, kw_only=True):
 
     @property
     def calls_for_work(self) -> bool:
-        return self.confident and self.kind in ("anomaly", "bottleneck")
+        return self.confident and self.kind in TROUBLES
 
 
 class InsightSettings(Settings, frozen=True):
@@ -48,16 +54,7 @@ class InsightSettings(Settings, frozen=True):
     routine: Annotated[
         tuple[str, ...],
         Meta(description="How the commands, texts or sources to leave out begin; * is a wildcard"),
-    ] = (
-        "git status",
-        "git diff",
-        "git log",
-        "git show",
-        "git add",
-        "heartbeat",
-        "health?check",
-        "healthcheck",
-    )
+    ] = _ROUTINE
     chance: Annotated[float, about("The accepted chance that a search reports a coincidence", most=1)] = 0.01
     retries: Annotated[int, about("Failures in a row that count as being stuck", least=2)] = 3
     slow_factor: Annotated[float, about("How many times the usual duration is unusual", least=1)] = 4

@@ -12,19 +12,13 @@ from brain._senses.text import one_line
 from brain._store.activity import Event
 
 # Looking around, and the glue of a command line. They are never what a call is for.
-_GLUE = (programs.LOOKERS | programs.VIEWERS | programs.HANDLERS) - {"git"} | {
-    ".",
-    ":",
-    "brain",
-    "glob",
-    "mktemp",
-    "popd",
-    "pushd",
-    "source",
-    "which",
-}
+_GLUE = {
+    *(programs.LOOKERS | programs.VIEWERS | programs.HANDLERS),
+    *". : brain glob mktemp popd pushd source which".split(),
+} - {"git"}
 _TOPIC = re.compile(r"[^\W\d_]{3,40}")
 _NO_TOPIC = {"and", "com", "dev", "for", "http", "https", "null", "src", "the", "tmp", "www"}
+_NOTHING = "(?!)"  # An empty pattern would match everything.
 _MOST_ACTIONS = 3
 _MOST_TOPICS = 12
 
@@ -47,9 +41,8 @@ class Observation(Struct, frozen=True, array_like=True, gc=False):
 
 
 def routine_pattern(beginnings: Sequence[str]) -> re.Pattern[str]:
-    return re.compile(
-        "|".join(fnmatch.translate(f"{each}*") for each in beginnings if each) or "(?!)", re.IGNORECASE
-    )
+    choices = [fnmatch.translate(f"{each}*") for each in beginnings if each]
+    return re.compile("|".join(choices) or _NOTHING, re.IGNORECASE)
 
 
 def observe(event: Event, routine: re.Pattern[str]) -> Observation | None:
@@ -99,7 +92,8 @@ def _of_text(event: Event) -> tuple[str, str, bool]:
     if event.kind == "commit":
         return "commit", "", False
     if event.tool:
-        return "" if event.tool.lower() in _GLUE else event.tool, event.text, False
+        action = "" if event.tool.lower() in _GLUE else event.tool
+        return action, event.text, False
     if event.speaker == "agent":
         return "", "", False
     words = [

@@ -35,9 +35,9 @@ def search(mind: Mind, *, exact: bool = True) -> None:
     settled = {id for id, insight in known.items() if insight.state == "settled"}
     found = findings.find(History(window.observations, settings), settled, known)
     new = [
-        _insight(mind, id, each)
-        for id, each in islice(found.items(), settings.most)
-        if _is_news(each, known.get(id), exact)
+        _insight(mind, each)
+        for each in islice(found.values(), settings.most)
+        if _is_news(each, known.get(each.id), exact)
     ]
     gone = [each for each in known.values() if each.id not in found and _has_faded(mind, each)]
     if new or gone:
@@ -54,10 +54,8 @@ def forget_pruned(mind: Mind) -> None:
 
 def _caught_up(mind: Mind, settings: InsightSettings, end: int) -> _Window:
     window, made_with = mind.local.read("observations", _Window), (settings.window, settings.routine)
-    position, reach = (
-        mind.activity.position(READER),
-        2 * settings.window,
-    )  # About half of all events are routine.
+    position = mind.activity.position(READER)
+    reach = 2 * settings.window  # About half of all events are routine.
     if window.made_with == made_with and end - position <= reach:
         events = [event for batch, _ in mind.activity.after(position) for event in batch]
     else:
@@ -70,9 +68,8 @@ def _caught_up(mind: Mind, settings: InsightSettings, end: int) -> _Window:
 
 def _keep(mind: Mind, window: _Window, searched: datetime | None) -> None:
     mind.local.write("observations", window)
-    mind.local.write(
-        "insights", LastSearch(searched, window.observations[0].id if window.observations else "")
-    )
+    oldest = window.observations[0].id if window.observations else ""
+    mind.local.write("insights", LastSearch(searched, oldest))
 
 
 def _is_news(finding: Finding, known: Insight | None, exact: bool) -> bool:
@@ -80,11 +77,15 @@ def _is_news(finding: Finding, known: Insight | None, exact: bool) -> bool:
     if known is None or known.state == "faded" or not known.examples:
         return True
     latest = datetime.fromtimestamp(finding.events[-1].at, UTC)
-    newer, hits, counted = latest - known.examples[-1].ts, finding.counts["hits"], known.counts.get("hits", 0)
-    if newer < timedelta(0):
+    lag = latest - known.examples[-1].ts
+    if lag < timedelta(0):
         return False  # Another machine has seen more.
-    changed = (bool(newer) or hits != counted) if exact else (newer > _LONGEST_LAG or hits >= 2 * counted)
-    return changed or finding.confident != known.confident
+    if finding.confident != known.confident:
+        return True
+    hits, counted = finding.counts["hits"], known.counts.get("hits", 0)
+    if exact:
+        return lag > timedelta(0) or hits != counted
+    return lag > _LONGEST_LAG or hits >= 2 * counted
 
 
 def _has_faded(mind: Mind, insight: Insight) -> bool:
@@ -94,9 +95,9 @@ def _has_faded(mind: Mind, insight: Insight) -> bool:
     return bool(mind.activity.get(insight.examples[-1].event)) or changes.is_stale(mind, insight)
 
 
-def _insight(mind: Mind, id: str, finding: Finding) -> Insight:
+def _insight(mind: Mind, finding: Finding) -> Insight:
     return Insight(
-        id=id,
+        id=finding.id,
         kind=finding.kind,
         text=finding.text,
         subject=finding.subject,

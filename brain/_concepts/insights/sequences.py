@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import groupby
 
-from brain._concepts.insights.history import Finding, History, chance_of, grouped, span
+from brain._concepts.insights.history import Finding, History, grouped
 from brain._concepts.insights.observations import Observation
+from brain._concepts.insights.odds import chance_of
+from brain._concepts.insights.wording import span
 
 Happening = tuple[str, str, bool]  # A source, an action, and whether it failed.
 
