@@ -25,17 +25,21 @@ class PathwaySettings(Settings, frozen=True):
     strengthen_by: Annotated[float, about("Size of a step up", most=1)] = 0.05
     weaken_below: Annotated[float, about("Success rate under which it is weakened", most=1)] = 0.5
     weaken_by: Annotated[float, about("Size of a step down", most=1)] = 0.1
-    decay_after_days: Annotated[float, about("Unused days before it decays")] = 7
+    decay_after_days: Annotated[float, about("Unused days before it decays", most=1e5)] = 7
     decay_by: Annotated[float, about("Weight lost on each day of decay", most=1)] = 0.02
-    rest_after_days: Annotated[float, about("Days without any activity after which decay rests")] = 14
+    rest_after_days: Annotated[
+        float, about("Days without any activity after which decay rests", most=1e5)
+    ] = 14
     instinct_floor: Annotated[float, about("Lowest weight of an instinct:", most=1)] = 0.8
     reflex_floor: Annotated[float, about("Lowest weight of a reflex:", most=1)] = 0.2
     skill_floor: Annotated[float, about("Lowest weight of a skill:", most=1)] = 0.1
     other_floor: Annotated[float, about("Lowest weight of any other pathway", most=1)] = 0
     proven_at: Annotated[float, about("Weight from which it is briefed as proven", most=1)] = 0.8
     weak_below: Annotated[float, about("Weight under which one that has failed is a scar", most=1)] = 0.3
-    failed_lately_days: Annotated[float, about("Days for which a failure makes a scar")] = 7
-    pruned_scar_days: Annotated[float, about("Days for which a weak or pruned one stays a scar")] = 30
+    failed_lately_days: Annotated[float, about("Days for which a failure makes a scar", most=1e5)] = 7
+    pruned_scar_days: Annotated[
+        float, about("Days for which a weak or pruned one stays a scar", most=1e5)
+    ] = 30
 
 
 class Pathway(Struct, frozen=True, rename="camel"):

@@ -16,11 +16,13 @@ Delta = Annotated[float, Meta(ge=-1, le=1)]
 class ReflectionSettings(Settings, frozen=True):
     section = "reflections"
     quiet_minutes: Annotated[
-        float, about("Minutes without activity before tick takes a batch as finished")
+        float, about("Minutes without activity before tick takes a batch as finished", most=1e6)
     ] = 30
-    longest_hours: Annotated[float, about("Hours after which tick reflects even if work goes on")] = 24
+    longest_hours: Annotated[
+        float, about("Hours after which tick reflects even if work goes on", most=1e6)
+    ] = 24
     least_events: Annotated[int, about("Events and outcomes that tick needs if none of them failed")] = 20
-    briefed_days: Annotated[float, about("Days for which the latest reflection is briefed")] = 14
+    briefed_days: Annotated[float, about("Days for which the latest reflection is briefed", most=1e5)] = 14
     keep: Annotated[int, about("Reflections in the live file; older ones are archived", least=1)] = 50
 
 
