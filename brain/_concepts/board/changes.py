@@ -124,10 +124,13 @@ def fail(mind: Mind, id: str, reason: str) -> Task:
 
 def end(mind: Mind, id: str, state: str, result: str) -> Task:
     with mind.transaction() as tx:
-        if (task := mind.store.find(TASKS, id)).state == state:
+        task = mind.store.find(TASKS, id)
+        if task.state == state:
             return task
         task = find_open(mind, id)
-        changes = {"state": state, "ended_at": tx.now} | ({"result": _result(result)} if result else {})
+        changes = {"state": state, "ended_at": tx.now}
+        if result:
+            changes["result"] = _result(result)
         type = "done" if state == "done" else "cancel"
         return tx.change(TASKS, task.id, type, task.title, set=changes, unset=["rests_until", "episode"])
 
@@ -140,7 +143,8 @@ def find_open(mind: Mind, id: str) -> Task:
 
 
 def _title(text: str) -> str:
-    if not 0 < len(title := one_line(text, TITLE_LIMIT + 1)) <= TITLE_LIMIT:
+    title = one_line(text, TITLE_LIMIT + 1)
+    if not title or len(title) > TITLE_LIMIT:
         raise InputError(f"A task needs a title of 1 to {TITLE_LIMIT} characters. More can go in its notes.")
     return mask(title)
 
@@ -152,4 +156,5 @@ def _notes(text: str | None) -> str | None:
 
 
 def _result(text: str) -> str:
-    return clip(mask(visible(clip(text, 4 * RESULT_LIMIT))).strip(), RESULT_LIMIT)
+    masked = mask(visible(clip(text, 4 * RESULT_LIMIT)))  # Before the last cut, which could halve a secret.
+    return clip(masked.strip(), RESULT_LIMIT)

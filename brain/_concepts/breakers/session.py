@@ -42,7 +42,8 @@ class Session(Struct):
 
     def count(self, *, ok: bool) -> None:
         self.results.append(ok)
-        self.failures += not ok
+        if not ok:
+            self.failures += 1
 
     def is_over(self, settings: RunSettings, now: datetime) -> bool:
         if self.stop and self.stop.until:

@@ -36,7 +36,7 @@ class Draft(Struct, frozen=True, kw_only=True):
     agent: str = ""
     source: str = ""
     labels: tuple[str, ...] = ()
-    saved_at: datetime | None = None  # Stands in for `ts`, but a new one is no change.
+    saved_at: datetime | None = None  # Stands in for `ts`, but saving a file again does not change it.
 
 
 class Episode(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel", gc=False):
@@ -60,8 +60,9 @@ class Episode(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="cam
     @property
     def body(self) -> str:
         """The text without a note's front matter."""
-        front = re.match(FRONT_MATTER, self.text) if self.text.startswith("---") else None
-        return (front and self.text[front.end() :].strip()) or self.text
+        if self.text.startswith("---") and (front := re.match(FRONT_MATTER, self.text)):
+            return self.text[front.end() :].strip() or self.text
+        return self.text
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -1,6 +1,7 @@
 """The files that hold the episodes' text, one for each month. The log decides which lines count."""
 
 import os
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -26,8 +27,8 @@ def lines(root: Path, name: str) -> Iterator[tuple[int, bytes]]:
     """The lines of one file that are not blank, with their numbers."""
     with (root / FOLDER / name).open("rb") as file:
         for number, line in enumerate(file, 1):
-            if line := line.removeprefix(b"\xef\xbb\xbf").strip():
-                yield number, line
+            if content := line.removeprefix(BOM_UTF8).strip():
+                yield number, content
 
 
 def append(root: Path, episodes: Iterable[Episode]) -> None:
@@ -50,11 +51,11 @@ def scrub(mind: Mind) -> bool:
         if not changed and seen == found:
             return False
         forgotten = _forgotten(mind)
-        lately = not forgotten.isdisjoint(changed)
-        suspect = [name for name in found if forgotten and (lately or found[name] != seen.get(name))]
-        removed = [_remove(mind, name) for name in suspect]
+        newly_forgotten = not forgotten.isdisjoint(changed)
+        suspect = [name for name in found if newly_forgotten or found[name] != seen.get(name)]
+        removed = [name for name in suspect if forgotten and _remove(mind, name)]
         mind.local.write("episodes-scrubbed", found)
-    return lately or any(removed)
+    return newly_forgotten or bool(removed)
 
 
 def _forgotten(mind: Mind) -> set[str]:

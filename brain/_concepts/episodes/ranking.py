@@ -24,6 +24,7 @@ _TIME_WORD = re.compile(
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:19|20)\d\d)\b",
     re.IGNORECASE,
 )
+_TIME_SEARCHED = 2_000  # Characters.
 _FULL_LENGTH = 60  # Words past which a longer text is no more likely to hold an answer.
 
 
@@ -85,15 +86,14 @@ def _timeliness(episode: Episode, period: Span) -> float:
         return 1
     if not _tells_time(episode):
         return 0
-    if any(
-        start <= each.start and each.end <= end for each in periods.find(episode.text[:2_000], episode.ts)
-    ):
+    named = periods.find(episode.text[:_TIME_SEARCHED], episode.ts)
+    if any(start <= each.start and each.end <= end for each in named):
         return 0.8
-    return 0.5 * (end <= episode.ts < end + TOLD_WITHIN)
+    return 0.5 if end <= episode.ts < end + TOLD_WITHIN else 0
 
 
 def _tells_time(episode: Episode) -> bool:
-    return bool(_TIME_WORD.search(episode.text, 0, 2_000))
+    return bool(_TIME_WORD.search(episode.text, 0, _TIME_SEARCHED))
 
 
 def _session(turn: Turn) -> str:
@@ -105,7 +105,8 @@ def _in_context(turn: Turn, search: Search) -> float:
     best = dict(turn.matches)
     for offset, other in turn.near.items():
         share = 1 if offset == -1 and "?" in other.episode.text else _LENT[offset]
-        share *= 1 if search.is_question else 0.5  # A search for words wants the text that holds them.
+        if not search.is_question:
+            share /= 2  # A search for words wants the text that holds them.
         for term, score in other.matches.items():
             best[term] = max(best.get(term, 0), share * score)
     return sum(best.values())

@@ -26,10 +26,12 @@ class Scope(Struct, frozen=True, kw_only=True):
 
     def where(self) -> tuple[str, list[object]]:
         """A condition on the `episodes` table, and its parameters."""
-        known_at = self.known_at.timestamp() if self.known_at else STILL / 2
+        known_at = self.known_at.timestamp() if self.known_at else STILL / 2  # Later than any real time.
         tests: list[tuple[str, object]] = [("recorded <= ?", known_at), ("until > ?", known_at)]
-        tests += [("ts >= ?", self.since.timestamp())] if self.since else []
-        tests += [("ts <= ?", self.until.timestamp())] if self.until else []
+        if self.since:
+            tests.append(("ts >= ?", self.since.timestamp()))
+        if self.until:
+            tests.append(("ts <= ?", self.until.timestamp()))
         tests += [("instr(labels, ?)", f"\n{label.strip().casefold()}\n") for label in self.labels]
         return " AND ".join(["NOT typed", *(test for test, _ in tests)]), [value for _, value in tests]
 
@@ -83,9 +85,8 @@ def speakers(db: sqlite3.Connection) -> list[str]:
 
 def frequency(db: sqlite3.Connection, term: str) -> int:
     """How many episodes hold a term."""
-    return int(
-        db.execute("SELECT count(*) FROM words WHERE words MATCH ?", (_expression(term),)).fetchone()[0]
-    )
+    query = "SELECT count(*) FROM words WHERE words MATCH ?"
+    return int(db.execute(query, (_expression(term),)).fetchone()[0])
 
 
 def _expression(term: str) -> str:
@@ -132,18 +133,21 @@ def _with_neighbours(db: sqlite3.Connection, seeds: Iterable[int], scope: Scope)
         for (at, turn), (other_at, other) in permutations(enumerate(window), 2):
             if abs(other_at - at) <= REACH:
                 turn.near[other_at - at] = other
-        for turn in window[:REACH] if len(before) < REACH else ():
-            turn.opens_session = True
+        if len(before) < REACH:
+            for turn in window[:REACH]:
+                turn.opens_session = True
     return turns
 
 
 def _beside(db: sqlite3.Connection, n: int, scope: Scope, side: str) -> list[int]:
     """The nearest turns of the same session, before (`<`) or after (`>`) one."""
     session, ts = db.execute("SELECT session, ts FROM episodes WHERE n = ?", (n,)).fetchone()
+    if not session:
+        return []
     where, values = scope.where()
     order = "DESC" if side == "<" else "ASC"
     query = (
         f"SELECT n FROM episodes INDEXED BY by_session WHERE session = ? AND (ts, n) {side} (?, ?) "
         f"AND {where} ORDER BY ts {order}, n {order} LIMIT {REACH}"
     )
-    return [row for (row,) in db.execute(query, (session, ts, n, *values))] if session else []
+    return [row for (row,) in db.execute(query, (session, ts, n, *values))]

@@ -25,7 +25,8 @@ def overview(db: sqlite3.Connection, scope: Scope) -> Overview:
     """The topics are the words that are common in the scope and rare outside it."""
     where, values = scope.where()
     rows = dict(db.execute(f"SELECT n, session FROM episodes WHERE {where} ORDER BY ts", values))
-    sample = searching.episodes_at(db, [*rows][:: len(rows) // _SAMPLE + 1])
+    stride = len(rows) // _SAMPLE + 1
+    sample = searching.episodes_at(db, list(rows)[::stride])
     names = {word for episode in sample for word in words(episode.speaker)}
     holding, spellings = Counter[str](), dict[str, str]()
     for episode in sample:
@@ -35,13 +36,13 @@ def overview(db: sqlite3.Connection, scope: Scope) -> Overview:
     total = db.execute("SELECT count(*) FROM episodes").fetchone()[0]
 
     def weight(stem: str) -> float:
-        inside, overall = holding[stem] / len(sample), searching.frequency(db, stem) / total
-        return inside * math.log(1 + inside / (overall or inside)) ** 2 * math.log(2 / (overall or inside))
+        inside = holding[stem] / len(sample)
+        overall = searching.frequency(db, stem) / total or inside
+        return inside * math.log(1 + inside / overall) ** 2 * math.log(2 / overall)
 
     topics = sorted((stem for stem, _ in holding.most_common(_CANDIDATES)), key=weight, reverse=True)
-    return Overview(
-        len(rows), len({*rows.values()} - {""}), {stem: spellings[stem] for stem in topics[:_TOPICS]}
-    )
+    sessions = set(rows.values()) - {""}
+    return Overview(len(rows), len(sessions), {stem: spellings[stem] for stem in topics[:_TOPICS]})
 
 
 def _may_be_topic(token: str) -> bool:

@@ -1,7 +1,8 @@
 """What a statement is for and what it is against, as far as its words show."""
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from brain._likeness.tokens import words
 
@@ -25,7 +26,7 @@ _CLAUSE_END = re.compile(r"[,;.!] |(?<!anything) but ")
 _SAME_THING = 0.7
 
 
-class Stance(NamedTuple):
+class Stance(Struct, frozen=True):
     wanted: frozenset[str]
     shunned: frozenset[str]
 
@@ -49,12 +50,18 @@ def stance(text: str) -> Stance:
         main, *alternatives = _INSTEAD.split(clause)
         before, *banned = _AGAINST.split(main)
         if len(banned) > 1 or (banned and _HEDGED.search(clause)):
-            continue
-        # With nothing after it, the word judges what came before: "mocks are banned".
+            continue  # Two negations may cancel out.
         after = subject_words("".join(banned))
-        (shunned if banned and not after else wanted).update(subject_words(before))
-        shunned.update(after)
-        (wanted if banned else shunned).update(subject_words(" ".join(alternatives)))
+        instead = subject_words(" ".join(alternatives))
+        if not banned:
+            wanted.update(subject_words(before))
+            shunned.update(instead)
+        elif after:
+            wanted.update(subject_words(before), instead)
+            shunned.update(after)
+        else:  # With nothing after it, the word judges what came before: "mocks are banned".
+            wanted.update(instead)
+            shunned.update(subject_words(before))
     return Stance(frozenset(wanted - shunned), frozenset(shunned - wanted))
 
 

@@ -29,9 +29,9 @@ def _prune(mind: Mind) -> None:
     days = mind.settings(HabitSettings).hypothesis_days
     touched = mind.store.items(HABITS, since=mind.now() - timedelta(days=days))
     kept = {habit.id for habit in (*touched, *confident(mind))}
-    for habit in mind.store.items(HABITS):
-        if habit.id not in kept:
-            with mind.transaction() as tx:
+    if stale := [habit for habit in mind.store.items(HABITS) if habit.id not in kept]:
+        with mind.transaction() as tx:
+            for habit in stale:
                 reason = f"{shown(habit.value)} was not confirmed in {days:g} days"
                 tx.change(
                     HABITS, habit.id, "archive", reason, set={"state": "archived"}, guard=["confidence"]

@@ -63,7 +63,7 @@ def decide(mind: Mind, id: str, event: str, verdict: Literal["answer", "related"
             reason = _said(loop, f"{quote(match.quote)} is unrelated")
             return tx.change(LOOPS, loop.id, "rule-out", reason, set=without(loop, [event]))
         judged = [replace(each, verdict=verdict) if each is match else each for each in loop.matches]
-        fields = holding(sorted(judged, key=lambda each: each.strength, reverse=True))
+        fields = holding(judged)
         if verdict == "answer":
             reason = _said(loop, f"answered by {quote(match.quote)}")
             return tx.change(LOOPS, loop.id, "close", reason, set=fields | _closing(match, tx.now))
@@ -79,7 +79,8 @@ def resonate(mind: Mind, loop: Loop, found: Iterable[Match]) -> Loop:
         new = [match for match in new if match.event not in loop.ruled_out]
         if not new:
             return loop
-        best, latest = max(new, key=lambda match: match.strength), min(max(match.ts for match in new), tx.now)
+        best = max(new, key=lambda match: match.strength)
+        latest = min(max(match.ts for match in new), tx.now)
         fields = holding(strongest(mind, [*new, *loop.matches])) | renewed(mind, loop, latest)
         if best.verdict == "answer":
             type, said = "close", f"answered by {best.kind} {quote(best.quote)}"
@@ -102,15 +103,19 @@ def archive(mind: Mind, loop: Loop, why: str) -> None:
 
 def strongest(mind: Mind, matches: Iterable[Match]) -> list[Match]:
     """The best few of each kind of event, so that talk about a question cannot crowd out work on it."""
-    most, taken, kept = mind.settings(LoopSettings).evidence_per_kind, Counter[str](), dict[str, Match]()
+    most = mind.settings(LoopSettings).evidence_per_kind
+    taken: Counter[str] = Counter()
+    kept: dict[str, Match] = {}
     for match in sorted(matches, key=lambda match: (match.strength, match.ts), reverse=True):
-        if taken[match.kind] < most and kept.setdefault(match.event, match) is match:
+        if taken[match.kind] < most and match.event not in kept:
+            kept[match.event] = match
             taken[match.kind] += 1
     return list(kept.values())
 
 
-def holding(matches: list[Match]) -> dict[str, Any]:
+def holding(found: Iterable[Match]) -> dict[str, Any]:
     """The fields of a live loop with this evidence."""
+    matches = sorted(found, key=lambda match: match.strength, reverse=True)
     evidence = tuple(match.event for match in matches)
     return {"state": "resonant" if matches else "open", "evidence": evidence, "matches": matches}
 
@@ -126,6 +131,11 @@ def renewed(mind: Mind, loop: Loop, when: datetime) -> dict[str, Any]:
 
 def life(mind: Mind) -> timedelta:
     return timedelta(days=mind.settings(LoopSettings).life_days)
+
+
+def lately_ended(mind: Mind) -> list[Loop]:
+    """The loops that ended within one life, whose answers a revert can still take back."""
+    return mind.store.items(LOOPS, finished=True, since=mind.now() - life(mind))
 
 
 def _closing(match: Match, now: datetime) -> dict[str, Any]:

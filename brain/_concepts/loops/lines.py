@@ -13,6 +13,8 @@ from brain._senses.text import one_line, quote
 from brain._store.mind import Mind
 from brain._store.offer import Decision, Gauge, Line, Section
 
+_FIRST = 3  # The rank of an answer, above any score.
+
 
 class Impact(Struct, frozen=True):
     """What should happen to a loop, given a batch of events."""
@@ -27,9 +29,10 @@ def brief(mind: Mind) -> Iterator[Line]:
     for loop in _newly_closed(mind):
         if loop.answer:
             text = f"Answered: {quote(loop.question, 200)} by {quote(loop.answer, 160)}"
-            yield Line(Section.LOOPS, text, "loop", loop.id, 3)
+            yield Line(Section.LOOPS, text, "loop", loop.id, _FIRST)
     for loop in mind.store.items(LOOPS):
-        for match in loop.matches[:1]:
+        if loop.matches:
+            match = loop.matches[0]
             bearing = "May be answered by" if loop.doubtful else "See"
             text = f"Open question {loop.id[:6]}: {quote(loop.question, 200)} {bearing} {_cited(match)}"
             yield Line(Section.LOOPS, text, "loop", loop.id, match.score + bool(loop.doubtful))
@@ -56,27 +59,23 @@ def inbox(mind: Mind) -> Iterator[Decision]:
 def status(mind: Mind) -> Iterator[Gauge]:
     live, answered = mind.store.items(LOOPS), len(_newly_closed(mind))
     if live or answered:
-        figures = {
-            "open": len(live),
-            "resonant": sum(bool(loop.matches) for loop in live),
-            "answered": answered,
-        }
-        yield Gauge(
-            "loops", "{open} open, {resonant} resonant, {answered} newly answered".format(**figures), figures
-        )
+        resonant = sum(bool(loop.matches) for loop in live)
+        figures = {"open": len(live), "resonant": resonant, "answered": answered}
+        yield Gauge("loops", f"{len(live)} open, {resonant} resonant, {answered} newly answered", figures)
 
 
 def impact(mind: Mind, events: Collection[str]) -> list[Impact]:
     """What should happen to each loop that these events, by id, are evidence for. Ask after the scan."""
-    ended = mind.store.items(LOOPS, finished=True, since=mind.now() - changes.life(mind))
     found = []
-    for loop in [*ended, *mind.store.items(LOOPS)]:
+    for loop in [*changes.lately_ended(mind), *mind.store.items(LOOPS)]:
         match = next((match for match in loop.matches if match.event in events), None)
-        if match and loop.state == "closed" and match.event == loop.resolved_by:
+        if match is None:
+            continue
+        if loop.state == "closed" and match.event == loop.resolved_by:
             found.append(Impact(loop.id, loop.question, "close", f"answered by {_cited(match)}"))
-        elif match and loop.is_live and match.verdict == "doubtful":
+        elif loop.is_live and match.verdict == "doubtful":
             found.append(Impact(loop.id, loop.question, "decide", f"may be answered by {_cited(match)}"))
-        elif match and loop.is_live:
+        elif loop.is_live:
             found.append(Impact(loop.id, loop.question, "keep", f"touched on by {_cited(match)}"))
     return found
 

@@ -41,10 +41,10 @@ class Background:
 
     def luck(self, since: datetime, event: Event) -> float:
         """The likeness that chance alone explains. It grows with the number of reports that had a try."""
+        if event.kind not in REPORTS:
+            return _CHANCE * math.log(_MOST_CHANCES)
         tries = bisect_right(self._times, event.ts) - bisect_left(self._times, since)
-        return _CHANCE * math.log(
-            min(max(tries, 1), _MOST_CHANCES) if event.kind in REPORTS else _MOST_CHANCES
-        )
+        return _CHANCE * math.log(min(max(tries, 1), _MOST_CHANCES))
 
     @cached_property
     def _times(self) -> list[datetime]:
@@ -75,7 +75,7 @@ class Matcher:
         self._watches = {
             loop.id: _Watch(loop, subject(loop), terms(", ".join(given_words(loop)))) for loop in loops
         }
-        self._wanting = defaultdict(list)
+        self._wanting = defaultdict(list)  # The ids of the loops that watch for each term.
         for id, watch in self._watches.items():
             for term in watch.asked - FILLER | watch.sought:
                 self._wanting[term].append(id)
@@ -83,9 +83,11 @@ class Matcher:
     def matches(self, event: Event, meanings: Mapping[str, float]) -> dict[str, Match]:
         """What the event is to each loop that it bears on. `meanings` is its closeness to each, if known."""
         hits = [hit for passage in passages(event) for hit in self._hits(passage, meanings)]
-        strongest, found = max((hit.best for hit in hits), default=0), defaultdict(list)
+        strongest = max((hit.best for hit in hits), default=0)
+        scale = self._settings.scale(by_meaning=bool(meanings))
+        found = defaultdict(list)
         for hit in hits:
-            loop, scale = hit.watch.loop, self._settings.scale(by_meaning=bool(meanings))
+            loop = hit.watch.loop
             # An event that fits another loop better is probably about that one.
             discount = _RIVALRY * (strongest - hit.best) + self._background.luck(loop.opened_at, event)
             if hit.best - discount >= scale.related:
@@ -100,12 +102,18 @@ class Matcher:
                 continue
             likeness = _likeness(watch.asked, passage, self._background)
             if meanings:
-                blend = likeness and likeness + _MEANING_SHARE * (meanings[id] - likeness)
-                likeness = max(blend, meanings[id] - _UNRELATED_MEANING)
+                likeness = _blended(likeness, meanings[id])
             # Search words are alternatives, so those that are missing do not count against the rest.
             sought = watch.sought & passage.body
-            if best := max(likeness, _cosines(sought, passage, self._background.weights) if sought else 0):
-                yield _Hit(watch, passage, likeness, best)
+            by_search_words = _cosines(sought, passage, self._background.weights) if sought else 0
+            if likeness or by_search_words:
+                yield _Hit(watch, passage, likeness, max(likeness, by_search_words))
+
+
+def _blended(by_words: float, by_meaning: float) -> float:
+    """Meaning shifts a likeness of words. Without a word in common, it has to stand out by itself."""
+    shifted = by_words + _MEANING_SHARE * (by_meaning - by_words) if by_words else 0
+    return max(shifted, by_meaning - _UNRELATED_MEANING)
 
 
 def _likeness(asked: Terms, passage: Passage, background: Background) -> float:

@@ -17,9 +17,10 @@ _LONGEST_QUESTION = 1000
 
 
 def open_loop(mind: Mind, question: str, anchor: str, words: Iterable[str], expires: datetime | None) -> Loop:
-    """Asking a live loop's question again renews it. In other words, it is merged at once."""
+    """Asking a live loop's question again renews it. If the wording differs, the two are merged at once."""
     question, anchor = _checked(question, "question"), _checked(anchor, "anchor")
-    sought = tuple(dict.fromkeys(word for each in words if (word := _checked(each, "search word"))))
+    checked = (_checked(word, "search word") for word in words)
+    sought = tuple(dict.fromkeys(filter(None, checked)))
     if not question or not terms(" ".join([question, anchor, *sought])):
         raise InputError("A loop needs a question with a word to search for. Name what it is about.")
     with mind.transaction() as tx:
@@ -85,15 +86,14 @@ def _absorb(mind: Mind, kept: Loop, gone: Loop, type: str, reason: str) -> None:
     ruled_out = list(dict.fromkeys([*kept.ruled_out, *gone.ruled_out]))
     matches = {m.event: m for m in (*gone.matches, *kept.matches) if m.event not in ruled_out}
     wordings = dict.fromkeys([kept.question, *kept.also_asked, gone.question, *gone.also_asked])
-    fields = changes.holding(sorted(matches.values(), key=lambda match: match.strength, reverse=True)) | {
-        "words": list(dict.fromkeys([*questions.given_words(kept), *questions.given_words(gone)]))
-        or kept.words,
+    words = dict.fromkeys([*questions.given_words(kept), *questions.given_words(gone)])
+    brings_a_deadline = gone.deadline and not kept.deadline
+    fields = changes.holding(matches.values()) | {
+        "words": list(words) or kept.words,
         "also_asked": list(wordings)[1:],
         "ruled_out": ruled_out,
         "renewed_at": max(kept.renewed_at, gone.renewed_at),
-        "expires_at": gone.expires_at
-        if gone.deadline and not kept.deadline
-        else max(kept.expires_at, gone.expires_at),
+        "expires_at": gone.expires_at if brings_a_deadline else max(kept.expires_at, gone.expires_at),
         "deadline": kept.deadline or gone.deadline,
     }
     with mind.transaction() as tx:

@@ -22,17 +22,15 @@ _EMBEDDED = 300  # Characters of a report.
 
 def read(mind: Mind, events: Sequence[Event]) -> None:
     reverts = [event for event in events if event.kind == "commit" and wording.mentions_revert(event.text)]
-    _reopen_reverted(mind, reverts)
+    if reverts:
+        _reopen_reverted(mind, reverts)
     loops = mind.store.items(LOOPS)
     start = min((loop.opened_at for loop in loops), default=None)
     events = [event for event in events if start and event.ts >= start]
     if not events:
         return
-    matcher, meanings, found = (
-        _matcher(mind, loops, events[-1]),
-        _meanings(mind, loops, events),
-        defaultdict(list),
-    )
+    matcher, meanings = _matcher(mind, loops, events[-1]), _meanings(mind, loops, events)
+    found = defaultdict(list)
     for event in events:
         for id, match in matcher.matches(event, meanings.get(event.id, {})).items():
             found[id].append(_unless_reverted(match, reverts))
@@ -80,16 +78,11 @@ def _meanings(mind: Mind, loops: Sequence[Loop], events: Sequence[Event]) -> dic
 
 
 def _reopen_reverted(mind: Mind, reverts: Sequence[Event]) -> None:
-    since = mind.now() - changes.life(mind)
-    for loop in mind.store.items(LOOPS, finished=True, since=since) if reverts else ():
-        for match in loop.matches:
-            if (
-                loop.state == "closed"
-                and match.event == loop.resolved_by
-                and (revert := _revert_of(match, reverts))
-            ):
-                reason = f"its answer was taken back by {quote(revert.text.splitlines()[0])}"
-                changes.reopen(mind, loop.id, reason, once=f"revert:{revert.id}")
+    for loop in changes.lately_ended(mind):
+        answer = next((match for match in loop.matches if match.event == loop.resolved_by), None)
+        if loop.state == "closed" and answer and (revert := _revert_of(answer, reverts)):
+            reason = f"its answer was taken back by {quote(revert.text.splitlines()[0])}"
+            changes.reopen(mind, loop.id, reason, once=f"revert:{revert.id}")
 
 
 def _unless_reverted(match: Match, reverts: Sequence[Event]) -> Match:

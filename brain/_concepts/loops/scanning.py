@@ -55,8 +55,7 @@ def _merge_arrivals(mind: Mind) -> None:
 
 def _read(mind: Mind) -> None:
     end = mind.activity.end()
-    ended = mind.store.items(LOOPS, finished=True, since=mind.now() - changes.life(mind))
-    if not (mind.store.items(LOOPS) or any(loop.resolved_by for loop in ended)):
+    if not (mind.store.items(LOOPS) or any(loop.resolved_by for loop in changes.lately_ended(mind))):
         mind.activity.advance(_READER, end)
         return
     from brain._concepts.loops import reading

@@ -22,7 +22,10 @@ def terms(text: str) -> Terms:
     """Numbers and ids stay whole, since two that begin alike have nothing else in common."""
     found: list[str] = []
     for word in words(_LOG_IN.sub("login", text) if " in" in text else text):
-        found.append(found.pop() + word if found and word in _PARTICLES else word)
+        if found and word in _PARTICLES:
+            found[-1] += word
+        else:
+            found.append(word)
     return frozenset([word[:_TERM_LENGTH] if word.isalpha() else word for word in found])
 
 

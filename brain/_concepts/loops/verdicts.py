@@ -52,9 +52,8 @@ def _doubt(question: str, asked: Terms, passage: Passage, weights: Weights) -> s
     # What the body goes on to mention is not missing.
     if wording.differ(asked - (passage.body - passage.head), passage.head):
         return "it may be about a different case"
-    if wording.admits_setback(f"{passage.event.text}\n{passage.event.output}") and not wording.admits_setback(
-        question
-    ):
+    report = f"{passage.event.text}\n{passage.event.output}"
+    if wording.admits_setback(report) and not wording.admits_setback(question):
         return "it admits that the work is not over"
     if passage.event.kind == "task" and asked <= passage.head:
         return ""

@@ -101,9 +101,8 @@ def mentions_revert(message: str) -> bool:
 
 def reverts(message: str, commit: str, subject: str) -> bool:
     """Whether a commit message takes back the commit with this id and subject."""
-    if any(
-        named.startswith(commit) or commit.startswith(named) for named in _REVERTED_COMMIT.findall(message)
-    ):
+    named = _REVERTED_COMMIT.findall(message)
+    if any(each.startswith(commit) or commit.startswith(each) for each in named):
         return True
     return is_revert(message) and not is_revert(subject) and subject.rstrip("…") in message.partition("\n")[0]
 

@@ -26,21 +26,24 @@ def record(
         pathway, when = ensure(mind, id), (at or tx.now).replace(microsecond=0)
         latest = max(when, rules.aware(pathway.last_fired or when, when))
         # `state` is always set, so that the outcome also outlives a prune on another machine.
-        changes = {"state": "active", "last_fired": latest} | ({} if ok else {"last_failed": when})
+        changes = {"state": "active", "last_fired": latest}
+        if not ok:
+            changes["last_failed"] = when
         if note:
             changes |= {"notes": note, "success_note" if ok else "failure_note": note}
-        revived = pathway.state != "active"
+        outcome = "worked" if ok else "failed"
+        was_finished = pathway.state != "active"
         pathway = tx.change(
             PATHWAYS,
             pathway.id,
             "outcome",
-            f"{'worked' if ok else 'failed'}{': ' if note else ''}{note}",
+            f"{outcome}: {note}" if note else outcome,
             set=changes,
             add={"fires": 1, "successes" if ok else "failures": 1},
             push={"recent": Push([int(ok)], settings.window)},
             once=once,
         )
-        if revived and pathway.state == "active":
+        if was_finished and pathway.state == "active":
             weight = rules.start(pathway, settings)
             reason = f"revived at {weight:.2f} by a new outcome"
             pathway = tx.change(

@@ -36,11 +36,10 @@ def _instinct(pathway: Pathway) -> str:
 
 
 def _is_scar(pathway: Pathway, settings: PathwaySettings, now: datetime) -> bool:
-    """Even a weak one heals, for on a floor it would stay weak for ever."""
+    """Every scar fades with time, or a pathway that rests on a low floor would be one for ever."""
     is_weak = pathway.failures > 0 and pathway.weight < settings.weak_below
-    if (
-        pathway.last_failed is None
-    ):  # Adopted: its failures have no date, and decay alone may have made it weak.
+    if pathway.last_failed is None:
+        # Adopted: its failures have no date, and decay alone may have made it weak.
         return is_weak and _failing(pathway, settings)
     days = max(settings.failed_lately_days, settings.pruned_scar_days if is_weak else 0)
     return now - rules.aware(pathway.last_failed, now) < timedelta(days=days)

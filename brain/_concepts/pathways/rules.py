@@ -24,8 +24,12 @@ def start(pathway: Pathway, settings: PathwaySettings) -> float:
 def floor(pathway: Pathway, settings: PathwaySettings) -> float:
     if pathway.floor is not None:
         return pathway.floor
-    lowest: float = getattr(settings, f"{pathway.kind}_floor", settings.other_floor)
-    return lowest
+    floors = {
+        "instinct": settings.instinct_floor,
+        "reflex": settings.reflex_floor,
+        "skill": settings.skill_floor,
+    }
+    return floors.get(pathway.kind, settings.other_floor)
 
 
 def record_of(pathway: Pathway, settings: PathwaySettings) -> tuple[float, int]:
@@ -69,7 +73,8 @@ def revival(pathway: Pathway, settings: PathwaySettings) -> Move | None:
 
 
 def lift(pathway: Pathway, settings: PathwaySettings) -> Move | None:
-    if pathway.weight >= (lowest := floor(pathway, settings)):
+    lowest = floor(pathway, settings)
+    if pathway.weight >= lowest:
         return None
     return Move("strengthen", f"{_arrow(pathway, lowest)}, lifted to its floor", {"weight": lowest})
 
@@ -85,11 +90,14 @@ def _step(pathway: Pathway, settings: PathwaySettings) -> Move | None:
     else:
         return None
     evidence = f"{worked:.0f} of the last {size} worked"
-    guard = ("weight", "reviewed_successes", "reviewed_failures")
-    if (weight := _stepped(pathway, step, settings)) == pathway.weight:
+    guard: tuple[str, ...] = ("weight", "reviewed_successes", "reviewed_failures")
+    weight = _stepped(pathway, step, settings)
+    if weight == pathway.weight:
         return Move("hold", f"stays at {weight:.2f}, {evidence}", reviewed(pathway), guard)
     changes = {"weight": weight, "last_step": step} | reviewed(pathway)
-    return Move(type, f"{_arrow(pathway, weight)}, {evidence}", changes, guard + _last_chance(weight))
+    if weight == 0:
+        guard += ("fires",)  # The step to 0 gives way to an outcome that another machine recorded meanwhile.
+    return Move(type, f"{_arrow(pathway, weight)}, {evidence}", changes, guard)
 
 
 def _decay(pathway: Pathway, settings: PathwaySettings, now: datetime) -> Move | None:
@@ -98,7 +106,8 @@ def _decay(pathway: Pathway, settings: PathwaySettings, now: datetime) -> Move |
         return None
     if pathway.last_decay_at and pathway.last_decay_at.date() >= now.date():
         return None
-    if (weight := _stepped(pathway, -settings.decay_by, settings)) == pathway.weight:
+    weight = _stepped(pathway, -settings.decay_by, settings)
+    if weight == pathway.weight:
         return None
     reason = f"{_arrow(pathway, weight)}, unused for {(now - aware(used, now)).days} days"
     changes = {"weight": weight, "last_step": -settings.decay_by, "last_decay_at": now}
@@ -118,11 +127,6 @@ def reviewed(pathway: Pathway) -> dict[str, Any]:
 def aware(when: datetime, now: datetime) -> datetime:
     """A person may type a time without a zone."""
     return when if when.tzinfo else when.replace(tzinfo=now.tzinfo)
-
-
-def _last_chance(weight: float) -> tuple[str, ...]:
-    """The step to 0 gives way to an outcome that another machine recorded meanwhile."""
-    return () if weight else ("fires",)
 
 
 def _stepped(pathway: Pathway, step: float, settings: PathwaySettings) -> float:

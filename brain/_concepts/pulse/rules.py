@@ -12,6 +12,8 @@ from brain._concepts.pulse import PulseSettings
 
 Cause = Literal["failure", "message", "resonance", "commit", "board"]
 
+_FELT = 0.02  # An event with less than this share of its pressure left is not named as a cause.
+
 
 class Stimulus(Struct, frozen=True, order=True):
     at: datetime
@@ -43,16 +45,20 @@ class Membrane:
         for at, together in groupby(within, key=lambda each: each.at):
             self._wait(at)
             self._take(list(together))
-            self._test()
+            self._fire_if_due()
         self._wait(until)
-        self._test()
+        self._fire_if_due()
         return self
 
     @property
     def threshold(self) -> float | None:
         """None during the lockout."""
-        steps = sum(self.at < end for end in self._recovery())
-        return (self.settings.threshold, self.settings.threshold * self.settings.raised_by, None)[steps]
+        if self.fired_at is None:
+            return self.settings.threshold
+        unlocked, recovered = self._recovery()
+        if self.at < unlocked:
+            return None
+        return self.settings.threshold * (self.settings.raised_by if self.at < recovered else 1)
 
     def _recovery(self) -> list[datetime]:
         """When the lockout ends, and when the threshold is back to normal."""
@@ -65,7 +71,7 @@ class Membrane:
         # Between events, pressure can only cross a threshold at a moment when the threshold drops.
         while drop := next((end for end in self._recovery() if self.at < end < until), None):
             self._leak(drop)
-            self._test()
+            self._fire_if_due()
         self._leak(until)
 
     def _leak(self, until: datetime) -> None:
@@ -81,11 +87,12 @@ class Membrane:
         self._held += stimuli
         self.points.append((self.at, self.pressure))
 
-    def _test(self) -> None:
+    def _fire_if_due(self) -> None:
+        threshold = self.threshold
         # In whole millivolts, as shown: two messages a moment apart make 60, and not 59.97.
-        if (threshold := self.threshold) is None or round(self.pressure) < threshold:
+        if threshold is None or round(self.pressure) < threshold:
             return
-        felt = [each for each in self._held if self._left_after(self.at - each.at) > 0.02] or self._held
+        felt = [each for each in self._held if self._left_after(self.at - each.at) > _FELT] or self._held
         causes = Counter[str](each.cause for each in felt)
         self.firings.append(Firing(self.at, round(self.pressure, 1), threshold, dict(causes), felt[-1].text))
         self.pressure, self.fired_at, self._held = 0.0, self.at, []

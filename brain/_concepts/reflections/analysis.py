@@ -11,11 +11,13 @@ from brain._senses import programs, shell
 from brain._senses.text import count, one_line, quote
 from brain._store.activity import Event
 
+JobKind = Literal["command", "task", "pathway"]
+
 POINTS = 6  # In each part.
 VERDICT_WEIGHT = 5  # A task or a recorded outcome says more about how things went than one call does.
 
 _ROUTINE = {f"git {verb}" for verb in ("add", "branch", "diff", "log", "show", "status")}
-_VERDICT = re.compile(r"test|spec|lint|build|make|compile|deploy|migrate|tsc|mypy|ruff|clippy|vet")
+_CHECKS = re.compile(r"test|spec|lint|build|make|compile|deploy|migrate|tsc|mypy|ruff|clippy|vet")
 _TROUBLE = re.compile(
     r"error|fail|fatal|panic|exception|cannot|can't|not found|denied|invalid|timed out", re.I
 )
@@ -33,7 +35,7 @@ class Cause(Struct):
 class Job(Struct):
     """One thing that was attempted: a command by its first words, a task, or a pathway."""
 
-    kind: Literal["command", "task", "pathway"]
+    kind: JobKind
     name: str
     successes: int = 0
     failures: int = 0
@@ -45,7 +47,7 @@ class Job(Struct):
     def is_unsolved(self) -> bool:
         """A command that failed once and was dropped was a probe, unless it is a build or a check."""
         if self.kind == "command":
-            return self.failing and (self.failures > 1 or bool(_VERDICT.search(self.name)))
+            return self.failing and (self.failures > 1 or bool(_CHECKS.search(self.name)))
         return self.failing or (self.kind == "pathway" and self.failures > 0)
 
     @property
@@ -66,9 +68,7 @@ class Batch(Struct):
         elif event.kind == "command" and event.ok is not None and (name := _job_name(event)):
             self.add_attempt("command", f"`{name}`", ok=event.ok, said="" if event.ok else event.output)
 
-    def add_attempt(
-        self, kind: Literal["command", "task", "pathway"], name: str, *, ok: bool, said: str
-    ) -> None:
+    def add_attempt(self, kind: JobKind, name: str, *, ok: bool, said: str) -> None:
         job = self.jobs.setdefault((kind, name), Job(kind, name))
         job.failing = not ok
         if ok:
@@ -78,10 +78,6 @@ class Batch(Struct):
 
     def add_mistake(self, cause: Cause) -> None:
         self.causes.setdefault(cause.id, cause).calls += 1
-
-    @property
-    def has_failures(self) -> bool:
-        return bool(self.causes) or any(job.failures for job in self.jobs.values())
 
     @property
     def main_causes(self) -> list[Cause]:
@@ -99,6 +95,7 @@ def analyse(batch: Batch, previous_rate: float | None) -> Parts:
     """The confidence delta is the change in success rate since the last batch, or from even odds."""
     jobs = sorted(batch.jobs.values(), key=lambda job: (-job.weight, -job.failures, -job.successes))
     causes, rate = batch.main_causes, batch.success_rate
+    baseline = 0.5 if previous_rate is None else previous_rate
     unsolved = [job for job in jobs if job.is_unsolved][:POINTS]
     mistakes = sum(cause.calls for cause in batch.causes.values())
     failed = [_failure(job) for job in jobs if job.failures][:POINTS]
@@ -113,9 +110,7 @@ def analyse(batch: Batch, previous_rate: float | None) -> Parts:
         ),
         loop_impact=tuple(batch.loop_impact.values())[: 2 * POINTS],
         adjustments=(*(one_line(cause.remedy, 400) for cause in causes), *map(_adjustment, unsolved)),
-        confidence_delta=0
-        if rate is None
-        else round(rate - (0.5 if previous_rate is None else previous_rate), 2),
+        confidence_delta=0 if rate is None else round(rate - baseline, 2),
     )
 
 
@@ -127,9 +122,8 @@ def _successes(jobs: list[Job]) -> Iterator[str]:
 
 
 def _failure(job: Job) -> str:
-    return (
-        f"{job.name} failed {job.failures} of {count(job.failures + job.successes, 'time')}{_said(job.error)}"
-    )
+    attempts = count(job.failures + job.successes, "time")
+    return f"{job.name} failed {job.failures} of {attempts}{_said(job.error)}"
 
 
 def _root_cause(job: Job) -> str:
@@ -146,10 +140,11 @@ def _adjustment(job: Job) -> str:
 
 
 def _job_name(event: Event) -> str:
-    """The last step that does more than look around, unless the failure is a look's."""
+    """The last step that does more than look around. Empty if it was looking around that failed."""
     steps = shell.parse(event.command[:1_000])
-    signed = () if event.ok else {line.partition(":")[0] for line in event.output.splitlines()[-3:]}
-    if any(step.program in signed and step.program in programs.LOOKERS for step in steps):
+    # Such programs begin an error with their own name.
+    complainers = () if event.ok else {line.partition(":")[0] for line in event.output.splitlines()[-3:]}
+    if any(step.program in complainers and step.program in programs.LOOKERS for step in steps):
         return ""
     for step in reversed(programs.workers(steps)):
         if step.program not in programs.LOOKERS and (name := programs.head(step)) not in _ROUTINE:
@@ -160,8 +155,8 @@ def _job_name(event: Event) -> str:
 def _said(text: str) -> str:
     """The line that names the trouble, or else the last one."""
     lines = [line for line in text.splitlines() if any(letter.isalpha() for letter in line)]
-    telling = next((line for line in reversed(lines) if _TROUBLE.search(line)), lines[-1] if lines else "")
-    return f": {quote(telling, 160)}" if telling else ""
+    telling = [line for line in lines if _TROUBLE.search(line)] or lines
+    return f": {quote(telling[-1], 160)}" if telling else ""
 
 
 def _times(number: int) -> str:

@@ -47,9 +47,8 @@ def patched(script: str, values: Mapping[str, float]) -> str:
     lines = script.split("\n")
     for index, found in list(_entries(lines)):
         if (value := values.get(found["name"])) is not None and value != float(found["value"]):
-            lines[index] = (
-                found.string[: found.start("value")] + written(value) + found.string[found.end("value") :]
-            )
+            start, end = found.span("value")
+            lines[index] = lines[index][:start] + written(value) + lines[index][end:]
     return "\n".join(lines)
 
 

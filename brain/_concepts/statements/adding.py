@@ -30,12 +30,14 @@ _MOST_REPEATS = 20
 
 def drafted(claim: Claim, said_at: datetime, now: datetime) -> Statement:
     """The statement that a claim would become, checked and masked."""
-    if (aspect := claim.aspect.strip().lower()) not in ASPECTS:
+    aspect = claim.aspect.strip().lower()
+    if aspect not in ASPECTS:
         raise InputError(f"{claim.aspect[:40]!r} is not an aspect. Use one of {', '.join(ASPECTS)}.")
     text, *triple = map(_tidied, (claim.text, claim.subject, claim.predicate, claim.object))
     if any(triple) and aspect not in SPLIT_ASPECTS:
         raise InputError(f"A {aspect} stays whole. Give its text, without subject, predicate or object.")
-    if not (all(triple) if any(triple) else text):
+    is_complete = all(triple) if any(triple) else bool(text)
+    if not is_complete:
         raise InputError("A statement needs a text, or all three of subject, predicate and object.")
     if claim.valid_at and claim.valid_at.tzinfo is None:
         raise InputError("The time from which a statement is valid needs a time zone.")
@@ -75,7 +77,7 @@ def add(mind: Mind, new: Statement, *, has_source: bool = True) -> Statement:
         predicates = mind.settings(StatementSettings).single_valued
         rivals = slot if new.subject and timeline.is_single_valued([new, *slot], predicates) else []
         if twin := _standing_twin(twins, rivals, new):
-            added = _repeat(tx, twin, new, has_source=has_source, matters=bool(rivals))
+            added = _repeat(tx, twin, new, has_source=has_source, has_rivals=bool(rivals))
         else:
             added = _create(mind, tx, new)
             _resume(mind, tx, rivals, added, entities)
@@ -108,18 +110,20 @@ def _standing_twin(
 
 
 def _repeat(
-    tx: Transaction, twin: Statement, new: Statement, *, has_source: bool, matters: bool
+    tx: Transaction, twin: Statement, new: Statement, *, has_source: bool, has_rivals: bool
 ) -> Statement:
-    """`matters` says that a rival may yet cut in, so that it is worth noting when this still held."""
+    """Where a rival value may yet arrive late, it is worth noting each time at which this one held."""
     learned: dict[str, object] = {"valid_at": min(twin.valid_at, new.valid_at)}
     learned |= {flag: True for flag in ("confirmed", "single_valued") if getattr(new, flag)}
     if new.subject and not twin.subject:
         learned |= {name: getattr(new, name) for name in ("aspect", "subject", "predicate", "object")}
     heard = []
     latest = max([twin.valid_at, *(each.at for each in twin.repeats)])
-    if new.episode != twin.episode if has_source else matters and new.valid_at > latest:
-        heard.append(Repeat(new.valid_at, new.episode if has_source else twin.episode))
-    if matters and new.valid_at < twin.valid_at:
+    if has_source and new.episode != twin.episode:
+        heard.append(Repeat(new.valid_at, new.episode))
+    if not has_source and has_rivals and new.valid_at > latest:
+        heard.append(Repeat(new.valid_at, twin.episode))
+    if has_rivals and new.valid_at < twin.valid_at:
         heard.append(Repeat(twin.valid_at, twin.episode))  # Its start moves back, but it did hold then too.
     heard = [each for each in heard if each not in twin.repeats]
     push = {"repeats": Push(heard, _MOST_REPEATS)} if heard else None

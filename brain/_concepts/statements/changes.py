@@ -22,14 +22,12 @@ def retire(
     if at and at.tzinfo is None:
         raise InputError("The time at which a statement ends needs a time zone.")
     with mind.transaction() as tx:
-        successor, retired = mind.store.find(STATEMENTS, by) if by else None, []
+        ended_by = mind.store.find(STATEMENTS, by).id if by else "user"
+        retired = []
         for old in _found(mind, ids):
-            if old.holds(max(at or tx.now, old.valid_at)):
-                stamp = {"invalid_at": max(at or tx.now, old.valid_at)}
-                changes = stamp | {
-                    "state": "retired",
-                    "invalidated_by": successor.id if successor else "user",
-                }
+            end = max(at or tx.now, old.valid_at)
+            if old.holds(end):
+                changes = {"invalid_at": end, "state": "retired", "invalidated_by": ended_by}
                 old = tx.change(STATEMENTS, old.id, "retire", f"{quote(old.text)} has ended", set=changes)
             retired.append(old)
         return retired
@@ -92,23 +90,25 @@ def alias(mind: Mind, name: str, same_as: str) -> Alias:
     name, same_as = one_line(mask(name)), one_line(mask(same_as))
     if not (name and same_as):
         raise InputError("A name cannot be empty.")
-    reason = f"{quote(name)} stands {'alone' if key(name) == key(same_as) else f'for {quote(same_as)}'}"
+    how = "alone" if key(name) == key(same_as) else f"for {quote(same_as)}"
+    reason = f"{quote(name)} stands {how}"
     with mind.transaction() as tx:
         tx.create(ALIASES, Alias(key(name), name, same_as), "alias", reason)
         named = tx.change(ALIASES, key(name), "alias", reason, set={"same_as": same_as, "state": "active"})
-        _part_strangers(mind, tx)
+        _undo_mix_ups(mind, tx)
         ledger.settle(mind)
         return named
 
 
-def _part_strangers(mind: Mind, tx: Transaction) -> None:
+def _undo_mix_ups(mind: Mind, tx: Transaction) -> None:
     """Take back what the rule ended between subjects that turn out to be two."""
     known = {each.id: each for each in ledger.everything(mind)}
     entities = ledger.entities_of(mind, known.values())
     for old in known.values():
         new = known.get(old.invalidated_by or "")
-        by_rule = new and new.subject and old.state == "superseded" and old.id not in new.replaces
-        if new and by_rule and not timeline.same_slot(old, new, entities):
+        if new is None or old.state != "superseded" or old.id in new.replaces:
+            continue  # Not ended by the rule.
+        if new.subject and not timeline.same_slot(old, new, entities):
             _reinstate(tx, old, "what replaced it is about something else")
 
 

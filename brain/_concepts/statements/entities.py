@@ -59,19 +59,23 @@ class Entities:
 
     def named_in(self, text: str) -> list[set[str]]:
         """For each name in a text, the entities that it may stand for. The longest name wins."""
-        words, named, at = parts(re.sub(r"['’]s\b", "", text)), [], 0
+        words = parts(re.sub(r"['’]s\b", "", text))
+        named, at = [], 0
         while at < len(words):
             for size in range(min(_LONGEST_NAME, len(words) - at), 0, -1):
                 run = words[at : at + size]
                 if fitting := self._fitting(self._follow("".join(run)), run):
-                    named += [fitting] * (fitting not in named)
+                    if fitting not in named:
+                        named.append(fitting)
                     break
             at += size
         return named
 
     def aliases_in(self, text: str) -> list[str]:
         """The names that a person gave to the entities in a text."""
-        meant = set[str]().union(*self.named_in(text)) if self._aliases else ()
+        if not self._aliases:
+            return []
+        meant = {entity for fitting in self.named_in(text) for entity in fitting}
         given = sorted({*self._aliases, *self._aliases.values()})
         return [" ".join(self._parts[known]) for known in given if self._follow(known) in meant]
 
@@ -82,14 +86,17 @@ class Entities:
     def _fitting(self, known: str, words: tuple[str, ...]) -> set[str]:
         if known in self._aliases:
             return {self._follow(known)}
-        if not (longer := self._longer.get(self._parts.get(known, words))):
+        longer = self._longer.get(self._parts.get(known, words))
+        if not longer:
             return {known} & self._parts.keys()
         return {entity for other in longer for entity in self._fitting(other, ())}
 
     def _follow(self, known: str) -> str:
-        trail = [known]
-        while (known := self._aliases.get(known, known)) not in trail:
+        """The key at the end of a chain of aliases."""
+        trail = []
+        while known not in trail:
             trail.append(known)
+            known = self._aliases.get(known, known)
         return min(trail[trail.index(known) :])  # Two clones can each name the other's alias.
 
 

@@ -25,6 +25,7 @@ _FORMATS = {
 }
 _JSON = re.compile(rb'\s*(?:\[\s*\]|(?:\[\s*)?\{\s*")')
 _MAIL = re.compile(rb"\s*From [^\n]{1,400}\d:\d\d[^\n]{0,40}\n\s*[\w-]+:")
+_LONGEST_NOTE = 4 * TEXT_LIMIT  # Bytes.
 _HEAD = 20  # Records read to tell a transcript.
 
 
@@ -43,14 +44,9 @@ def read(file: BufferedReader, source: str, records: Records) -> Iterator[tuple[
     head = file.peek(1024)[:1024]
     if b"\0" in head:
         raise InputError("it is not text in UTF-8")
-    seen = "json" if _JSON.match(head) else "mail" if _MAIL.match(head) else "note"
-    match "mail" if seen == "mail" else _FORMATS.get(Path(source).suffix.lower(), seen):
+    match _format(source, head):
         case "json":
             return _json(file, source, records)
-        case "mail" if seen != "mail" and head.strip():
-            raise InputError(
-                "an mbox file begins with a line `From SENDER DATE`, and its lines end in LF or CRLF"
-            )
         case "mail":
             from brain._concepts.episodes.sources import mail
 
@@ -59,8 +55,20 @@ def read(file: BufferedReader, source: str, records: Records) -> Iterator[tuple[
             return _note(file, source)
 
 
+def _format(source: str, head: bytes) -> str:
+    if _MAIL.match(head):
+        return "mail"  # Whatever its name: some programs export mail as .txt.
+    named = _FORMATS.get(Path(source).suffix.lower())
+    if named == "mail" and head.strip():
+        raise InputError(
+            "an mbox file begins with a line `From SENDER DATE`, and its lines end in LF or CRLF"
+        )
+    return named or ("json" if _JSON.match(head) else "note")
+
+
 def _note(file: BufferedReader, source: str) -> Iterator[tuple[int, Draft]]:
-    if len(content := file.read(4 * TEXT_LIMIT)) == 4 * TEXT_LIMIT:
+    content = file.read(_LONGEST_NOTE)
+    if len(content) == _LONGEST_NOTE:
         raise InputError(f"an episode holds {TEXT_LIMIT:,} characters, and this has more")
     try:
         draft = notes.read(content.decode(), source)
@@ -81,11 +89,8 @@ def _json(file: BufferedReader, source: str, records: Records) -> Iterator[tuple
     if hosts.transcript_reader([record for _, record in head], source):
         raise InputError("it is a transcript. Run `brain import` on it, then `brain remember --transcripts`")
     for number, record in chain(head, stream):
-        is_from_github = (
-            "text" not in record and "title" in record and record.keys() & {"number", "url", "body"}
-        )
         try:
-            drafts = list(github.read(record, source)) if is_from_github else [fields.read(record)]
+            drafts = list(github.read(record, source)) if github.recognises(record) else [fields.read(record)]
         except (InputError, msgspec.ValidationError) as error:
             records.skip(number, str(error))
         else:

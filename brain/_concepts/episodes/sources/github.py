@@ -1,6 +1,6 @@
 """What `gh issue list --json` and `gh pr list --json` print: an episode for each item, comment and review."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 import msgspec
@@ -30,6 +30,10 @@ class _Item(_Post, frozen=True, rename="camel"):
     labels: tuple[_Named, ...] = ()
     comments: tuple[_Post, ...] = ()
     reviews: tuple[_Post, ...] = ()
+
+
+def recognises(record: Mapping[str, object]) -> bool:
+    return "text" not in record and "title" in record and bool(record.keys() & {"number", "url", "body"})
 
 
 def read(record: object, source: str) -> Iterator[Draft]:

@@ -40,5 +40,7 @@ def _front_matter(text: str) -> dict[str, object]:
 
 
 def _tags(value: object) -> tuple[str, ...]:
-    tags = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else []
+    tags = value.split(",") if isinstance(value, str) else value
+    if not isinstance(tags, list):
+        return ()
     return tuple(tag.strip(" #") for tag in tags if isinstance(tag, str) and tag.strip(" #"))
