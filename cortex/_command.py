@@ -1,5 +1,6 @@
 """What every command shares: the common flags, opening the brain, and showing a result or an error."""
 
+import os
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -88,7 +89,7 @@ class Command(click.Command):
         self.epilog = _epilog(example)
         if free_text:  # Without -h, or "-rf hit the cache" would ask for help.
             self.context_settings.update(ignore_unknown_options=True, help_option_names=["--help"])
-        self.example, self.opens = example, opens
+        self.example, self.opens, self.writes = example, opens, dry_run
         if dry_run:
             self.params.append(
                 _flag("--dry-run", "dry_run", help="Show what would change, and change nothing.")
@@ -119,17 +120,30 @@ class Command(click.Command):
             except Exception as error:
                 from cortex._errors import explain
 
-                ctx.exit(explain(error, ctx.obj, warned))
+                ctx.exit(explain(error, warned))
 
     def _run(self, ctx: click.Context) -> int:
         assert self.callback
-        brain = ctx.obj = open_brain() if self.opens else None
+        brain = open_brain() if self.opens else None
         with brain.dry_run() if brain and shared("dry_run") else nullcontext():
             result: Result = self.callback(*([brain] if brain else []), **ctx.params)
-            _show(result)
+            self._print(_rendered(result))
         if shared("dry_run"):
             click.echo("Dry run: nothing was changed.", err=True)
         return result.status
+
+    def _print(self, output: str | bytes) -> None:
+        """The work is done by now. To report a failure would make a caller do it twice."""
+        try:
+            if output:
+                click.echo(output)
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python tries again at exit.
+            if isinstance(error, BrokenPipeError):
+                return
+            if not self.writes:
+                raise
+            warn(f"That is done, but its result could not be printed: {error.strerror}.")
 
 
 class Group(click.Group):
@@ -185,13 +199,13 @@ def _epilog(example: str) -> str:
     return "\b\nExample:" + "".join(f"\n  {line}" for line in example.splitlines())
 
 
-def _show(result: Result) -> None:
+def _rendered(result: Result) -> str | bytes:
     if shared("json"):
         import msgspec
 
-        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(result.data, enc_hook=str)) + b"\n")
-    elif text := result.text if isinstance(result.text, str) else "\n".join(result.text):
-        click.echo(text.removesuffix("\n"))
+        return msgspec.json.format(msgspec.json.encode(result.data, enc_hook=str))
+    text = result.text if isinstance(result.text, str) else "\n".join(result.text)
+    return text.removesuffix("\n")
 
 
 def _common_flags() -> list[click.Option]:

@@ -64,14 +64,14 @@ def _respond(root: str, hook: Hook) -> Record:
     if hook.moment == hooks.BEFORE:
         return watch.before_call(root, hook)
     if hook.moment != hooks.AFTER:
-        from brain._flows.hooking import respond
+        from brain._flows.hooks.moments import respond
 
         return respond(root, hook)
     if not (call := watch.note_call(root, hook)):
         return {}
     reminders = watch.late_reminders(root, hook, call)
     if call.get("ok") is False and "id" in call:
-        from brain._flows.hooking import after_failure
+        from brain._flows.hooks.failure import after_failure
 
         reminders = f"{reminders}\n{after_failure(root, hook, call['id'])}".strip()
     return hook.say(reminders)

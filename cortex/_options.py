@@ -31,6 +31,8 @@ class When(click.ParamType[datetime]):
             when = clock.parse(text.upper(), "It")
         except InputError:
             self.fail(f"{value!r} is not like 2026-03-02, 2026-03-02T09:00Z, yesterday or 7d.", param, ctx)
+        if not 1900 <= when.year < 9000:
+            self.fail(f"{value!r} is too far from now.", param, ctx)
         return when + timedelta(days=1, seconds=-1) if self._end_of_day and len(text) <= 10 else when
 
 

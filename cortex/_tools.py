@@ -15,8 +15,8 @@ from brain._concepts import statements as facts
 from brain._concepts.episodes import Draft
 from brain._concepts.loops import Loop
 from brain._concepts.statements.model import SplitAspect, WholeAspect
-from brain._flows.asserting import keep_with_claims
-from brain._flows.opening import open_mind
+from brain._flows.memory.asserting import keep_with_claims
+from brain._flows.opening import open_mind, recovering
 from brain._store.mind import Mind
 from cortex._options import When
 
@@ -155,7 +155,7 @@ class Tools:
         """Calls run in threads, so each has a brain of its own. The SDK hides any error but a `ToolError`."""
         try:
             mind = open_mind(self._root)
-            with mind.acting_as("agent"):
+            with mind.acting_as("agent"), recovering(mind):
                 yield mind
         except (BrainError, OSError, click.BadParameter) as error:
             raise ToolError(str(error)) from None

@@ -17,7 +17,7 @@ _HOW = (
 
 @command("ask", example="brain ask --kind loop")
 @click.option("--kind", type=click.Choice(KINDS), help="Only questions of this kind.")
-@click.option("--limit", type=click.IntRange(min=1), default=5, show_default=True, help="How many to show.")
+@click.option("--limit", type=click.IntRange(1, 1000), default=5, show_default=True, help="How many to show.")
 def main(brain: Brain, kind: str | None, limit: int) -> Result:
     """Print the questions that wait for a judge.
 

@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from brain._flows import jobs
-from brain._flows.opening import open_mind
+from brain._flows.intake import jobs
+from brain._flows.opening import open_mind, recovering
 from cortex._command import Result, command, named_brain, shared, warn
 
 
@@ -21,7 +21,9 @@ def main(id: str, words: tuple[str, ...]) -> Result:
     """
     job = jobs.run(words, (sys.stderr if shared("json") else sys.stdout).buffer, sys.stderr.buffer)
     try:
-        jobs.record(open_mind(named_brain()), id, job)
+        mind = open_mind(named_brain())
+        with recovering(mind):
+            jobs.record(mind, id, job)
     except Exception as error:  # Whatever ails the brain, the job's own status is what its caller needs.
         warn(f"The outcome was not recorded. {error}")
     return Result(

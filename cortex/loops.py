@@ -1,5 +1,6 @@
 """`brain loops`."""
 
+import math
 from collections.abc import Iterator
 from datetime import timedelta
 
@@ -34,7 +35,10 @@ def open_(
     brain: Brain, question: tuple[str, ...], anchor: str, words: tuple[str, ...], days: float | None
 ) -> Result:
     """Keep a question until the activity answers it."""
-    sought, life = ",".join(words).split(","), timedelta(days=days) if days else None
+    if days and math.isnan(days):  # It passes for being within any range.
+        raise click.BadParameter("nan is not a number of days.", param_hint="'--days'")
+    sought = ",".join(words).split(",")
+    life = timedelta(days=days) if days else None
     live = {loop.id for loop in brain.loops.list()}
     loop = brain.loops.open(" ".join(question), anchor=anchor, words=sought, expires=life)
     if (id := loop.merged_into or loop.id) in live:

@@ -12,7 +12,7 @@ from cortex._command import Result, command
 from cortex._options import When
 
 if TYPE_CHECKING:
-    from brain._flows.remembering import Remembered
+    from brain._flows.memory.remembering import Remembered
 
 _LIKE_A_PATH = re.compile(r"(?!\w+://)\S*[/\\]\S*|\S+\.(?:md|markdown|txt|jsonl?|ndjson|mbox)", re.IGNORECASE)
 

@@ -6,7 +6,7 @@ from itertools import groupby
 import click
 
 from brain import Brain
-from brain._flows.stories import Story, Turn
+from brain._flows.history.stories import Story, Turn
 from brain._senses.text import one_line, quote
 from brain._store.activity import Event
 from cortex._command import Result, command

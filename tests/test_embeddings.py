@@ -4,6 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from brain._flows.opening import open_mind
 from brain._likeness.embeddings import embedder
 from brain._senses.errors import BrainWarning
 
@@ -58,15 +59,15 @@ def evidence_for_a_paraphrase(brain):
 
 
 def test_embeddings_are_off_until_turned_on(brain):
-    assert embedder(brain._mind) is None
+    assert embedder(open_mind(brain.path)) is None
     assert evidence_for_a_paraphrase(brain) == ()
 
 
 def test_a_text_is_embedded_once(brain, choose, endpoint):
     choose(endpoint.config)
     texts = ["the cache is cold", "login", "login"]
-    assert embedder(brain._mind).scores("sign in", texts) == [0, 1, 1]
-    assert embedder(brain._mind).vectors(texts[::-1]).argmax(axis=1).tolist() == [0, 0, 2]
+    assert embedder(open_mind(brain.path)).scores("sign in", texts) == [0, 1, 1]
+    assert embedder(open_mind(brain.path)).vectors(texts[::-1]).argmax(axis=1).tolist() == [0, 0, 2]
     assert endpoint.texts.count("login") == 1
 
 
@@ -75,7 +76,7 @@ def test_a_damaged_cache_is_replaced(brain, choose, endpoint):
     (brain.path / "local" / "vectors.sqlite").write_text(
         "not a database, but long enough to look like one" * 9
     )
-    assert embedder(brain._mind).scores("login", ["sign in"]) == [1]
+    assert embedder(open_mind(brain.path)).scores("login", ["sign in"]) == [1]
 
 
 @pytest.mark.parametrize(("calibrated", "evidence"), [("loops: {semantic_model: toy}", ("c1",)), ("", ())])

@@ -66,6 +66,7 @@ def lesson(brain):
 
 
 def activity(brain, kind):
+    brain._mind.expire()
     return brain._mind.activity.select(kinds=[kind])
 
 
@@ -85,7 +86,7 @@ def test_it_reflects_at_the_end_of_a_session_and_not_of_a_turn(brain, session):
     brain.record("habit:read-first", False, "Edited the wrong file")
     for event, reflections in (("Stop", 0), ("SessionEnd", 1)):
         assert session.fire(event) == {}
-        assert len(brain._mind.store.mutations(type="reflect")) == reflections
+        assert len(brain.history.log(type="reflect")) == reflections
 
 
 def test_the_briefing_comes_again_only_after_a_compaction(session, lesson):

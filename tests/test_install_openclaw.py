@@ -67,4 +67,5 @@ def test_the_job_exports_a_session_once_for_each_change(brain, calls):
         )
 
     assert calls.read_text().count("export-trajectory") == 1
+    brain._mind.expire()
     assert [event.ok for event in brain._mind.activity.select(kinds=["command"])] == [True, False]

@@ -11,6 +11,7 @@ from brain import Brain
 
 def seen(brain, kind):
     brain.tick()
+    brain._mind.expire()
     return [event.command or event.text for event in brain._mind.activity.select(kinds=[kind])]
 
 

@@ -1,11 +1,15 @@
 """What all the commands and methods have in common."""
 
 import inspect
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 from conftest import tracked
 
-from brain import Brain
+from brain import Brain, BrainError
 
 FINISHING = ["board", "guidelines", "insights", "lessons", "loops", "statements"]
 
@@ -60,3 +64,48 @@ def test_bad_usage_takes_two_lines(brain, cli, words):
 def test_a_lone_h_asks_for_help_even_where_text_may_look_like_a_flag(brain, cli):
     for name in ("note", "record", "check", "recall"):
         assert cli(name, "-h").stdout.startswith(f"Usage: brain {name}")
+
+
+@pytest.mark.parametrize(
+    "words", ["status --as-of 0001-01-01", "loops open why --days nan", f"ask --limit {10**30}", "why \udcff"]
+)
+def test_absurd_arguments_are_bad_usage(brain, cli, words):
+    assert "Unexpected" not in cli(*words.split(), status=2).stderr
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="It needs a device that is always full")
+def test_a_result_that_cannot_be_printed_still_counts_as_done(brain):
+    def shell(line):
+        return subprocess.run(line, shell=True, capture_output=True, encoding="utf-8")
+
+    for redirection in (">/dev/full", ">&-"):
+        done = shell(f"brain record habit:a true {redirection}")
+        assert (done.returncode, "again" in done.stderr) == (0, False), done.stderr
+    assert brain.pathways.get("habit:a").fires == 2
+    assert shell("brain status >/dev/full").returncode == 3
+
+
+def test_a_python_caller_gets_past_a_damaged_index(project, cli):
+    cli.process("init")
+    cli.process("record", "habit:a", "true")
+    index = project / ".brain/local/index.sqlite"
+    with closing(sqlite3.connect(index)) as db:
+        [(page,)] = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'items'")
+        [(size,)] = db.execute("PRAGMA page_size")
+    with index.open("r+b") as file:  # One table alone, so that the file still opens.
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+    pathways = Brain.open().pathways
+    with pytest.raises(BrainError, match="will be rebuilt"):
+        pathways.list()
+    assert pathways.get("habit:a").fires == 1
+
+
+def test_a_recorded_failure_is_briefed_once(brain):
+    brain.record("habit:bulk-rename", False, "It renamed the fixtures too")
+    brain.board.fail(brain.board.add("Ship it").id, "No access")
+    assert "habit:bulk-rename" in " ".join(brain.reflect().root_causes)
+    text = brain.context().text
+    assert (text.count("habit:bulk-rename"), text.count("No access")) == (1, 1)
+    brain.reflect({"adjustments": ["Use habit:bulk-rename on one folder at a time"]})
+    assert "one folder at a time" in brain.context().text

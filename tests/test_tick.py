@@ -87,7 +87,9 @@ def test_a_reflection_has_six_specific_parts(brain, clock):
     assert reflection.adjustments[0] == "Find another way than `pyton`."
     assert "pyton" in brain.history.log(type="reflect")[0].reason
     assert reflection.confidence_delta < 0
-    assert "Deleted the cache unasked" in brain.context().text.partition("Latest reflection")[2]
+    scars, _, reflected = brain.context().text.partition("Latest reflection")
+    assert "Deleted the cache unasked" in scars
+    assert "E0308" in reflected
     brain.observe([call("cargo build")])
     assert brain.reflect().confidence_delta > 0
 

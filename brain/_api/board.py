@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import builtins
 import os
-import warnings
 from typing import TYPE_CHECKING
 
 from brain._api.namespace import Namespace
 from brain._concepts import loops
 from brain._concepts.board import TASKS, Task, acceptance, changes
 from brain._flows.work import ending
-from brain._senses.errors import BrainWarning
+from brain._senses.errors import warn
 
 if TYPE_CHECKING:
     from brain._flows.work.governing import Turn
@@ -28,10 +27,9 @@ class Board(Namespace):
         propose: bool = False,
     ) -> Task:
         """Add a task, accepted on this machine unless it is only proposed. Once done, it closes `loop`."""
-        mind = self._mind
-        loop = loop and loops.follow(mind, loop).id
+        loop = loop and loops.follow(self._mind, loop).id
         return changes.add(
-            mind, Task("", title, "proposed" if propose else "ready", notes, priority, loop=loop)
+            self._mind, Task("", title, "proposed" if propose else "ready", notes, priority, loop=loop)
         )
 
     def get(self, id: str) -> Task:
@@ -48,8 +46,7 @@ class Board(Namespace):
 
     def is_accepted(self, id: str) -> bool:
         """Whether the task, as it now reads, may be run on this machine."""
-        mind = self._mind
-        return acceptance.is_accepted(mind, mind.store.find(TASKS, id))
+        return acceptance.is_accepted(self._mind, self._mind.store.find(TASKS, id))
 
     def accept(self, id: str) -> Task:
         """Let the task, as it now reads, be run on this machine. This also ends its rest."""
@@ -61,12 +58,11 @@ class Board(Namespace):
 
     def done(self, id: str, result: str = "") -> Task:
         """End the task: one episode records it, and the loops that it answers close."""
-        mind = self._mind
-        task = mind.store.find(TASKS, id)
+        task = self._mind.store.find(TASKS, id)
         if task.id == os.environ.get("BRAIN_TASK"):  # Or an agent could get round its check.
-            warnings.warn("The run decides on this task when you exit.", BrainWarning, stacklevel=2)
+            warn("The run decides on this task when you exit.")
             return task
-        return ending.end(mind, id, "done", result)
+        return ending.end(self._mind, id, "done", result)
 
     def cancel(self, id: str, reason: str = "") -> Task:
         """End a task without doing it."""

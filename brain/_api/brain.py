@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from brain._api.namespace import Namespace
-from brain._flows.opening import open_mind
+from brain._flows.opening import open_mind, recovering
 
 if TYPE_CHECKING:
     from brain._api.board import Board
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from brain._concepts.pathways import Pathway
     from brain._concepts.reflections import Reflection
     from brain._flows.heartbeat import Heartbeat
-    from brain._flows.importing import Imported
+    from brain._flows.intake.importing import Imported
     from brain._flows.offered.briefing import Briefing
     from brain._flows.status import Status
     from brain._flows.tick import Report
@@ -51,7 +51,7 @@ class _Lazy(Generic[Space]):
 
     def __get__(self, brain: Brain | None, owner: type) -> Space:
         kind = getattr(import_module(f"brain._api.{self._name}"), self._name.capitalize())
-        return cast("Space", vars(brain).setdefault(self._name, kind(brain._opened)) if brain else kind)
+        return cast("Space", kind(brain._mind) if brain else kind)
 
 
 class Brain(Namespace):
@@ -90,11 +90,13 @@ class Brain(Namespace):
     @property
     def path(self) -> Path:
         """The brain's folder."""
-        return self._opened.root
+        return self._mind.root
 
-    def dry_run(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def dry_run(self) -> Iterator[None]:
         """Within this block, calls return what they would do and change nothing."""
-        return self._mind.store.rehearsal()
+        with recovering(self._mind), self._mind.store.rehearsal():
+            yield
 
     def as_of(self, when: datetime) -> Brain:
         """The brain as it stood at that time. It can only be read."""
@@ -108,7 +110,7 @@ class Brain(Namespace):
 
     def observe(self, events: Iterable[Mapping[str, Any]]) -> int:
         """Add events to the activity. Returns how many were new. If one is invalid, none is added."""
-        from brain._flows.observing import observe
+        from brain._flows.intake.observing import observe
 
         return observe(self._mind, events)
 
@@ -116,7 +118,7 @@ class Brain(Namespace):
         self, paths: Iterable[str | Path] = (), *, progress: Callable[[int, int], object] | None = None
     ) -> list[Imported]:
         """Stream in files of events and transcripts, or with no path this project's transcripts."""
-        from brain._flows.importing import import_paths
+        from brain._flows.intake.importing import import_paths
 
         return import_paths(self._mind, paths, progress)
 

@@ -1,7 +1,6 @@
 """`brain.guidelines`."""
 
 import builtins
-import warnings
 from collections.abc import Sequence
 
 from brain._api.namespace import Namespace
@@ -12,7 +11,7 @@ from brain._flows.drafting import disputes, passes
 from brain._flows.drafting.evidence import behind, summary
 from brain._flows.offered import drafting
 from brain._flows.tick import settle
-from brain._senses.errors import BrainWarning
+from brain._senses.errors import warn
 from brain._store.mind import Mind
 
 
@@ -36,18 +35,15 @@ class Guidelines(Namespace):
 
     def evidence(self, id: str) -> builtins.list[Statement]:
         """The statements behind a guideline that still hold."""
-        mind = self._mind
-        return behind(mind, mind.store.find(GUIDELINES, id).statements)
+        return behind(self._mind, self._mind.store.find(GUIDELINES, id).statements)
 
     def edit(self, id: str, text: str) -> Guideline:
         """Reword an active guideline."""
-        mind = self._mind
-        return _published(mind, decisions.edit(mind, id, text))
+        return _published(self._mind, decisions.edit(self._mind, id, text))
 
     def retire(self, id: str) -> Guideline:
         """Stop briefing a guideline."""
-        mind = self._mind
-        return _published(mind, decisions.retire(mind, id))
+        return _published(self._mind, decisions.retire(self._mind, id))
 
     def settle(self, id: str, keep: disputes.Side) -> Contradiction:
         """Keep the `earlier` side of a contradiction, the `later` one, or `both`."""
@@ -59,9 +55,7 @@ class Guidelines(Namespace):
 
         mind, judges = self._mind, chosen()
         if not passes.drafts_here(mind):
-            warnings.warn(
-                "Another machine drafts: see guidelines.drafted_on in config.yaml.", BrainWarning, 2
-            )
+            warn("Another machine drafts: see guidelines.drafted_on in config.yaml.")
             return []
         with mind.store.watching() as logged:
             drafting.note_prompts(mind)

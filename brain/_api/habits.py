@@ -21,8 +21,7 @@ class Habits(Namespace):
 
     def list(self, *, confident: bool = False) -> builtins.list[Habit]:
         """Every habit, or only those that are briefed."""
-        mind = self._mind
-        return habits.confident(mind) if confident else mind.store.items(HABITS)
+        return habits.confident(self._mind) if confident else self._mind.store.items(HABITS)
 
     def confirm(self, id: str) -> Habit:
         """It held again: raise its confidence."""

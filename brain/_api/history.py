@@ -7,12 +7,13 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from brain._api.namespace import Namespace
-from brain._flows import stories, tick, undoing
+from brain._flows import tick
+from brain._flows.history import stories, undoing
 from brain._store.verify import Verdict, verify
 
 if TYPE_CHECKING:
     from brain._flows.changes import Change
-    from brain._flows.syncing import Outgoing, Synced
+    from brain._flows.history.syncing import Outgoing, Synced
     from brain._store.mutation import Mutation
 
 
@@ -43,15 +44,14 @@ class History(Namespace):
 
     def rebuild(self) -> list[str]:
         """Rewrite the files from the whole log, keeping hand edits. Returns those that changed."""
-        mind = self._mind
-        changed = mind.store.rebuild()
-        tick.settle(mind)
+        changed = self._mind.store.rebuild()
+        tick.settle(self._mind)
         return changed
 
     def sync(
         self, remote: str | None = None, *, before_first_push: Callable[[Outgoing], object] | None = None
     ) -> Synced:
         """Commit, fetch, merge and push. `before_first_push` is told what will be sent, and may raise."""
-        from brain._flows.syncing import sync
+        from brain._flows.history.syncing import sync
 
         return sync(self._mind, remote, before_first_push)

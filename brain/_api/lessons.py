@@ -59,13 +59,11 @@ class Failure(Struct, frozen=True):
 class Lessons(Namespace):
     def get(self, id: str) -> Lesson:
         """One lesson, finished or not."""
-        mind = self._mind
-        return _shown(mind, mind.store.find(LESSONS, id))
+        return _shown(self._mind, self._mind.store.find(LESSONS, id))
 
     def failures(self, id: str) -> builtins.list[Failure]:
         """A lesson's evidence, as far as the activity still holds it."""
-        mind = self._mind
-        events = filter(None, map(mind.activity.get, mind.store.find(LESSONS, id).evidence))
+        events = filter(None, map(self._mind.activity.get, self._mind.store.find(LESSONS, id).evidence))
         return [Failure(event.id, event.ts, event.command or event.text) for event in events]
 
     def add(
@@ -78,9 +76,9 @@ class Lessons(Namespace):
         shells: Sequence[str] | None = None,
     ) -> Lesson:
         """Write a lesson. Each trigger is a command, such as `git push --force`."""
-        mind = self._mind
         return _shown(
-            mind, editing.add(mind, text, fix=fix, triggers=triggers, systems=systems, shells=shells)
+            self._mind,
+            editing.add(self._mind, text, fix=fix, triggers=triggers, systems=systems, shells=shells),
         )
 
     def edit(
@@ -94,24 +92,22 @@ class Lessons(Namespace):
         shells: Sequence[str] | None = None,
     ) -> Lesson:
         """Replace what is given. No rule changes triggers that were set here."""
-        mind = self._mind
-        lesson = editing.edit(mind, id, text=text, fix=fix, triggers=triggers, systems=systems, shells=shells)
-        return _shown(mind, lesson)
+        lesson = editing.edit(
+            self._mind, id, text=text, fix=fix, triggers=triggers, systems=systems, shells=shells
+        )
+        return _shown(self._mind, lesson)
 
     def merge(self, id: str, into: str) -> Lesson:
         """Fold one lesson into another with the same cause, and return that one."""
-        mind = self._mind
-        return _shown(mind, editing.merge(mind, id, into))
+        return _shown(self._mind, editing.merge(self._mind, id, into))
 
     def dismiss(self, id: str, reason: str = "") -> Lesson:
         """Drop a lesson for good, however often its mistake recurs."""
-        mind = self._mind
-        return _shown(mind, editing.dismiss(mind, id, reason))
+        return _shown(self._mind, editing.dismiss(self._mind, id, reason))
 
     def stop(self, id: str, *, off: bool = False) -> Lesson:
         """Have the hook refuse the calls that meet a lesson's trigger, or with `off` only remind again."""
-        mind = self._mind
-        return _shown(mind, editing.stop(mind, id, not off))
+        return _shown(self._mind, editing.stop(self._mind, id, not off))
 
     def backtest(self, id: str | None = None, *, trigger: str | None = None) -> builtins.list[Backtest]:
         """Try one lesson, a trigger that is not yet in any, or all lessons on the kept activity."""

@@ -28,11 +28,12 @@ class Loops(Namespace):
         """Keep a question until the activity answers it. If it is already open, see `merged_into`."""
         from brain._concepts.loops.opening import open_loop
 
-        mind = self._mind
-        when = mind.now() + expires if isinstance(expires, timedelta) else expires
+        when = self._mind.now() + expires if isinstance(expires, timedelta) else expires
         if when and when.tzinfo is None:
             raise InputError("The expiry needs a time zone.")
-        return open_loop(mind, question, anchor, words.split(",") if isinstance(words, str) else words, when)
+        return open_loop(
+            self._mind, question, anchor, words.split(",") if isinstance(words, str) else words, when
+        )
 
     def scan(self) -> builtins.list[Change]:
         """Put the activity since the last scan to the loops. Returns what changed."""

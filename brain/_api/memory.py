@@ -14,9 +14,9 @@ from brain._concepts.episodes import EPISODES, Draft, Episode
 from brain._senses.errors import InputError
 
 if TYPE_CHECKING:
-    from brain._flows.forgetting import Forgotten
+    from brain._flows.memory.forgetting import Forgotten
+    from brain._flows.memory.remembering import Remembered
     from brain._flows.recall import Hit
-    from brain._flows.remembering import Remembered
 
 
 class Memory(Namespace):
@@ -25,10 +25,9 @@ class Memory(Namespace):
 
         If one is invalid, none is kept. With `revive`, even those that were forgotten are.
         """
-        from brain._flows import remembering
+        from brain._flows.memory import remembering
 
-        mind = self._mind
-        return remembering.remember(mind, remembering.from_records(mind, episodes), revive=revive)
+        return remembering.remember(self._mind, remembering.from_records(self._mind, episodes), revive=revive)
 
     def remember(
         self,
@@ -45,7 +44,7 @@ class Memory(Namespace):
 
         The labels are added to every episode, and the other fields to those that lack them.
         """
-        from brain._flows import remembering
+        from brain._flows.memory import remembering
 
         mind = self._mind
         shared = Draft(text="", ts=ts, session=session, speaker=speaker, source=source, labels=tuple(labels))
@@ -76,14 +75,13 @@ class Memory(Namespace):
 
     def get(self, id: str) -> Episode:
         """One episode, whole."""
-        mind = self._mind
-        id = mind.store.find(EPISODES, id).id
-        if episode := episodes.read(mind, [id]).get(id):
+        id = self._mind.store.find(EPISODES, id).id
+        if episode := episodes.read(self._mind, [id]).get(id):
             return episode
         raise InputError(f"The text of episode {id} is gone: it was forgotten, or deleted from its file.")
 
     def forget(self, *ids: str) -> Forgotten:
         """Remove episodes' text from the files and the index, and retire what came from them."""
-        from brain._flows.forgetting import forget
+        from brain._flows.memory.forgetting import forget
 
         return forget(self._mind, ids)

@@ -1,14 +1,31 @@
 """What `Brain` and its namespaces have in common."""
 
+from collections.abc import Callable
+from functools import wraps
+from types import FunctionType
+from typing import Any
+
+from brain._flows.opening import recovering
 from brain._store.mind import Mind
 
 
 class Namespace:
-    def __init__(self, mind: Mind) -> None:
-        self._opened = mind
+    """Each public method starts from the brain as it is on disk, and clears away a damaged index."""
 
-    @property
-    def _mind(self) -> Mind:
-        """The brain as it is on disk now: other processes write between calls. Take it once in a call."""
-        self._opened.expire()
-        return self._opened
+    def __init__(self, mind: Mind) -> None:
+        self._mind = mind
+
+    def __init_subclass__(cls) -> None:
+        for name, member in list(vars(cls).items()):
+            if isinstance(member, FunctionType) and not name.startswith("_"):
+                setattr(cls, name, _afresh(member))
+
+
+def _afresh(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
+    def call(self: Namespace, /, *args: Any, **kwargs: Any) -> Any:
+        self._mind.expire()  # Other processes write between calls.
+        with recovering(self._mind):
+            return method(self, *args, **kwargs)
+
+    return call

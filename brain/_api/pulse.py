@@ -12,9 +12,8 @@ from brain._senses.errors import InputError
 class Pulse(Namespace):
     def check(self, mode: Mode | None = None) -> Reading:
         """Take in new activity, and say whether to wake. Of all callers, one gets each wake-up."""
-        mind = self._mind
-        waking.sense(mind)
-        return waking.fire(mind, _known(mode))
+        waking.sense(self._mind)
+        return waking.fire(self._mind, _known(mode))
 
     def peek(self, mode: Mode | None = None) -> Reading:
         """Look at the activity as it stands, without firing."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import builtins
-import warnings
 
 from brain._api.namespace import Namespace
 from brain._concepts import pathways
@@ -11,7 +10,7 @@ from brain._concepts.reflexes import scripts, tuning
 from brain._concepts.reflexes.scripts import Reaction, Reflex
 from brain._flows.changes import Change, news
 from brain._flows.offered.tuning import PREFIX, review
-from brain._senses.errors import BrainError, BrainWarning, InputError
+from brain._senses.errors import BrainError, InputError, warn
 
 
 class Reflexes(Namespace):
@@ -22,7 +21,7 @@ class Reflexes(Namespace):
             try:
                 found.append(scripts.read(path))
             except BrainError as error:
-                warnings.warn(str(error), BrainWarning, stacklevel=2)
+                warn(str(error))
         return found
 
     def run(self, name: str, *arguments: str) -> Reaction:

@@ -10,7 +10,7 @@ from functools import partial
 from brain._api.namespace import Namespace
 from brain._concepts.statements import STATEMENTS, Claim, Statement, changes, ledger
 from brain._concepts.statements.model import Alias
-from brain._flows import asserting
+from brain._flows.memory import asserting
 
 
 class Statements(Namespace):

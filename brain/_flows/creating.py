@@ -1,14 +1,13 @@
 """Making a brain, or adopting one. Safe to repeat: only what is missing is added."""
 
-import warnings
 from importlib.resources import files as package_files
 from pathlib import Path
 
 from brain._concepts import pathways
-from brain._flows import committing
-from brain._flows.opening import open_mind
+from brain._flows.history import committing
+from brain._flows.opening import open_mind, recovering
 from brain._senses import files, find
-from brain._senses.errors import BrainWarning, InputError
+from brain._senses.errors import InputError, warn
 from brain._store import git, settings
 from brain._store.mind import Clock, Mind
 
@@ -21,7 +20,8 @@ def create(path: Path, clock: Clock | None, *, in_project: bool) -> Mind:
     if is_new:
         _copy_starter(root, ".json")  # In an existing brain, a missing state file is rebuilt from the log.
     mind = open_mind(root, clock)
-    mind.store.index()
+    with recovering(mind):
+        mind.store.index()
     _copy_starter(root, ".md", ".py")
     _add_lines(root / ".gitignore", _IGNORED)
     _add_lines(root / ".gitattributes", _attributes(mind))
@@ -29,11 +29,9 @@ def create(path: Path, clock: Clock | None, *, in_project: bool) -> Mind:
         files.replace(root / settings.FILE, settings.template(settings.kinds_of(mind.offers())).encode())
     pathways.lift_to_floors(mind)
     if in_project:
-        warnings.warn(
+        warn(
             "Inside the project's repository, the brain will block branch switches while it has uncommitted "
-            "changes, and `git reset --hard` will erase what it has learned since your last commit.",
-            BrainWarning,
-            stacklevel=3,
+            "changes, and `git reset --hard` will erase what it has learned since your last commit."
         )
     if git.available():
         if is_new and not in_project:

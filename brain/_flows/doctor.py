@@ -9,10 +9,11 @@ from importlib.util import find_spec
 from msgspec import Struct
 
 from brain._flows import install
-from brain._flows.install import openclaw, programs
+from brain._flows.install import openclaw
 from brain._flows.install.hooked import Hooked
 from brain._flows.install.plan import Plan
 from brain._flows.install.settings_file import SettingsFile
+from brain._flows.opening import workplace
 from brain._flows.tick import LastTick
 from brain._judge.ledger import ledger
 from brain._senses import clock, hosts, sessions
@@ -101,7 +102,7 @@ def _host(mind: Mind, host: str) -> Finding | None:
 
 def _called_by(mind: Mind, host: str, wiring: hooks.Wiring) -> dict[str, str]:
     """For each event, the program that the host's settings name."""
-    plan = Plan(programs.served_by(mind.root), {})
+    plan = Plan(workplace(mind.root), {})
     hooked = Hooked(plan, mind.root, host, wiring, user=False)
     paths = [
         path for path in (hooked.user_settings, hooked.project_settings) if "brain-hook" in plan.text(path)

@@ -1,6 +1,8 @@
 """Finding a brain and opening it with every concept and flow."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -8,6 +10,7 @@ from pathlib import Path
 from brain._senses import clock as system_clock
 from brain._senses import find
 from brain._senses.errors import BrainError
+from brain._store import database
 from brain._store.mind import Clock, Mind
 from brain._store.offer import Offer
 
@@ -29,6 +32,30 @@ def personal_mind(mind: Mind) -> Mind | None:
     """The user's personal brain, if there is one and it is not this one."""
     root = find.personal_brain()
     return open_mind(root, mind.clock) if find.is_brain(root) and not mind.root.samefile(root) else None
+
+
+def project_of(root: Path) -> Path | None:
+    """The folder around the brain, as hosts and git name it. A brain that is kept apart has none."""
+    return root.parent.resolve() if root.name in (find.FOLDER, find.BRAINMD_FOLDER) else None
+
+
+def workplace(root: Path) -> Path:
+    """Where the agent works: the brain's project, or for one that is kept apart the working directory."""
+    return project_of(root) or Path.cwd()
+
+
+@contextmanager
+def recovering(mind: Mind) -> Iterator[None]:
+    """SQLite may find damage in the middle of any call. Its files are caches, so the next call succeeds."""
+    try:
+        yield
+    except Exception as error:
+        if not database.is_damage(error):
+            raise
+        mind.discard_caches()
+        raise BrainError(
+            "An index in local/ was damaged and will be rebuilt. Nothing is lost: try again."
+        ) from error
 
 
 @cache

@@ -7,8 +7,9 @@ from time import monotonic
 
 from msgspec import Struct
 
-from brain._flows import changes, committing
+from brain._flows import changes
 from brain._flows.changes import Change
+from brain._flows.history import committing
 from brain._senses.errors import BrainError
 from brain._store import database, lock
 from brain._store.mind import Mind
@@ -30,6 +31,8 @@ class LastTick(Struct):
 
 def tick(mind: Mind, *, seconds: float | None = None) -> Report:
     """With `seconds`, as from a hook: no slow step, no waiting for another tick, and no step begun late."""
+    if mind.store.read_only:
+        return Report(errors=[f"tick: {mind.root} is read-only, so nothing can be learned."])
     report = Report()
     with ExitStack() as stack:
         try:

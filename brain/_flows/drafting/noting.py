@@ -6,7 +6,7 @@ from brain._concepts import episodes
 from brain._concepts.episodes import EPISODES, Draft, Episode
 from brain._concepts.guidelines.standing import standing_preferences
 from brain._concepts.statements import Claim
-from brain._flows import asserting
+from brain._flows.memory import asserting
 from brain._store.activity import Event
 from brain._store.mind import Mind
 

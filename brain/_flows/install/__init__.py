@@ -4,9 +4,10 @@ from importlib.util import find_spec
 
 from msgspec import Struct
 
-from brain._flows.install import cron, openclaw, programs
+from brain._flows.install import cron, openclaw
 from brain._flows.install.hooked import Hooked
 from brain._flows.install.plan import Installation, Plan
+from brain._flows.opening import workplace
 from brain._senses import hosts, sessions
 from brain._senses.errors import BrainError, InputError
 from brain._store.mind import Mind
@@ -63,7 +64,7 @@ def _checked(host: str) -> str:
 
 
 def _plan(mind: Mind, receipt: Receipt | None) -> Plan:
-    return Plan(programs.served_by(mind.root), receipt.found_empty if receipt else {})
+    return Plan(workplace(mind.root), receipt.found_empty if receipt else {})
 
 
 def _carry_out(mind: Mind, host: str, plan: Plan) -> Installation:

@@ -10,7 +10,7 @@ from typing import Any
 from brain._flows.install import blocks, programs, texts
 from brain._flows.install.plan import Plan
 from brain._flows.install.settings_file import SERVER, SettingsFile
-from brain._flows.project import project_of
+from brain._flows.opening import project_of
 from brain._senses.errors import BrainError, InputError
 from brain._senses.hosts import hook_type, hooks
 from brain._store import git

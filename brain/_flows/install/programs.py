@@ -7,7 +7,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from brain._flows.project import project_of
+from brain._flows.opening import project_of
 from brain._senses.errors import BrainError
 
 
@@ -25,11 +25,6 @@ def path_for(*names: str) -> str:
     """A PATH on which a job finds these programs, if they are installed."""
     folders = [os.path.dirname(found) for name in names if (found := shutil.which(name))]
     return os.pathsep.join(dict.fromkeys([*folders, "/usr/bin", "/bin"]))
-
-
-def served_by(root: Path) -> Path:
-    """The brain's project. One that is kept apart serves the folder that the user is in."""
-    return project_of(root) or Path.cwd()
 
 
 def brain(root: Path, *arguments: str) -> list[str]:

@@ -1,6 +1,5 @@
 """One pass of the waiting questions before the user's model."""
 
-import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -11,7 +10,7 @@ from brain._flows.offered.drafting import draft_if_due
 from brain._judge.choice import Judges
 from brain._judge.panel import NoJudgeLeftError, Panel
 from brain._judge.trouble import BadReplyError
-from brain._senses.errors import BrainWarning, InputError
+from brain._senses.errors import InputError, warn
 from brain._store.mind import Mind
 
 MOST_FAILURES = 2  # After these, a question is left to the calling agent.
@@ -44,5 +43,5 @@ def _put(panel: Panel, cases: Docket, topics: Sequence[Topic], tried: set[str]) 
         except (BadReplyError, InputError) as error:
             cases.note_failure(case)
             message = f"The judge's answer to {question.kind} question {question.id} changed nothing: {error}"
-            warnings.warn(message, BrainWarning, stacklevel=2)
+            warn(message)
     return applied

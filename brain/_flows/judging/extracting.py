@@ -11,10 +11,10 @@ from brain._concepts.episodes import EPISODES, Episode
 from brain._concepts.guidelines.stance import subject_words
 from brain._concepts.statements import SPLIT_ASPECTS, Claim
 from brain._concepts.statements.model import SplitAspect, WholeAspect
-from brain._flows import asserting
 from brain._flows.drafting.evidence import ASPECTS
 from brain._flows.drafting.noting import claims_in
 from brain._flows.judging.matter import Matter, Subject, Topic
+from brain._flows.memory import asserting
 from brain._judge.question import EVIDENCE_CHARACTERS, Answer, Question, check_cited, check_line
 from brain._senses.errors import InputError
 from brain._store.mind import Mind

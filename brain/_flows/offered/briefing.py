@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from math import ceil
 from typing import Annotated
 
 from msgspec import Struct
 
+from brain._concepts import reflections
 from brain._flows.opening import personal_mind
 from brain._senses import files
 from brain._senses.text import count
@@ -74,10 +76,12 @@ def compose(
 ) -> Briefing:
     """`task` puts what bears on it first in each section. `characters` is a host's own, lower, limit."""
     settings = mind.settings(BriefingSettings)
-    room = min(settings.tokens * CHARACTERS_A_TOKEN, characters or settings.tokens * CHARACTERS_A_TOKEN)
+    budget = settings.tokens * CHARACTERS_A_TOKEN
+    room = min(budget, characters or budget)
     lines = [line for line in lines_of(mind) if line.section in sections]
     if task:
         lines = _ranked_for(task, lines)
+    lines = _without_echoes(mind, lines, scars=_within(Section.SCARS, _capped(lines, settings)))
     chosen = _fit(_capped(lines, settings), room - len(_TITLE + _OBSERVED) - _FOOTER_ROOM)
     left_out = Counter(line.kind for line in lines) - Counter(line.kind for line in chosen)
     text = _render(chosen, left_out)
@@ -86,7 +90,7 @@ def compose(
         lessons=[line.id for line in chosen if line.kind == "lesson"],
         items=[line.id for line in chosen if line.id],
         left_out=dict(left_out),
-        tokens=-(-len(text) // CHARACTERS_A_TOKEN),
+        tokens=ceil(len(text) / CHARACTERS_A_TOKEN),
         budget=settings.tokens,
     )
 
@@ -119,7 +123,7 @@ def _ordered(lines: Iterable[Line]) -> list[Line]:
 
 
 def _ranked_for(task: str, lines: list[Line]) -> list[Line]:
-    from brain._likeness import scores
+    from brain._likeness.lexical import scores
 
     likeness = dict(zip(lines, scores(task, [line.text for line in lines]), strict=True))
     return sorted(
@@ -132,6 +136,20 @@ def _capped(lines: list[Line], settings: BriefingSettings) -> list[Line]:
         (Section.SCARS, Section.PROVEN), settings.most_pathways
     )
     return [line for section in Section for line in _within(section, lines)[: most.get(section)]]
+
+
+def _without_echoes(mind: Mind, lines: list[Line], scars: list[Line]) -> list[Line]:
+    """Of a pathway that failed, a reflection by the rules can only repeat what its scar says."""
+    latest = reflections.latest(mind) if scars else None
+    if latest is None or latest.author != "rules":
+        return lines
+    scarred = {scar.id for scar in scars}
+
+    def is_echo(line: Line) -> bool:
+        own_words = line.text.partition('"')[0].removesuffix(".").split()
+        return line.section == Section.REFLECTION and not scarred.isdisjoint(own_words)
+
+    return [line for line in lines if not is_echo(line)]
 
 
 def _fit(lines: list[Line], room: int) -> list[Line]:

@@ -26,14 +26,14 @@ class HostSettings(Settings, frozen=True):
 
 def _transcripts(mind: Mind) -> None:
     if (settings := mind.settings(HostSettings)).transcripts:
-        from brain._flows import transcripts
+        from brain._flows.intake import transcripts
 
         transcripts.pick_up(mind, mind.now() - timedelta(days=settings.days))
 
 
 def _commits(mind: Mind) -> None:
     if (settings := mind.settings(HostSettings)).commits:
-        from brain._flows import commits
+        from brain._flows.intake import commits
 
         commits.pick_up(mind, mind.now() - timedelta(days=settings.days))
 

@@ -1,10 +1,8 @@
 """Review of the reflexes: the notes of failed outcomes on `reflex:NAME` tune the script of that name."""
 
-import warnings
-
 from brain._concepts.pathways import PATHWAYS
 from brain._concepts.reflexes import TUNINGS
-from brain._senses.errors import BrainError, BrainWarning
+from brain._senses.errors import BrainError, warn
 from brain._store.lock import BusyError
 from brain._store.mind import Mind
 from brain._store.mutation import Mutation
@@ -22,7 +20,7 @@ def review(mind: Mind) -> None:
             except BusyError:
                 raise
             except BrainError as error:  # The feedback waits until the script is mended.
-                warnings.warn(str(error), BrainWarning, stacklevel=1)
+                warn(str(error))
                 continue
             heard[id] = new[-1].seq
             mind.local.write("feedback", heard)

@@ -13,7 +13,7 @@ from brain._concepts.statements.entities import Entities
 from brain._flows.recall import matching
 from brain._flows.recall.hits import Earlier, Hit, day
 from brain._flows.recall.question import Question
-from brain._likeness import words
+from brain._likeness.tokens import words
 
 if TYPE_CHECKING:
     from brain._likeness.vectors import Embedder

@@ -7,7 +7,7 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from brain._likeness import words
+from brain._likeness.tokens import words
 from brain._senses.text import one_line
 
 CHARACTERS_A_TOKEN = 4

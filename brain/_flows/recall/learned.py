@@ -7,7 +7,7 @@ from brain._concepts.pathways import PATHWAYS, Pathway
 from brain._flows.recall import matching
 from brain._flows.recall.hits import Hit
 from brain._flows.recall.question import Question
-from brain._likeness import words
+from brain._likeness.tokens import words
 from brain._senses.text import quote
 from brain._store.mind import Mind
 
@@ -36,7 +36,7 @@ def _everything(mind: Mind) -> list[Hit]:
     )
     briefed = {line.id for line in lines}
     hits = [Hit(kind=line.kind, id=line.id, text=line.text) for line in lines]
-    loops = mind.store.items(LOOPS) + mind.store.items(LOOPS, finished=True)
+    loops = mind.store.everything(LOOPS)
     hits += [_loop(loop) for loop in loops if loop.id not in briefed and (loop.is_live or loop.answer)]
     return hits + [
         _pathway(each) for each in mind.store.items(PATHWAYS) if not (each.id in briefed or each.lesson)

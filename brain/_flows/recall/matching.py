@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from brain._flows.recall.question import Question
-from brain._likeness import Rarity, words
+from brain._likeness.lexical import Rarity
+from brain._likeness.tokens import words
 
 if TYPE_CHECKING:
     from brain._likeness.vectors import Embedder

@@ -4,7 +4,7 @@ from itertools import count
 
 from brain._concepts import episodes, insights, loops
 from brain._concepts.board import TASKS, Task, acceptance, changes
-from brain._flows.observing import observe
+from brain._flows.intake.observing import observe
 from brain._senses.events import digest
 from brain._store.mind import Mind
 from brain._store.transaction import Transaction

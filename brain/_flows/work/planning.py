@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from brain._concepts import goals, loops
 from brain._concepts.board import TASKS, Task, changes
 from brain._concepts.breakers import RunSettings
-from brain._likeness import scores
+from brain._likeness.lexical import scores
 from brain._senses.text import one_line, quote
 from brain._store.mind import Mind
 

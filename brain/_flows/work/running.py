@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from datetime import timedelta
-from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -12,7 +11,7 @@ from msgspec import Struct
 from brain._concepts import pathways
 from brain._concepts.board import TASKS, Task, changes
 from brain._concepts.breakers.session import Stop
-from brain._flows.project import project_of
+from brain._flows.opening import workplace
 from brain._flows.work import commands, credit, ending, stimuli, waking
 from brain._flows.work.governing import BUSY, Governor, Turn, governing, idle
 from brain._judge.trouble import says_no_credit
@@ -54,7 +53,7 @@ def run(
 ) -> Run:
     if os.name != "posix":
         raise BrainError("`brain run` needs process groups, so on Windows it runs only under WSL.")
-    chosen = commands.chosen(given, _project(mind))
+    chosen = commands.chosen(given, workplace(mind.root))
     if credit.AGENT not in chosen and not mind.dry:
         raise commands.missing_agent()
     with governing(mind, by_run=True) as governor:
@@ -139,7 +138,7 @@ class _Runner(Struct):
         limit = timedelta(minutes=self.governor.settings.task_minutes)
         try:
             with stimuli.own_work(self.mind, limit):
-                return process.execute(words, stdin, _project(self.mind), env, limit.total_seconds())
+                return process.execute(words, stdin, workplace(self.mind.root), env, limit.total_seconds())
         except OSError as error:
             raise BrainError(f"{words[0]} cannot be started: {error.strerror}.") from None
         finally:
@@ -178,11 +177,6 @@ class _Runner(Struct):
 def _quiet(mind: Mind) -> Stop | None:
     reading = waking.fire(mind)
     return None if reading.wake else Stop("pulse", reading.reason)
-
-
-def _project(mind: Mind) -> Path:
-    """Where the agent works: cron starts in the home folder, whichever brain it names."""
-    return project_of(mind.root) or Path.cwd()
 
 
 def _last_words(exit: process.Exit, prompt: str, lines: int) -> str:

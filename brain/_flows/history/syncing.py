@@ -2,16 +2,19 @@
 
 import shlex
 import warnings
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
 
-from brain._flows import changes, committing, tick
+from brain._flows import changes, tick
 from brain._flows.changes import Change
-from brain._senses.errors import BrainError, BrainWarning, InputError
+from brain._flows.history import committing
+from brain._senses.errors import BrainError, InputError
 from brain._store import git
 from brain._store.mind import Mind
+from brain._store.store import OverruledWarning
 
 ATTEMPTS = 5
 _LOST_RACE = (
@@ -74,10 +77,8 @@ def _remote(root: Path, remote: str | None) -> tuple[str | None, str]:
 
 
 def _outgoing(root: Path, url: str) -> Outgoing:
-    files: dict[str, int] = {}
-    for name in git.run(root, "ls-files", "--cached", "--others", "--exclude-standard").splitlines():
-        folder = "".join(name.partition("/")[:2])
-        files[folder] = files.get(folder, 0) + 1
+    names = set(git.run(root, "ls-files", "--cached", "--others", "--exclude-standard").splitlines())
+    files = Counter("".join(name.partition("/")[:2]) for name in names)
     return Outgoing(url, int(git.ask(root, "rev-list", "--count", "HEAD") or 0), dict(sorted(files.items())))
 
 
@@ -109,8 +110,7 @@ def _merge(mind: Mind, theirs: str | None) -> list[Change]:
     with mind.store.locked():
         if mind.store.broken:
             raise BrainError(next(iter(mind.store.broken.values())))
-        if git.is_midway(root) or git.is_locked(root):
-            raise BrainError(f"Git is in the middle of something in {root}. Finish or abort that, then sync.")
+        _refuse_while_git_is_busy(root)
         tick.settle(mind)  # A threshold that was edited by hand is logged before it meets the other side's.
         committing.commit(mind)
         if theirs is None or git.ask(root, "merge-base", "--is-ancestor", theirs, "HEAD") is not None:
@@ -124,7 +124,7 @@ def _merge(mind: Mind, theirs: str | None) -> list[Change]:
             raise _unmergeable(root, sorted(conflicts - state_files), failure)
         with warnings.catch_warnings():
             # Both sides had logged their edits, so what the log overrules here is only the merge's guess.
-            warnings.filterwarnings("ignore", ".* was put right from the log", BrainWarning)
+            warnings.simplefilter("ignore", OverruledWarning)
             mind.store.catch_up()
         tick.settle(mind)
         if git.is_midway(root):
@@ -133,6 +133,17 @@ def _merge(mind: Mind, theirs: str | None) -> list[Change]:
             git.run(root, "commit", "--quiet", "--message", f"Merge {summary}", now=mind.now())
         committing.commit(mind)
     return changes.news(mind, sorted(incoming, key=lambda mutation: mutation.order))
+
+
+def _refuse_while_git_is_busy(root: Path) -> None:
+    here = f"git -C {shlex.quote(str(root))}"
+    if (root / ".git" / "MERGE_HEAD").exists():
+        raise BrainError(
+            "Git is in the middle of a merge. The state files are mended; settle any other conflict.\n"
+            f"Then run `{here} commit --all --no-edit`, and sync again."
+        )
+    if git.is_midway(root) or git.is_locked(root):
+        raise BrainError(f"Git is in the middle of something: see `{here} status`. Finish that, then sync.")
 
 
 def _try_merge(root: Path, theirs: str) -> git.GitError | None:
@@ -167,7 +178,8 @@ def _push(root: Path, remote: str, branch: str, *, may_lose: bool) -> bool:
 def _remember(root: Path, name: str | None, url: str, branch: str) -> None:
     git.run(root, "config", "--fixed-value", "--replace-all", "plainbrain.pushed", url, url)
     if name is None and not git.run(root, "remote"):
-        git.run(root, "remote", "add", "--", name := "origin", url)
+        name = "origin"
+        git.run(root, "remote", "add", "--", name, url)
     if name:
         git.run(root, "update-ref", f"refs/remotes/{name}/{branch}", "HEAD")
         if not git.ask(root, "config", f"branch.{branch}.remote"):

@@ -14,7 +14,7 @@ from typing import IO
 from msgspec import Struct
 
 from brain._concepts import pathways
-from brain._flows.observing import observe
+from brain._flows.intake.observing import observe
 from brain._senses.system import this_system
 from brain._store.mind import Mind
 

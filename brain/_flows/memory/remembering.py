@@ -1,7 +1,6 @@
 """Taking texts, files and transcripts into memory."""
 
 import sys
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from io import BufferedReader, RawIOBase
 from itertools import islice
@@ -14,7 +13,7 @@ from msgspec.structs import replace
 from brain._concepts import episodes
 from brain._concepts.episodes import Draft, Episode, index, keeping
 from brain._likeness.embeddings import embedder, fall_back
-from brain._senses.errors import BrainError, BrainWarning, InputError
+from brain._senses.errors import BrainError, InputError, warn
 from brain._store.mind import Mind
 from brain._store.records import Records
 
@@ -71,7 +70,7 @@ def from_paths(mind: Mind, paths: Sequence[str | Path], shared: Draft) -> Iterat
                     if not found.resolve().is_relative_to(mind.root.resolve()):
                         yield from _from_path(mind, found, shared)
                 except (InputError, OSError) as error:
-                    warnings.warn(f"Passed over: {error}", BrainWarning, stacklevel=1)
+                    warn(f"Passed over: {error}")
 
 
 def from_transcripts(mind: Mind, shared: Draft) -> Iterator[Episode]:
@@ -142,7 +141,7 @@ def _index(mind: Mind, changed: Sequence[str]) -> None:
                 f"{len(clashes)} changed episodes, such as {clashes[0]}, took the place of one from another "
                 "source. If they are different episodes, give them different ids."
             )
-            warnings.warn(message, BrainWarning, stacklevel=1)
+            warn(message)
         if model := embedder(mind):
             from brain._concepts.episodes import meaning
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from brain._flows.project import project_of
-from brain._flows.transcripts import take_in
+from brain._flows.intake.transcripts import take_in
+from brain._flows.opening import project_of
 from brain._senses import find
 from brain._store import database
 from brain._store.mind import Mind

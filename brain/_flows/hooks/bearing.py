@@ -6,7 +6,8 @@ from brain._concepts import statements
 from brain._concepts.loops import LOOPS
 from brain._flows.offered import briefing
 from brain._flows.offered.pickup import HostSettings
-from brain._likeness import scores, words
+from brain._likeness.lexical import scores
+from brain._likeness.tokens import words
 from brain._senses.text import one_line, quote
 from brain._store.mind import Mind
 from brain._store.offer import Line, Section

@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from msgspec import Struct
 
-from brain._flows.project import project_of
+from brain._flows.opening import project_of
 from brain._senses import events, find, hosts, system
 from brain._senses.errors import InputError
 from brain._senses.hosts.fields import parsed

@@ -1,0 +1,1 @@
+"""The log and git: reading, undoing, committing and sharing what was learned."""

@@ -1,0 +1,1 @@
+"""What a hook does at the moments that need more than the senses."""

@@ -1,0 +1,1 @@
+"""Putting episodes and statements into memory, and taking them out."""
