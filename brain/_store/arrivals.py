@@ -19,12 +19,13 @@ class Bookmark(Struct, frozen=True):
 
 def since(mind: Mind, collection: Collection[Any], bookmark: Bookmark) -> tuple[list[str], Bookmark]:
     """The ids of the items that changed after a bookmark, and the bookmark to use next time."""
-    index = mind.store.index()
-    end = Bookmark(index.generation(), index.db.execute("SELECT max(n) FROM items").fetchone()[0] or 0)
+    db = mind.store.index().db
+    end = Bookmark(*db.execute("SELECT id, (SELECT ifnull(max(n), 0) FROM items) FROM generation").fetchone())
     start = bookmark.position if bookmark.generation == end.generation else 0
-    ids = [id for _, id in index.arrivals(collection.name, start)]
+    query = "SELECT id FROM items WHERE n > ? AND +collection = ? ORDER BY n"
+    ids = [id for (id,) in db.execute(query, (start, collection.name))]
     # An open transaction may yet be rolled back, and its positions be given out again.
-    return ids, bookmark if index.db.in_transaction else end
+    return ids, bookmark if db.in_transaction else end
 
 
 def items(mind: Mind, collection: Collection[Item], ids: Sequence[str]) -> list[Item]:

@@ -1,12 +1,11 @@
 """brainmd's own log files. They are shown, and never changed or replayed."""
 
 import json
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
 from brain._senses import clock
-from brain._senses.errors import BrainWarning
+from brain._senses.errors import warn
 from brain._store import log
 from brain._store.mutation import Mutation
 
@@ -20,7 +19,7 @@ def mutations(root: Path, collection: str) -> Iterator[Mutation]:
             try:
                 yield from [_mutation(text, collection)] if text.strip() else []
             except (ValueError, KeyError, TypeError):
-                warnings.warn(f"{path}, entry {number}, cannot be read.", BrainWarning, stacklevel=1)
+                warn(f"{path}, entry {number}, cannot be read.")
 
 
 def _mutation(text: bytes, collection: str) -> Mutation:

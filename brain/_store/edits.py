@@ -1,21 +1,52 @@
 """Telling a person's edits from a stale file, and logging the edits."""
 
+import warnings
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
+from brain._senses.errors import BrainWarning
 from brain._senses.mask import mask
 from brain._senses.text import one_line
+from brain._store import database
 from brain._store.collection import Collection, plain
 from brain._store.index import Index
 from brain._store.layout import ROSTER, Document, inline, roster, roster_gap
 from brain._store.merge import STALE
 from brain._store.mutation import Fields
-from brain._store.statefiles import HEADERS, logged_items
+from brain._store.statefiles import HEADERS, logged_items, read
 from brain._store.transaction import Transaction
 
+NAMED = 4  # Overwritten values in one warning.
 
-class Reconciler(Struct):
+
+class OverruledWarning(BrainWarning):
+    """A state file said something that the log does not."""
+
+
+def take_edits(tx: Transaction, index: Index, root: Path, collection: Collection[Any]) -> str | None:
+    """Log the edits in a collection's changed files. If a file cannot be read, returns what is wrong."""
+    stamps = index.stamps()
+    for name in collection.files:
+        if (stamp := database.stamp(root / name)) == stamps.get(name):
+            continue
+        tx.files |= dict.fromkeys(collection.files, collection)
+        reconciler = _Reconciler(tx, index, collection, name)
+        try:
+            reconciler.reconcile(read(root, collection, name))
+        except (ValueError, RecursionError) as error:
+            index.restamp(name, "broken")
+            return f"{root / name}: {error}.\nFix it, or delete it to have it rebuilt from the log."
+        index.restamp(name, stamp)
+        if said := reconciler.overwritten:
+            more = f"; and {len(said) - NAMED} more" if len(said) > NAMED else ""
+            message = f"{name} was put right from the log: {'; '.join(said[:NAMED])}{more}."
+            warnings.warn(message, OverruledWarning, stacklevel=1)
+    return None
+
+
+class _Reconciler(Struct):
     """Compares one state file with the log."""
 
     tx: Transaction

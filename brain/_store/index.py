@@ -1,8 +1,6 @@
 """A throwaway index of the log, by item, with each item's current state."""
 
-import warnings
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from datetime import date, datetime
 from operator import attrgetter
 from pathlib import Path
@@ -11,11 +9,9 @@ from typing import Any
 import msgspec
 
 from brain._senses.clock import iso
-from brain._senses.errors import BrainWarning
-from brain._senses.text import count
-from brain._store import database, log
+from brain._store import database
 from brain._store.mutation import Fields, Mutation, decode
-from brain._store.replay import in_order, replay
+from brain._store.replay import in_order
 
 Key = tuple[str, str]  # A collection and a target.
 
@@ -32,11 +28,12 @@ CREATE INDEX IF NOT EXISTS by_seq ON entries (seq);
 CREATE INDEX IF NOT EXISTS by_time ON entries (timestamp);
 CREATE INDEX IF NOT EXISTS by_loose_batch ON entries (batch) WHERE loose;
 CREATE TABLE IF NOT EXISTS items (
-    collection, id, state, changed, n, data, text, PRIMARY KEY (collection, id)
+    collection, id, state, changed, n, data, text,  -- `n` numbers the arrivals; `text` is as in its file.
+    PRIMARY KEY (collection, id)
 ) WITHOUT ROWID;  -- So that a collection's items lie together, in order.
 CREATE INDEX IF NOT EXISTS by_arrival ON items (n, collection);
-CREATE TABLE IF NOT EXISTS generation AS SELECT hex(randomblob(8)) AS id;
 CREATE INDEX IF NOT EXISTS by_change ON items (collection, changed, state);
+CREATE TABLE IF NOT EXISTS generation AS SELECT hex(randomblob(8)) AS id;
 CREATE TABLE IF NOT EXISTS files (name PRIMARY KEY, stamp, last_id)
 """
 
@@ -77,9 +74,8 @@ class Index:
         self, collection: str, states: Collection[str], *, among: bool, since: datetime | None = None
     ) -> bytes:
         """A JSON array of the items whose state is, or is not, among `states`."""
-        return b"[%s]" % b",".join(
-            [data for (data,) in self._select("data", collection, states, among, since)]
-        )
+        rows = self._select("data", collection, states, among, since)
+        return b"[%s]" % b",".join([data for (data,) in rows])
 
     def texts(
         self, collection: str, states: Collection[str], *, among: bool, render: Callable[[Fields], str]
@@ -104,6 +100,10 @@ class Index:
         arrival = "(SELECT ifnull(max(n), 0) + 1 FROM items)"
         self.db.execute(f"REPLACE INTO items VALUES (?, ?, ?, ?, {arrival}, ?, NULL)", row)
 
+    def remove(self, key: Key) -> None:
+        if self.db.execute("DELETE FROM items WHERE collection = ? AND id = ?", key).rowcount:
+            self._new_generation()
+
     def mutations(
         self, *, since: datetime | None = None, after: int = 0, **equal: str | None
     ) -> list[Mutation]:
@@ -125,15 +125,6 @@ class Index:
         )
         return [batch for (batch,) in self.db.execute(query, (prefix,))]
 
-    def arrivals(self, collection: str, after: int) -> list[tuple[int, str]]:
-        """The items that the index has changed since a position, each with its own: for a dependent cache."""
-        query = "SELECT n, id FROM items WHERE n > ? AND +collection = ? ORDER BY n"
-        return list(self.db.execute(query, (after, collection)))
-
-    def generation(self) -> str:
-        """Changes when items are taken out of the index, which makes earlier positions meaningless."""
-        return str(self._value("SELECT id FROM generation"))
-
     def insert(self, name: str, lines: Iterable[tuple[Mutation, bytes]]) -> None:
         self.db.executemany(
             "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 1)",
@@ -142,75 +133,6 @@ class Index:
                 for m, line in lines
             ),
         )
-
-    def absorb(self, root: Path, until: datetime | None = None) -> set[str]:
-        """Reread the log files that changed, and replay their items. Returns the collections touched."""
-        known = {name: stamp for name, stamp in self.stamps().items() if name.startswith(f"{log.FOLDER}/")}
-        touched: set[Key] = set()
-        for name in sorted({*known, *log.names(root)}):
-            stamp = database.stamp(f"{root}/{name}")
-            if stamp != known.get(name):
-                touched |= self._reread(name, log.read(root / name) if stamp else (), stamp, until)
-        if touched:
-            touched |= self._judge_loose_batches()
-        for key in sorted(touched):
-            self._replay(key)
-        return {collection for collection, _ in touched}
-
-    def _reread(self, name: str, lines: Iterable[log.Line], stamp: str, until: datetime | None) -> set[Key]:
-        rows = self.db.execute("SELECT id, rowid, collection, target FROM entries WHERE file = ?", (name,))
-        gone = {id: (row, (collection, target)) for id, row, collection, target in rows}
-        touched: set[Key] = set()
-        seen: dict[str, None] = {}
-
-        def new_lines() -> Iterator[tuple[Mutation, bytes]]:
-            for line in lines:
-                if line.altered:
-                    message = f"{name}, line {line.number}, was altered and is ignored. See `brain verify`."
-                    warnings.warn(message, BrainWarning, stacklevel=1)
-                mutation = line.mutation
-                if mutation and mutation.id not in seen and not (until and mutation.timestamp > until):
-                    seen[mutation.id] = None
-                    if not gone.pop(mutation.id, None):
-                        touched.add((mutation.collection, mutation.target))
-                        yield mutation, line.raw
-
-        self.insert(name, new_lines())
-        self.db.executemany("DELETE FROM entries WHERE rowid = ?", [(row,) for row, _ in gone.values()])
-        if gone:
-            message = f"{name} has lost {count(len(gone), 'mutation')}. If that was not meant, restore it."
-            warnings.warn(message, BrainWarning, stacklevel=1)
-        self._mark_loose(name)
-        self.restamp(name, stamp, next(reversed(seen), None))
-        self.db.execute("DELETE FROM files WHERE name = ? AND stamp = ''", (name,))
-        return touched | {key for _, key in gone.values()}
-
-    def _mark_loose(self, name: str) -> None:
-        self.db.execute(
-            "UPDATE entries SET loose = 1 WHERE file = ?1 AND batch IN (SELECT batch FROM entries "
-            "WHERE file = ?1 GROUP BY batch HAVING count(*) < max(parts) OR max(loose))",
-            (name,),
-        )
-
-    def _judge_loose_batches(self) -> set[Key]:
-        """A batch counts only when all its parts are there. A merge may have put them in different files."""
-        batches = defaultdict(list)
-        query = "SELECT batch, part, parts, collection, target FROM entries WHERE loose"
-        for batch, *entry in self.db.execute(query):
-            batches[batch].append(entry)
-        self.db.executemany(
-            "UPDATE entries SET counts = ? WHERE loose AND batch = ?",
-            [(len({part for part, *_ in found}) >= found[0][1], batch) for batch, found in batches.items()],
-        )
-        return {(collection, target) for found in batches.values() for _, _, collection, target in found}
-
-    def _replay(self, key: Key) -> None:
-        query = "SELECT line FROM entries WHERE collection = ? AND target = ? AND counts"
-        mutations = [decode(line) for (line,) in self.db.execute(query, key)]
-        if (item := replay(mutations)) is not None:
-            self.put(key, item, max(mutation.timestamp for mutation in mutations))
-        elif self.db.execute("DELETE FROM items WHERE collection = ? AND id = ?", key).rowcount:
-            self._new_generation()
 
     def _select(
         self,
@@ -226,6 +148,7 @@ class Index:
         return self.db.execute(f"SELECT {columns} FROM items WHERE {tests} {recent}", values).fetchall()
 
     def _new_generation(self) -> None:
+        """Taking items out frees their arrival numbers, so every bookmark has to start again."""
         self.db.execute("UPDATE generation SET id = hex(randomblob(8))")
 
     def _value(self, query: str, *values: object) -> Any:

@@ -1,13 +1,12 @@
 """Reading the JSON objects of a file that a user hands over: one a line, or one indented document."""
 
 import json
-import warnings
 from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 import orjson
 
-from brain._senses.errors import BrainWarning
+from brain._senses.errors import warn
 from brain._store.mutation import Fields
 
 LINE_LIMIT = 16 * 2**20
@@ -46,7 +45,7 @@ class Records:
     def report(self) -> None:
         unnamed = len(self.skipped) - len(self.problems)
         for problem in self.problems + [f"{unnamed} more lines are damaged"] * bool(unnamed):
-            warnings.warn(f"{self._name}, {problem}; skipped.", BrainWarning, stacklevel=1)
+            warn(f"{self._name}, {problem}; skipped.")
 
     def _lines(self, file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
         started = False

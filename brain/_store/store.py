@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from datetime import datetime
@@ -11,16 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from brain._senses import files
-from brain._senses.errors import BrainError, BrainWarning, InputError
+from brain._senses.errors import BrainError, InputError, warn
 from brain._store import database, lock, log, statefiles
 from brain._store.collection import Collection, Item
 from brain._store.index import Index
 from brain._store.mutation import Mutation
 from brain._store.transaction import Transaction
-
-
-class OverruledWarning(BrainWarning):
-    """A state file said something that the log does not."""
 
 
 class Store:
@@ -97,8 +92,8 @@ class Store:
         """The index, caught up."""
         if not self._fresh:
             if self._is_behind():
-                with self.locked():
-                    pass
+                with self._holding_lock():
+                    self.catch_up()
             self._fresh = True
         return self._index
 
@@ -111,6 +106,7 @@ class Store:
             self.reopen()
 
     def reopen(self) -> None:
+        """Let go of the index. The next read opens one, or builds it."""
         vars(self).pop("_index", None)
         self._fresh = False
         self._decoded.clear()
@@ -165,9 +161,8 @@ class Store:
 
     def rebuild(self) -> list[str]:
         """Catch up from nothing. Returns the state files that changed."""
-        before = {
-            name: database.stamp(self.root / name) for each in self.collections() for name in each.files
-        }
+        names = [name for collection in self.collections() for name in collection.files]
+        before = {name: database.stamp(self.root / name) for name in names}
         with self.locked():
             with database.atomic(self._index.db):
                 self._index.clear()
@@ -181,13 +176,17 @@ class Store:
         self.broken.clear()
         if not self._is_behind():
             return
+        from brain._store.absorbing import absorb
+        from brain._store.edits import take_edits
+
         with self._batch("user") as tx:
-            touched, stamps = self._index.absorb(self.root, self.until), self._index.stamps()
+            touched = absorb(self._index, self.root, self.until)
             for collection in () if self.until else self.collections():
-                changed = [n for n in collection.files if database.stamp(self.root / n) != stamps.get(n)]
-                if changed or collection.name in touched:
+                if collection.name in touched:
                     tx.files |= dict.fromkeys(collection.files, collection)
-                    self._take_edits(tx, collection, changed)
+                if problem := take_edits(tx, self._index, self.root, collection):
+                    self.broken[collection.name] = problem
+                    warn(problem)
 
     @cached_property
     def _index(self) -> Index:
@@ -196,9 +195,8 @@ class Store:
     @contextmanager
     def _holding_lock(self) -> Iterator[None]:
         was_locked = self._locked
-        with (
-            nullcontext() if was_locked or self.read_only else lock.held(self.root, "lock", self._patience())
-        ):
+        needed = not (was_locked or self.read_only)
+        with lock.held(self.root, "lock", self._patience()) if needed else nullcontext():
             self._locked = True
             self.expire()
             try:
@@ -210,29 +208,6 @@ class Store:
         stamps = self._index.stamps()
         names = {*stamps, *log.names(self.root)}
         return not stamps or any(database.stamp(f"{self.root}/{name}") != stamps.get(name) for name in names)
-
-    def _take_edits(self, tx: Transaction, collection: Collection[Any], names: list[str]) -> None:
-        from brain._store.edits import Reconciler
-
-        for name in names:
-            stamp, reconciler = (
-                database.stamp(self.root / name),
-                Reconciler(tx, self._index, collection, name),
-            )
-            try:
-                reconciler.reconcile(statefiles.read(self.root, collection, name))
-            except (ValueError, RecursionError) as error:
-                self.broken[collection.name] = (
-                    f"{self.root / name}: {error}.\nFix it, or delete it to have it rebuilt from the log."
-                )
-                self._index.restamp(name, "broken")
-                _warn(self.broken[collection.name])
-                return
-            self._index.restamp(name, stamp)
-            if said := reconciler.overwritten:
-                more = f"; and {len(said) - 4} more" if len(said) > 4 else ""
-                message = f"{name} was put right from the log: {'; '.join(said[:4])}{more}."
-                warnings.warn(message, OverruledWarning, stacklevel=1)
 
     @contextmanager
     def _batch(self, actor: str) -> Iterator[Transaction]:
@@ -249,7 +224,7 @@ class Store:
             if not (logged and isinstance(error, OSError | sqlite3.OperationalError)):
                 raise
             # Reporting a failure now would make the caller repeat what already counts.
-            _warn(f"Saved in the log, but the files are behind ({error}). The next command finishes them.")
+            warn(f"Saved in the log, but the files are behind ({error}). The next command finishes them.")
             self._stranded = f"Nothing more can be written ({error}). Free some space, and try again."
             self.reopen()
         finally:
@@ -274,7 +249,3 @@ class Store:
         for name, collection in tx.files.items():
             if not (self.dry or collection.name in self.broken):
                 statefiles.write(self.root, self._index, collection, name)
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, BrainWarning, stacklevel=2)

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from brain._store import database, log, statefiles
+from brain._store.absorbing import absorb
 from brain._store.collection import Collection
 from brain._store.index import Index
 from brain._store.store import Store
@@ -26,7 +27,7 @@ def verify(store: Store) -> Verdict:
         with store.locked():
             fresh = Index(None)
             with database.atomic(fresh.db):
-                fresh.absorb(store.root)
+                absorb(fresh, store.root)
             for collection in store.collections():
                 if problem := store.broken.get(collection.name):
                     verdict.problems.append(problem)

@@ -2,7 +2,6 @@
 
 import hashlib
 import sqlite3
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import groupby, islice
@@ -14,7 +13,7 @@ import msgspec
 from brain._concepts.episodes import months
 from brain._concepts.episodes.model import EPISODES, FOLDER, TYPED, Episode
 from brain._likeness.tokens import words
-from brain._senses.errors import BrainWarning
+from brain._senses.errors import warn
 from brain._store import arrivals, database
 from brain._store.mind import Mind
 
@@ -128,7 +127,7 @@ def _parsed(line: bytes, name: str, number: int) -> Episode | None:
     try:
         return decode(line)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        warnings.warn(f"{FOLDER}/{name}, line {number}, is skipped: {error}.", BrainWarning, stacklevel=1)
+        warn(f"{FOLDER}/{name}, line {number}, is skipped: {error}.")
         return None
 
 

@@ -1,0 +1,117 @@
+"""A throwaway index of the activity's files, in which each event stands once."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from brain._store import database
+
+CHUNK = 2_000
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS events (
+    n INTEGER PRIMARY KEY AUTOINCREMENT, id UNIQUE, ts, kind, session, file, line
+);
+CREATE INDEX IF NOT EXISTS by_time ON events (ts);
+CREATE INDEX IF NOT EXISTS by_session ON events (session, ts);
+CREATE INDEX IF NOT EXISTS other_kinds ON events (kind, ts) WHERE kind != 'command';
+CREATE TABLE IF NOT EXISTS pruned (id PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS files (name PRIMARY KEY, read, learned);
+CREATE TABLE IF NOT EXISTS cursors (reader PRIMARY KEY, n)
+"""
+
+
+class Event(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One raw thing that happened."""
+
+    id: str
+    ts: datetime
+    kind: str
+    session: str = ""
+    cwd: str = ""
+    command: str = ""
+    text: str = ""
+    ok: bool | None = None
+    exit_code: int | None = None
+    output: str = ""
+    speaker: str = ""
+    tool: str = ""
+    source: str = ""
+    agent: str = ""
+    ref: str = ""
+    duration_ms: int | None = None
+    os: str = ""
+    shell: str = ""
+
+
+decode = msgspec.json.Decoder(Event).decode
+
+
+def catch_up(db: sqlite3.Connection, folder: Path) -> None:
+    if _changed(db, folder):
+        with database.atomic(db):  # Another process may be doing the same, so look again.
+            for name, (read, size) in _changed(db, folder).items():
+                _take_in(db, folder, name, read, size)
+
+
+def _changed(db: sqlite3.Connection, folder: Path) -> dict[str, tuple[int, int]]:
+    """For each file that has changed: how much of it was read, and its size."""
+    read = dict(db.execute("SELECT name, read FROM files"))
+    entries = list(os.scandir(folder)) if folder.is_dir() else []
+    sizes = {entry.name: entry.stat().st_size for entry in entries if entry.name.endswith(".jsonl")}
+    pairs = {name: (read.get(name, 0), sizes.get(name, 0)) for name in sorted({*read, *sizes})}
+    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+
+def _take_in(db: sqlite3.Connection, folder: Path, name: str, read: int, size: int) -> None:
+    if size < read:
+        db.execute("DELETE FROM events WHERE file = ?", (name,))
+        db.execute("DELETE FROM files WHERE name = ?", (name,))
+        read = 0
+    if size:
+        with (folder / name).open("rb") as lines:
+            lines.seek(read)
+            # A line without its end is still being written by a hook.
+            while chunk := [line for line in islice(lines, CHUNK) if line.endswith(b"\n")]:
+                read += sum(map(len, chunk))
+                _insert(db, name, chunk)
+        db.execute("REPLACE INTO files VALUES (?, ?, NULL)", (name, read))
+
+
+def _insert(db: sqlite3.Connection, file: str, lines: list[bytes]) -> None:
+    events = {}
+    for line in lines:
+        try:
+            events[line[:-1]] = decode(line)
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            continue  # Torn by a crash.
+    rows = []
+    for line, whole in news(db, [(event.id, line) for line, event in events.items()]):
+        event = events[line] if whole is line else decode(whole)
+        rows.append((event.id, event.ts.timestamp(), event.kind, event.session, file, whole))
+    db.executemany("REPLACE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def news(db: sqlite3.Connection, lines: list[tuple[str, bytes]]) -> Iterator[tuple[bytes, bytes]]:
+    """Of lines with their ids, each that adds anything, with the whole event as it then stands."""
+    among = "WHERE id IN (SELECT value FROM json_each(?1))"
+    query = f"SELECT id, line FROM events {among} UNION ALL SELECT id, NULL FROM pruned {among}"
+    known = dict(db.execute(query, (msgspec.json.encode([id for id, _ in lines]).decode(),)))
+    for id, line in lines:
+        if whole := _filled_in(known[id], line) if id in known else line:
+            known[id] = whole
+            yield line, whole
+
+
+def _filled_in(earlier: bytes | None, line: bytes) -> bytes | None:
+    if earlier is None or earlier == line:
+        return None
+    known = msgspec.json.decode(earlier)
+    new = {k: v for k, v in msgspec.json.decode(line).items() if known.get(k, "") == "" and v != ""}
+    return msgspec.json.encode(known | new) if new else None
