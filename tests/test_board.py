@@ -85,7 +85,7 @@ def test_an_ending_that_two_clones_see_is_one_episode(brain, clock, tmp_path):
 def test_a_reopened_task_ends_anew(brain):
     id = brain.board.add("Rotate the certificate").id
     brain.board.done(id, "first")
-    edit(brain, lambda tasks: tasks[id].update(state="ready"), "board-archive.json")
+    edit(brain, lambda tasks: tasks[id].update(state="ready"), "board.archive.json")
     brain.tick()
     assert not brain.board.is_accepted(id)
     brain.board.done(id, "second")

@@ -238,7 +238,7 @@ def test_the_commands_list_show_and_dismiss(brain, cli, clock):
     id = cli.json("insights")[0]["id"]
     assert "curl localhost/auth/6" in cli("insights", "show", id[:4]).stdout
     cli("insights", "dismiss", id[:4])
-    assert cli("insights").stdout == "Nothing stands out.\n"
+    assert cli("insights").stdout == "No insights. Nothing stands out in the activity.\n"
 
 
 def test_an_error_is_quoted_without_the_hosts_tags():

@@ -262,7 +262,7 @@ def test_a_loop_can_be_written_and_reopened_by_hand(brain, happen):
     brain.loops.scan()
     wrong = happen(FIX)
     assert brain.loops.get("mine").state == "closed"
-    edit(brain, lambda items: items["mine"].update(state="open"), "archive")
+    edit(brain, lambda items: items["mine"].update(state="open"), "loops.archive")
     brain.loops.scan()
     loop = brain.loops.get("mine")
     assert (loop.state, loop.resolved_by, loop.ruled_out) == ("open", None, (wrong,))
