@@ -5,11 +5,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from brain._store.collection import Collection
+from brain._store.collection import Collection, Time
 from brain._store.layout import Keyed
 from brain._store.settings import Settings, about
-
-Time = Annotated[datetime, Meta(tz=True)]
 
 
 class BoardSettings(Settings, frozen=True):

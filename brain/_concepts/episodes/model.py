@@ -4,9 +4,9 @@ import re
 from datetime import datetime
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from brain._store.collection import Collection
+from brain._store.collection import Collection, Time
 from brain._store.settings import Settings, about
 
 FOLDER = "memory/episodes"
@@ -15,8 +15,6 @@ FIELD_LIMIT = 500
 FRONT_MATTER = r"(?s)--- {0,80}\n(\s{0,80}[\w-]{1,80}:.{0,4000}?)\n--- {0,80}(?:\n|$)"
 NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 TYPED = "statement"  # The source of an episode that is only a statement's own wording.
-
-Moment = Annotated[datetime, Meta(tz=True)]
 
 
 class RecallSettings(Settings, frozen=True):
@@ -43,14 +41,14 @@ class Episode(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="cam
     """A piece of source text, kept whole."""
 
     id: str
-    ts: Moment
+    ts: Time
     session: str = ""
     speaker: str = ""
     agent: str = ""
     source: str = ""
     labels: tuple[str, ...] = ()
     text: str
-    recorded_at: Moment
+    recorded_at: Time
     hash: str
 
     @property

@@ -1,14 +1,13 @@
 """A guideline, a contradiction, and the numbers behind drafting."""
 
 import re
-from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from brain._senses.events import digest
 from brain._senses.mask import mask
-from brain._store.collection import Collection
+from brain._store.collection import Collection, Time
 from brain._store.layout import Keyed
 from brain._store.settings import Settings, about
 
@@ -40,7 +39,7 @@ class Guideline(Struct, frozen=True, rename="camel"):
     statements: tuple[str, ...] = ()
     unjudged: tuple[str, ...] = ()  # Those of its statements that only likeness put here.
     unrelated: tuple[str, ...] = ()  # Statements that a judge took out again.
-    created: Annotated[datetime, Meta(tz=True)] | None = None
+    created: Time | None = None
 
 
 class Contradiction(Struct, frozen=True):

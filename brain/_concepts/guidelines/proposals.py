@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from brain._concepts.guidelines.decisions import everything, free_id
+from brain._concepts.guidelines.decisions import free_id
 from brain._concepts.guidelines.model import GUIDELINES, Guideline, id_of
 from brain._store.mind import Mind
 from brain._store.mutation import Push
@@ -13,13 +13,20 @@ WITHDRAWN = "(withdrawn)"
 
 def taken(mind: Mind) -> set[str]:
     """The statements that a guideline covers, or once covered."""
-    return {id for each in everything(mind) if each.state != "withdrawn" for id in each.statements}
+    return {
+        id
+        for each in mind.store.everything(GUIDELINES)
+        if each.state != "withdrawn"
+        for id in each.statements
+    }
 
 
 def was_decided(mind: Mind, text: str, amends: str | None = None) -> bool:
     """Whether the user has had these words before them, so that to propose them would be to nag."""
     wanted = id_of(text, amends)
-    decided = (each for each in everything(mind) if each.state not in ("proposed", "withdrawn"))
+    decided = (
+        each for each in mind.store.everything(GUIDELINES) if each.state not in ("proposed", "withdrawn")
+    )
     return any(id_of(each.text, each.amends if amends else None) == wanted for each in decided)
 
 

@@ -1,11 +1,10 @@
 """An insight, and the settings for finding them."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from brain._store.collection import Collection
+from brain._store.collection import Collection, Time
 from brain._store.layout import Keyed
 from brain._store.settings import Settings, about
 
@@ -22,7 +21,7 @@ class Example(Struct, frozen=True):
     """An event behind an insight. It holds a quote because events are not kept for long."""
 
     event: str
-    ts: Annotated[datetime, Meta(tz=True)]
+    ts: Time
     quote: str
 
 

@@ -31,7 +31,7 @@ def search(mind: Mind, *, exact: bool = True) -> None:
     """Unless `exact`, counts may lag, so that a known trouble does not change the files at every tick."""
     settings, end = mind.settings(InsightSettings), mind.activity.end()
     window = _caught_up(mind, settings, end)
-    known = {each.id: each for done in (False, True) for each in mind.store.items(INSIGHTS, finished=done)}
+    known = {each.id: each for each in mind.store.everything(INSIGHTS)}
     settled = {id for id, insight in known.items() if insight.state == "settled"}
     found = findings.find(History(window.observations, settings), settled, known)
     new = [

@@ -1,18 +1,17 @@
 """A loop, its evidence and its settings."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from brain._likeness.embeddings import DEFAULT_MODEL
 from brain._senses import clock
-from brain._store.collection import Collection
+from brain._store.collection import Collection, Time
 from brain._store.layout import Keyed
 from brain._store.mutation import Fields
 from brain._store.settings import Settings, about
 
-Time = Annotated[datetime, Meta(tz=True)]
 Verdict = Literal["related", "doubtful", "answer"]
 State = Literal["open", "resonant", "closed", "merged", "archived"]
 

@@ -1,11 +1,10 @@
 """A reflection: the six-part analysis of a finished batch of work."""
 
-from datetime import datetime
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from brain._store.collection import Collection
+from brain._store.collection import Collection, Time
 from brain._store.layout import Lines
 from brain._store.settings import Settings, about
 
@@ -39,7 +38,7 @@ class Parts(Struct, frozen=True, forbid_unknown_fields=True):
 
 class Reflection(Struct, frozen=True):
     id: str
-    at: Annotated[datetime, Meta(tz=True)]
+    at: Time
     author: str = "rules"
     worked: Points = ()
     failed: Points = ()

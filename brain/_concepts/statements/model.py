@@ -6,7 +6,7 @@ from typing import Annotated, Literal, get_args
 from msgspec import Meta, Struct
 
 from brain._senses import clock
-from brain._store.collection import Collection
+from brain._store.collection import Collection, Time
 from brain._store.layout import Keyed, Lines
 from brain._store.mutation import Fields
 from brain._store.settings import Settings
@@ -16,7 +16,6 @@ WholeAspect = Literal["directive", "preference", "habit", "belief", "goal", "tas
 SPLIT_ASPECTS: tuple[str, ...] = get_args(SplitAspect)
 ASPECTS: tuple[str, ...] = (*SPLIT_ASPECTS, *get_args(WholeAspect))
 
-Moment = Annotated[datetime, Meta(tz=True)]
 
 _SINGLE_VALUED = (
     *("lives in", "based in", "works at", "works for", "reports to", "owned by", "led by"),
@@ -50,7 +49,7 @@ class Claim(Struct, frozen=True, kw_only=True):
 class Repeat(Struct, frozen=True):
     """A later time at which the same was said."""
 
-    at: Moment
+    at: Time
     episode: str
 
 
@@ -65,14 +64,14 @@ class Statement(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="c
     object: str = ""
     single_valued: bool = False
     state: Literal["current", "superseded", "retired", "rejected"]
-    valid_at: Moment
-    invalid_at: Moment | None = None
+    valid_at: Time
+    invalid_at: Time | None = None
     invalidated_by: str | None = None
     replaces: tuple[str, ...] = ()  # What it ended on request, as opposed to by rule.
     episode: str
     asserted_by: str
     confirmed: bool
-    recorded_at: Moment
+    recorded_at: Time
     repeats: tuple[Repeat, ...] = ()
     forgotten: bool = False  # Its episode was forgotten.
 
