@@ -14,7 +14,7 @@ from conftest import tracked
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain import Brain, BrainError, BrainWarning
+from brain import Brain, BrainError
 
 IDS = ["habit:alpha", "skill:beta", "instinct:gamma"]
 ACTIONS = st.lists(
@@ -207,9 +207,20 @@ def test_the_past_cannot_be_written(brain, clock):
         brain.as_of(clock.now).observe([{"kind": "note", "text": "Too late"}])
 
 
-def test_a_lost_log_is_reported(brain):
-    brain.record("habit:a", ok=True)
+def test_a_deleted_log_file_stops_everything_until_it_is_restored_or_given_up(brain, cli):
+    brain.record("habit:a", ok=True, note="Kept")
     log_file(brain).unlink()
-    with pytest.warns(BrainWarning) as warned:
-        brain.status()
-    assert "has lost 2 mutations" in str(warned[0].message)
+    before = tracked(brain)
+    assert "Restore it" in cli("tick", status=3).stderr
+    cli("verify", status=1)
+    assert tracked(brain) == before
+    cli("rebuild")
+    assert brain.pathways.get("habit:a").notes == "Kept"
+
+
+@pytest.mark.parametrize("name", ["weights", "weights/pathways.json", "mutations"])
+def test_a_link_out_of_the_brain_is_refused(brain, cli, tmp_path, name):
+    outside = shutil.move(brain.path / name, tmp_path / "outside")
+    (brain.path / name).symlink_to(outside)
+    shutil.rmtree(brain.path / "local")  # As in a fresh clone.
+    assert "is a link" in cli("record", "habit:a", "true", status=3).stderr

@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
-from brain._senses.errors import warn
+from brain._senses.errors import BrainError, warn
 from brain._senses.text import count
 from brain._store import database, log
+from brain._store.collection import Collection
 from brain._store.index import Index, Key
 from brain._store.mutation import Mutation
 from brain._store.replay import replay
@@ -29,6 +31,26 @@ def absorb(index: Index, root: Path, until: datetime | None = None) -> set[str]:
         else:
             index.put((collection, target), item, max(mutation.timestamp for mutation in mutations))
     return {collection for collection, _ in touched}
+
+
+class LostLogError(BrainError):
+    pass
+
+
+def refuse_a_lost_file(index: Index, root: Path, collections: Iterable[Collection[Any]]) -> None:
+    """Git takes a log file away together with what it explains. One that goes alone was deleted."""
+    stamps = index.stamps()
+    changed = {name for name, stamp in stamps.items() if database.stamp(f"{root}/{name}") != stamp}
+    if any(not name.startswith(f"{log.FOLDER}/") for name in changed):
+        return
+    in_files = {collection.name for collection in collections if collection.files}
+    for name in sorted(changed - set(log.names(root))):
+        held = index.db.execute("SELECT DISTINCT collection FROM entries WHERE file = ?", (name,))
+        if explained := in_files.intersection(collection for (collection,) in held):
+            raise LostLogError(
+                f"{root / name} is gone, and with it the history of some {min(explained)}.\n"
+                "Restore it from git or a backup, or run `brain rebuild` to go on without it."
+            )
 
 
 def _intact(root: Path, name: str, until: datetime | None) -> Iterator[tuple[Mutation, bytes]]:

@@ -48,15 +48,12 @@ class Activity:
         *,
         since: datetime | None = None,
         until: datetime | None = None,
-        session: str | None = None,
         kinds: Sequence[str] = (),
         last: int = -1,
     ) -> list[Event]:
         """Events by time, oldest first. Both bounds count; `last` keeps only that many of the newest."""
         bounds = {"ts >= ?": since and since.timestamp(), "ts <= ?": until and until.timestamp()}
-        given = {
-            test: value for test, value in (bounds | {"session = ?": session}).items() if value is not None
-        }
+        given = {test: value for test, value in bounds.items() if value is not None}
         tests = [
             *given,
             f"kind IN ({', '.join('?' * len(kinds))})" if kinds else "1",

@@ -16,10 +16,9 @@ CHUNK = 2_000
 
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS events (
-    n INTEGER PRIMARY KEY AUTOINCREMENT, id UNIQUE, ts, kind, session, file, line
+    n INTEGER PRIMARY KEY AUTOINCREMENT, id UNIQUE, ts, kind, file, line
 );
 CREATE INDEX IF NOT EXISTS by_time ON events (ts);
-CREATE INDEX IF NOT EXISTS by_session ON events (session, ts);
 CREATE INDEX IF NOT EXISTS other_kinds ON events (kind, ts) WHERE kind != 'command';
 CREATE TABLE IF NOT EXISTS pruned (id PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS files (name PRIMARY KEY, read, learned);
@@ -94,8 +93,8 @@ def _insert(db: sqlite3.Connection, file: str, lines: list[bytes]) -> None:
     rows = []
     for line, whole in news(db, [(event.id, line) for line, event in events.items()]):
         event = events[line] if whole is line else decode(whole)
-        rows.append((event.id, event.ts.timestamp(), event.kind, event.session, file, whole))
-    db.executemany("REPLACE INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?)", rows)
+        rows.append((event.id, event.ts.timestamp(), event.kind, file, whole))
+    db.executemany("REPLACE INTO events VALUES (NULL, ?, ?, ?, ?, ?)", rows)
 
 
 def news(db: sqlite3.Connection, lines: list[tuple[str, bytes]]) -> Iterator[tuple[bytes, bytes]]:

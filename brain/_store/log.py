@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from brain._senses import files
+from brain._senses.errors import BrainError
 from brain._store.mutation import AlteredLineError, Mutation, TornLineError, unseal
 
 FOLDER = "mutations"
@@ -25,6 +26,8 @@ class Line(Struct, frozen=True):
 
 def names(root: Path) -> list[str]:
     folder = root / FOLDER
+    if folder.is_symlink():
+        raise BrainError(f"{folder} is a link. Move the log itself there, so that it stays with the brain.")
     found = os.listdir(folder) if folder.is_dir() else []
     return [f"{FOLDER}/{name}" for name in sorted(found) if _NAME.fullmatch(name)]
 

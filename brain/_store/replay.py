@@ -1,6 +1,6 @@
 """Folding mutations into an item. Replay knows no rules, so an old log reads the same under new ones."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from brain._store.mutation import Fields, Mutation
 
@@ -10,13 +10,20 @@ DIGITS = 10  # Enough for any weight, and few enough to drop binary noise such a
 def replay(mutations: Iterable[Mutation]) -> Fields | None:
     """The item that its mutations describe, whatever their order and however often they repeat."""
     item, rev = None, ""
+    for mutation, after in steps(in_order(mutations)):
+        item, rev = after, revised(rev, mutation.id)
+    return None if item is None else item | {"rev": rev}
+
+
+def steps(mutations: Iterable[Mutation]) -> Iterator[tuple[Mutation, Fields | None]]:
+    """Each mutation, in the order given, with the item as it leaves it."""
+    item = None
     causes: set[str | None] = set()
-    for mutation in in_order(mutations):
-        rev = revised(rev, mutation.id)
+    for mutation in mutations:
         if mutation.once is None or mutation.once not in causes:
             causes.add(mutation.once)
             item = apply(item, mutation)
-    return None if item is None else item | {"rev": rev}
+        yield mutation, item
 
 
 def in_order(mutations: Iterable[Mutation]) -> list[Mutation]:

@@ -163,7 +163,8 @@ class Store:
         """Catch up from nothing. Returns the state files that changed."""
         names = [name for collection in self.collections() for name in collection.files]
         before = {name: database.stamp(self.root / name) for name in names}
-        with self.locked():
+        self.check_writable()
+        with self._holding_lock():
             with database.atomic(self._index.db):
                 self._index.clear()
             self.catch_up()
@@ -176,9 +177,10 @@ class Store:
         self.broken.clear()
         if not self._is_behind():
             return
-        from brain._store.absorbing import absorb
+        from brain._store.absorbing import absorb, refuse_a_lost_file
         from brain._store.edits import take_edits
 
+        refuse_a_lost_file(self._index, self.root, self.collections())
         with self._batch("user") as tx:
             touched = absorb(self._index, self.root, self.until)
             for collection in () if self.until else self.collections():

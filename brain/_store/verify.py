@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from brain._store import database, log, statefiles
-from brain._store.absorbing import absorb
+from brain._store.absorbing import LostLogError, absorb
 from brain._store.collection import Collection
 from brain._store.index import Index
 from brain._store.store import Store
@@ -24,18 +24,25 @@ def verify(store: Store) -> Verdict:
     verdict = Verdict()
     _check_log(store, verdict)
     if not verdict.problems:  # Catching up would rewrite the files to match a damaged log.
-        with store.locked():
-            fresh = Index(None)
-            with database.atomic(fresh.db):
-                absorb(fresh, store.root)
-            for collection in store.collections():
-                if problem := store.broken.get(collection.name):
-                    verdict.problems.append(problem)
-                else:
-                    verdict.problems += _differences(store, fresh, collection)
-            verdict.items = len(fresh.ids(""))
+        try:
+            _check_files(store, verdict)
+        except LostLogError as error:
+            verdict.problems.append(str(error))
     verdict.ok = not verdict.problems
     return verdict
+
+
+def _check_files(store: Store, verdict: Verdict) -> None:
+    with store.locked():
+        fresh = Index(None)
+        with database.atomic(fresh.db):
+            absorb(fresh, store.root)
+        for collection in store.collections():
+            if problem := store.broken.get(collection.name):
+                verdict.problems.append(problem)
+            else:
+                verdict.problems += _differences(store, fresh, collection)
+        verdict.items = len(fresh.ids(""))
 
 
 def _check_log(store: Store, verdict: Verdict) -> None:

@@ -13,8 +13,8 @@ from brain._flows.changes import Change
 from brain._flows.history import committing
 from brain._senses.errors import BrainError, InputError
 from brain._store import git
+from brain._store.edits import OverruledWarning
 from brain._store.mind import Mind
-from brain._store.store import OverruledWarning
 
 ATTEMPTS = 5
 _LOST_RACE = (
