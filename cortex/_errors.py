@@ -22,9 +22,19 @@ def explain(error: Exception, warned: list[str]) -> int:
 def _message(error: Exception) -> str:
     if isinstance(error, BrainError):
         return str(error)
+    if isinstance(error, FileNotFoundError) and _has_no_working_directory():
+        return "The working directory no longer exists. Change to one that does."
     if isinstance(error, OSError):
         cause = ": ".join(str(part) for part in (error.strerror or error, error.filename) if part)
         return f"{cause}.\nWhat the brain held is safe. Mend that, and run the command again."
     if isinstance(error, sqlite3.OperationalError):
         return f"An index in local/ could not be used: {error}.\nCheck for free space, and try again."
     return f"Unexpected {error!r}.\nThis is a bug in plainbrain. BRAIN_DEBUG=1 shows where."
+
+
+def _has_no_working_directory() -> bool:
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        return True
+    return False

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from brain import Brain
+from brain import Brain, InputError
 from brain._senses.files import local_folder
 from cortex._command import Result, command, warn
 
@@ -20,6 +20,8 @@ def main(brain: Brain, file: Path | None, show: bool) -> Result:
     """
     if show and file == Path("-"):
         raise click.UsageError("--open needs a file, and - names none.")
+    if file and file.is_file() and file.stat().st_size and file.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{file} exists and is not a page, so it is left alone. Name an .html file.")
     page = brain.report()
     if file == Path("-"):
         return Result({"html": page}, page)

@@ -100,3 +100,25 @@ def test_rebuild_restores_the_files(story, cli):
     shutil.rmtree(story.path / "local")
     assert cli.json("rebuild") == {"changed": ["weights/pathways.json"]}
     assert tracked(story) == before
+
+
+def test_forgetting_cannot_be_undone(brain, cli):
+    brain.memory.forget(*brain.memory.ingest([{"text": "Staging moved"}]).added)
+    assert "--revive" in cli("undo", status=3).stderr
+    cli("remember", "Staging moved", "--revive")
+    assert [hit.text for hit in brain.memory.recall("staging")] == ["Staging moved"]
+
+
+def test_a_reflection_that_was_undone_can_be_handed_in_again(brain):
+    brain.reflect({"root_causes": ["The cache was stale"]})
+    brain.history.undo()
+    assert "stale" not in brain.context().text
+    brain.reflect({"root_causes": ["The cache was stale"]})
+    assert "stale" in brain.context().text
+
+
+def test_a_task_that_was_taken_back_leaves_no_episode(brain):
+    brain.board.add("Paint the shed")
+    brain.history.undo()
+    brain.tick()
+    assert brain.memory.recall("shed") == []

@@ -109,3 +109,14 @@ def test_a_recorded_failure_is_briefed_once(brain):
     assert (text.count("habit:bulk-rename"), text.count("No access")) == (1, 1)
     brain.reflect({"adjustments": ["Use habit:bulk-rename on one folder at a time"]})
     assert "one folder at a time" in brain.context().text
+
+
+def test_a_report_replaces_no_other_kind_of_file(brain, cli):
+    before = tracked(brain)
+    assert ".html" in cli("report", brain.path / "config.yaml", status=2).stderr
+    assert tracked(brain) == before
+
+
+def test_a_working_directory_that_is_gone_is_named(brain):
+    line = "mkdir gone && cd gone && rmdir ../gone && brain status"
+    assert "working directory" in subprocess.run(line, shell=True, capture_output=True, text=True).stderr

@@ -12,20 +12,23 @@ from brain._senses import find
 from brain._senses.errors import BrainError
 from brain._store import database
 from brain._store.mind import Clock, Mind
-from brain._store.offer import Offer
+from brain._store.offer import Offer, Step
 
 
 def open_mind(path: str | os.PathLike[str] | None = None, clock: Clock | None = None) -> Mind:
     root = find.find_brain(os.getcwd()) if path is None else find.brain_at(os.fspath(path))
     if root is None:
-        named = path or os.environ.get("BRAIN_ROOT")
-        flag = "--global" if str(named) == find.personal_brain() else named
-        raise BrainError(
-            f"There is no brain at {named}. Create one with `brain init {flag}`."
-            if named
-            else "There is no brain here or above. Create one with `brain init`, or name one with --brain."
-        )
+        raise _missing(path or os.environ.get("BRAIN_ROOT"))
     return Mind(Path(root), clock or system_clock.now, offers)
+
+
+def _missing(named: str | os.PathLike[str] | None) -> BrainError:
+    if not named:
+        return BrainError(
+            "There is no brain here or above. Create one with `brain init`, or name one with --brain."
+        )
+    flag = "--global" if str(named) == find.personal_brain() else named
+    return BrainError(f"There is no brain at {named}. Create one with `brain init {flag}`.")
 
 
 def personal_mind(mind: Mind) -> Mind | None:
@@ -56,6 +59,11 @@ def recovering(mind: Mind) -> Iterator[None]:
         raise BrainError(
             "An index in local/ was damaged and will be rebuilt. Nothing is lost: try again."
         ) from error
+
+
+def steps_of(mind: Mind) -> list[Step]:
+    """The steps of a tick, in their order."""
+    return sorted((step for offer in mind.offers() for step in offer.steps), key=lambda step: step.stage)
 
 
 @cache

@@ -7,6 +7,7 @@ from brain._concepts.pathways import PATHWAYS
 from brain._concepts.reflections import REFLECTIONS, Parts, Reflection
 from brain._concepts.reflections.analysis import Batch, Cause, analyse
 from brain._flows.offered.reflection import READER, outcomes_after
+from brain._flows.opening import steps_of
 from brain._senses.errors import InputError
 from brain._senses.events import digest
 from brain._senses.text import count, one_line, quote
@@ -17,9 +18,8 @@ from brain._store.offer import Stage
 
 def reflect(mind: Mind, written: Parts | None = None) -> Reflection | None:
     """Learn from the batch, and write it up by rule unless the agent has. An empty batch writes nothing."""
-    steps = [step for offer in mind.offers() for step in offer.steps if step.stage <= Stage.LINK]
-    for step in sorted(steps, key=lambda step: step.stage):
-        if not step.slow:
+    for step in steps_of(mind):
+        if step.stage <= Stage.LINK and not step.slow:
             step.run(mind)
     return write_up(mind, written)
 
@@ -27,12 +27,15 @@ def reflect(mind: Mind, written: Parts | None = None) -> Reflection | None:
 def write_up(mind: Mind, written: Parts | None = None) -> Reflection | None:
     start, previous = mind.activity.position(READER), reflections.latest(mind)
     seq, outcomes = mind.store.index().last_seq(), outcomes_after(mind, previous)
-    batch, position, events, identity = Batch(), start, 0, digest(written, [each.id for each in outcomes])
+    batch, position, events = Batch(), start, 0
+    # With `seq`, the agent's words get a new id if they are handed in again after an undo.
+    identity = digest((written, seq) if written else None, [each.id for each in outcomes])
     times = [each.timestamp for each in outcomes]
     for chunk, end in mind.activity.after(start):
         _take_events(mind, batch, chunk)
         times += [event.ts for event in chunk[-1:]]
-        position, events, identity = end, events + len(chunk), digest(identity, [each.id for each in chunk])
+        position, events = end, events + len(chunk)
+        identity = digest(identity, [each.id for each in chunk])
     for outcome in outcomes:
         ok, note = "successes" in (outcome.add or {}), (outcome.set or {}).get("notes", "")
         batch.add_attempt("pathway", outcome.target, ok=ok, said=note)

@@ -1,6 +1,6 @@
 """A tick: every step that is due, then pruning, the derived files and a commit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import date
 from time import monotonic
@@ -10,6 +10,7 @@ from msgspec import Struct
 from brain._flows import changes
 from brain._flows.changes import Change
 from brain._flows.history import committing
+from brain._flows.opening import steps_of
 from brain._senses.errors import BrainError
 from brain._store import database, lock
 from brain._store.mind import Mind
@@ -70,19 +71,17 @@ def _run(mind: Mind, report: Report, seconds: float | None) -> None:
         with _noting_failure(report, "prune"):
             report.cleared = prune(mind).cleared
             last.pruned_on = today
-    finishing: dict[str, Callable[[Mind], object]] = {"settle": settle, "commit": committing.commit}
-    for name, finish in finishing.items():
-        with _noting_failure(report, name):
-            finish(mind)
+    with _noting_failure(report, "settle"):
+        settle(mind)
+    with _noting_failure(report, "commit"):
+        committing.commit(mind)
     mind.local.write("tick", LastTick(mind.now().isoformat(), report.errors, last.pruned_on))
 
 
 def _run_steps(mind: Mind, report: Report, seconds: float | None) -> bool:
     """Returns whether every step had its turn."""
     started = monotonic()
-    for step in sorted(
-        (step for offer in mind.offers() for step in offer.steps), key=lambda step: step.stage
-    ):
+    for step in steps_of(mind):
         if seconds and monotonic() - started > seconds:
             return False
         if not (step.slow and (seconds or mind.dry)):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from brain._concepts.episodes import EPISODES
 from brain._flows import changes, tick
 from brain._flows.changes import Change
 from brain._senses.errors import BrainError, InputError
@@ -18,9 +19,13 @@ def undo(mind: Mind, id: str | None) -> list[Change]:
     collections = {each.name: each for each in mind.collections()}
     with mind.transaction() as tx:
         batch = _named(mind, id) if id else _latest(mind)
-        for name, target in dict.fromkeys(
-            (m.collection, m.target) for m in mind.store.mutations(batch=batch)
-        ):
+        mutations = mind.store.mutations(batch=batch)
+        if any((m.collection, m.type) == (EPISODES.name, "forget") for m in mutations):
+            raise BrainError(
+                "Forgetting cannot be undone, for the text is gone.\n"
+                "Take it in again from its source with `brain remember --revive`."
+            )
+        for name, target in dict.fromkeys((m.collection, m.target) for m in mutations):
             if name in collections:
                 _reverse(tx, collections[name], mind.store.mutations(collection=name, target=target), batch)
         if not tx.mutations:
@@ -31,9 +36,8 @@ def undo(mind: Mind, id: str | None) -> list[Change]:
 
 def _named(mind: Mind, id: str) -> str:
     """The batch of a mutation, or of an item's latest one."""
-    if history := [
-        m for each in mind.collections() for m in mind.store.mutations(collection=each.name, target=id)
-    ]:
+    names = [each.name for each in mind.collections()]
+    if history := [m for name in names for m in mind.store.mutations(collection=name, target=id)]:
         if standing := _standing(history):
             return standing[-1].batch[0]
         raise BrainError(f"Every change to {id} is undone already.")
@@ -75,19 +79,24 @@ def _reverse(tx: Transaction, collection: Collection[Any], history: list[Mutatio
         return
     if without is None:
         without = _uncreated(collection, now, mine)
-    # A rule's bookkeeping stays, or the next tick would make the same change again.
-    fields = {
-        key for m in mine for key in m.written - (collection.kept_keys - {"state"} if m.guard else set())
-    }
-    differing = {key for key in fields | {"state"} if now.get(key) != without.get(key)}
+    reason = "; ".join(f"undid {m.type}: {m.reason}" for m in mine[:3])
+    tx.write(collection, target, "undo", reason, once=UNDO + batch, **_effect(collection, mine, now, without))
+
+
+def _effect(collection: Collection[Any], mine: list[Mutation], now: Fields, without: Fields) -> Fields:
+    """What takes the item from how it is now to how it would be without the batch."""
+    fields = {"state"}
+    for mutation in mine:
+        # A rule's bookkeeping stays, or the next tick would make the same change again.
+        fields |= mutation.written - collection.kept_keys if mutation.guard else mutation.written
+    differing = {key for key in fields if now.get(key) != without.get(key)}
     counted = differing & {key for m in mine for key in m.add or ()}
     effect = {
         "add": {key: without.get(key, 0) - now[key] for key in sorted(counted)},
         "set": {key: without[key] for key in sorted(differing - counted) if key in without},
         "unset": sorted(differing - counted - without.keys()),
     }
-    reason = "; ".join(f"undid {m.type}: {m.reason}" for m in mine[:3])
-    tx.write(collection, target, "undo", reason, once=UNDO + batch, **{k: v for k, v in effect.items() if v})
+    return {operation: values for operation, values in effect.items() if values}
 
 
 def _relies_on(later: Mutation, mine: list[Mutation]) -> bool:

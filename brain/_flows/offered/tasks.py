@@ -18,8 +18,15 @@ def record_endings(mind: Mind) -> None:
             from brain._flows.work import ending
 
             for id in ids:
-                if (task := mind.store.get(TASKS, id)) and ending.is_unrecorded(task):
+                task = mind.store.get(TASKS, id)
+                if task and ending.is_unrecorded(task) and not _was_taken_back(mind, task):
                     ending.record(mind, id)
+
+
+def _was_taken_back(mind: Mind, task: Task) -> bool:
+    """To undo its creation cancels a task, but that is no ending worth an episode."""
+    latest = mind.store.mutations(collection=TASKS.name, target=task.id)[-1]
+    return latest.type == "undo" and task.state == "cancelled" and task.ended_at is None
 
 
 def _propose_from_insights(mind: Mind) -> None:
