@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from brain._concepts.pathways import rules
 from brain._concepts.pathways.model import PATHWAYS, Pathway, PathwaySettings
-from brain._concepts.pathways.skills import script_of
-from brain._senses.text import quote
+from brain._senses.mask import mask
+from brain._senses.text import one_line, quote
 from brain._store.mind import Mind
 from brain._store.offer import Line, Section
 
@@ -22,7 +23,7 @@ def brief(mind: Mind) -> Iterator[Line]:
             yield _scar(pathway, settings, f"{pathway.weight:.2f}")
         elif pathway.weight >= settings.proven_at and pathway.kind != "instinct":
             note = _note(pathway.success_note or pathway.good_note)
-            text = f"{pathway.id} ({pathway.weight:.2f}){script_of(pathway, mind.root)}{note}"
+            text = f"{pathway.id} ({pathway.weight:.2f}){_script(pathway, mind.root)}{note}"
             yield Line(Section.PROVEN, text, "pathway", pathway.id, pathway.weight)
     since = now - timedelta(days=settings.pruned_scar_days)
     for pathway in mind.store.items(PATHWAYS, finished=True, since=since):
@@ -33,6 +34,15 @@ def brief(mind: Mind) -> Iterator[Line]:
 def _instinct(pathway: Pathway) -> str:
     note = pathway.good_note
     return f"Always follow {pathway.id}" + (f", as in {quote(note)}" if note else "")
+
+
+def _script(pathway: Pathway, root: Path) -> str:
+    """For `skill:NAME`, a clause that says where `skills/NAME` is, with any suffix."""
+    if pathway.kind != "skill":
+        return ""
+    name = pathway.id.removeprefix("skill:")
+    found = sorted(path for path in root.glob("skills/*") if name in (path.name, path.stem))
+    return f", at {one_line(mask(str(found[0])), 500)}" if found else ""
 
 
 def _is_scar(pathway: Pathway, settings: PathwaySettings, now: datetime) -> bool:
