@@ -255,3 +255,49 @@ def test_a_line_edited_by_hand_is_followed_and_a_torn_one_is_named(brain):
 
     with pytest.warns(BrainWarning, match="2026-03.jsonl, line 2"):
         assert found(brain, "meeting") == ["The meeting is in Bruges."]
+
+
+def test_a_given_label_lasts_until_others_are_given(brain, project):
+    note = project / "kiln.md"
+    note.write_text("---\ntags: clay\n---\nThe kiln cracked.")
+    [id] = brain.memory.remember(note, labels=["studio"]).added
+    assert brain.memory.remember(note).unchanged == [id]
+    note.write_text("---\ntags: glaze\n---\nThe kiln is mended.")
+    assert brain.memory.remember(note).changed == [id]
+    assert brain.memory.get(id).labels == ("glaze", "studio")
+    brain.memory.remember(note, labels=["shed"])
+    assert brain.memory.get(id).labels == ("glaze", "shed")
+    assert brain.history.verify().warnings == []
+
+
+def test_verify_names_text_that_was_edited_or_lost(brain):
+    offered = [
+        {"id": "a", "text": "Dated heron", "ts": "2026-03-01T10:00:00.25+01:00"},
+        {"id": "b", "text": "Egret"},
+    ]
+    brain.memory.ingest(offered)
+    assert brain.history.verify().warnings == []
+    month = brain.path / "memory/episodes/2026-03.jsonl"
+    month.write_text(month.read_text().splitlines()[0].replace("heron", "stork") + "\n")
+    lost, edited = brain.history.verify().warnings
+    assert "lacks the text of 1 episode (b)" in lost
+    assert "hash for 1 episode (a)" in edited
+
+
+def test_remembering_again_puts_back_text_that_the_files_lack(brain):
+    offered = [{"id": "a", "text": "The heron is back."}]
+    brain.memory.ingest(offered)
+    month = brain.path / "memory/episodes/2026-03.jsonl"
+    month.unlink()
+    month.with_name("2026-01.jsonl").symlink_to("nowhere")
+    assert found(brain, "heron") == []
+    assert brain.memory.ingest(offered).added == ["a"]
+    assert brain.memory.get("a").text == "The heron is back."
+
+
+@pytest.mark.parametrize("junk", ["<a ", "<!-- ", '<a b=">', "<style ", "&#1111111111"])
+def test_mail_with_markup_that_never_closes_is_read(brain, project, junk):
+    head = "From a@example.com Tue Feb 10 08:00:00 2026\nContent-Type: text/html\n\n"
+    (project / "in.mbox").write_text(f"{head}<p>Heron</p><p>&#{'1' * 5000}{junk * 50_000}")
+    [id] = brain.memory.remember(project / "in.mbox").added
+    assert brain.memory.get(id).text.startswith("Heron")

@@ -40,7 +40,12 @@ class History(Namespace):
 
     def verify(self) -> Verdict:
         """Check the log's hashes, and that it replays to the files."""
-        return verify(self._mind.store)
+        from brain._concepts.episodes import checking
+
+        verdict = verify(self._mind.store)
+        if verdict.ok:
+            verdict.warnings += checking.differences(self._mind)
+        return verdict
 
     def rebuild(self) -> list[str]:
         """Rewrite the files from the whole log, keeping hand edits. Returns those that changed."""

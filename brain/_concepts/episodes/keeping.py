@@ -5,8 +5,9 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from brain._concepts.episodes import months
+from brain._concepts.episodes import months, read
 from brain._concepts.episodes.model import EPISODES, FIELD_LIMIT, TEXT_LIMIT, Draft, Entry, Episode
 from brain._senses.errors import InputError
 from brain._senses.events import digest
@@ -30,20 +31,32 @@ def prepare(draft: Draft, now: datetime) -> Episode:
     if not (text := mask(visible(draft.text)).strip()):
         raise InputError("an episode needs some text")
     ts = draft.ts and draft.ts.astimezone(UTC)
-    session, speaker, agent = field(draft.session), field(draft.speaker), field(draft.agent)
-    labels = tuple(dict.fromkeys(filter(None, map(field, draft.labels))))
-    return Episode(
+    session, speaker = field(draft.session), field(draft.speaker)
+    episode = Episode(
         id=field(draft.id) or digest(text, ts, session, speaker),
         ts=ts or draft.saved_at or now,
         session=session,
         speaker=speaker,
-        agent=agent,
+        agent=field(draft.agent),
         source=field(draft.source),
-        labels=labels,
+        labels=_labels(draft.labels + draft.given_labels),
+        given_labels=_labels(draft.given_labels),
         text=text,
         recorded_at=now,
-        hash=digest(text, ts, session, speaker, agent, sorted(labels)),
+        hash="",
     )
+    return replace(episode, hash=episode.digest(dated=ts is not None))
+
+
+def keep_again(
+    mind: Mind, offered: Sequence[Episode], refused: Collection[str], *, revive: bool
+) -> list[Kept]:
+    """Like `keep_all`, for a source that may have been read before. Text that the files lack is put back."""
+    known = [entry for episode in offered if (entry := mind.store.get(EPISODES, episode.id))]
+    stored = read(mind, [entry.id for entry in known]) if known else {}
+    missing = {entry.id for entry in known if entry.id not in stored and (revive or entry.state == "kept")}
+    episodes = [_with_given_labels(episode, stored.get(episode.id)) for episode in offered]
+    return keep_all(mind, episodes, refused=() if revive else refused, revive=missing)
 
 
 def keep_all(
@@ -75,6 +88,14 @@ def mark_forgotten(mind: Mind, id: str, versions: Iterable[Episode]) -> None:
         tx.change(EPISODES, id, "forget", "its text was removed", set=changes)
 
 
+def _with_given_labels(episode: Episode, before: Episode | None) -> Episode:
+    if before is None or not before.given_labels or episode.given_labels:
+        return episode
+    labels = _labels(episode.labels + before.given_labels)
+    labelled = replace(episode, labels=labels, given_labels=before.given_labels)
+    return replace(labelled, hash=labelled.digest(dated=episode.hash == episode.digest(dated=True)))
+
+
 def _outcome(mind: Mind, episode: Episode, entry: Entry | None, refused: Collection[str]) -> Outcome:
     if entry and entry.state == "kept":
         return "unchanged" if entry.hash == episode.hash or _is_stale(mind, episode) else "changed"
@@ -98,6 +119,10 @@ def _log(tx: Transaction, episode: Episode, entry: Entry | None, outcome: Outcom
     else:
         changes = {"hash": episode.hash, "state": "kept"}
         tx.change(EPISODES, episode.id, "revive", "taken in again", set=changes, unset=["texts"])
+
+
+def _labels(labels: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(field, labels))))
 
 
 def field(value: str) -> str:

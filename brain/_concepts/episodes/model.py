@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Struct
 
+from brain._senses.events import digest
 from brain._store.collection import Collection, Time
 from brain._store.settings import Settings, about
 
@@ -34,6 +35,7 @@ class Draft(Struct, frozen=True, kw_only=True):
     agent: str = ""
     source: str = ""
     labels: tuple[str, ...] = ()
+    given_labels: tuple[str, ...] = ()  # From the user, and not from the source.
     saved_at: datetime | None = None  # Stands in for `ts`, but saving a file again does not change it.
 
 
@@ -47,9 +49,15 @@ class Episode(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="cam
     agent: str = ""
     source: str = ""
     labels: tuple[str, ...] = ()
+    given_labels: tuple[str, ...] = ()  # Those of its labels that the user gave. A new version keeps them.
     text: str
     recorded_at: Time
     hash: str
+
+    def digest(self, *, dated: bool) -> str:
+        """What `hash` should be. The time counts only if the source gave it, or each reading would differ."""
+        ts = self.ts if dated else None
+        return digest(self.text, ts, self.session, self.speaker, self.agent, sorted(self.labels))
 
     @property
     def is_note(self) -> bool:

@@ -20,7 +20,8 @@ class _Named(msgspec.Struct):
 
 def stamps(root: Path) -> dict[str, str]:
     names = os.listdir(root / FOLDER) if (root / FOLDER).is_dir() else []
-    return {name: database.stamp(root / FOLDER / name) for name in sorted(names) if name.endswith(".jsonl")}
+    paths = (root / FOLDER / name for name in sorted(names) if name.endswith(".jsonl"))
+    return {path.name: database.stamp(path) for path in paths if path.is_file()}
 
 
 def lines(root: Path, name: str) -> Iterator[tuple[int, bytes]]:

@@ -10,7 +10,6 @@ from typing import cast
 from msgspec import Struct
 from msgspec.structs import replace
 
-from brain._concepts import episodes
 from brain._concepts.episodes import Draft, Episode, index, keeping
 from brain._likeness.embeddings import embedder, fall_back
 from brain._senses.errors import BrainError, InputError, warn
@@ -32,9 +31,7 @@ class Remembered(Struct):
 def remember(mind: Mind, offered: Iterable[Episode], *, revive: bool = False) -> Remembered:
     result, stream, refused = Remembered(), iter(offered), keeping.forgotten_texts(mind)
     while batch := list(islice(stream, _BATCH)):
-        ids = [episode.id for episode in batch]
-        lost = set(ids) - episodes.read(mind, ids).keys() if revive else ()
-        for kept in keeping.keep_all(mind, batch, refused=refused, revive=lost):
+        for kept in keeping.keep_again(mind, batch, refused, revive=revive):
             getattr(result, kept.outcome).append(kept.id)
     if not mind.dry:
         _index(mind, result.changed)
@@ -127,7 +124,7 @@ def _filled(draft: Draft, shared: Draft) -> Draft:
         session=draft.session or shared.session,
         speaker=draft.speaker or shared.speaker,
         source=draft.source or shared.source,
-        labels=draft.labels + shared.labels,
+        given_labels=shared.labels,
     )
 
 

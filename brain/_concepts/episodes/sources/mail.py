@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import parseaddr, parsedate_to_datetime
-from html.parser import HTMLParser
+from html import unescape
 
 from brain._concepts.episodes.model import Draft
 from brain._senses.events import digest
@@ -14,6 +14,17 @@ from brain._senses.events import digest
 _ESCAPED_FROM = re.compile(rb"^>(?=>*From )")
 # The line that opens a message has a time of day; a paragraph that begins with "From" has none.
 _OPENING = re.compile(rb"From .{0,400}\d:\d\d")
+# The standard `html.parser` takes quadratic time on tags that never close.
+_MARKUP = re.compile(
+    r"""
+      <!--.*?(?:-->|\Z)
+    | <(?P<hidden>script|style|title)\b.*?(?:</(?P=hidden)>|\Z)
+    | <(?P<breaking>br|div|p|li|td|h[1-3])\b[^<>]*+>
+    | <[/!?a-z][^<>]*+>
+    | &\#\d{9,}+  # No character has such a number, and `unescape` fails on a huge one.
+    """,
+    re.DOTALL | re.IGNORECASE | re.VERBOSE,
+)
 
 
 def read(lines: Iterable[bytes]) -> Iterator[Draft]:
@@ -73,31 +84,11 @@ def _body(message: EmailMessage) -> str:
         text = content.decode(part.get_content_charset("utf-8"), errors="replace")
     except LookupError:
         text = content.decode(errors="replace")  # Such as "unknown-8bit".
-    return _VisibleText.of(text) if part.get_content_subtype() == "html" else text
+    return _shown(text) if part.get_content_subtype() == "html" else text
 
 
-class _VisibleText(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self._pieces: list[str] = []
-        self._hidden = False
-
-    @classmethod
-    def of(cls, html: str) -> str:
-        parser = cls()
-        parser.feed(html)
-        parser.close()
-        lines = (" ".join(line.split()) for line in "".join(parser._pieces).splitlines())
-        return "\n".join(filter(None, lines))
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self._hidden = tag in ("script", "style", "title")
-        if tag in ("br", "div", "p", "li", "td", "h1", "h2", "h3"):
-            self._pieces.append("\n")
-
-    def handle_endtag(self, tag: str) -> None:
-        self._hidden = False
-
-    def handle_data(self, data: str) -> None:
-        if not self._hidden:
-            self._pieces.append(data)
+def _shown(html: str) -> str:
+    """The text that a reader sees."""
+    text = unescape(_MARKUP.sub(lambda found: "\n" if found["breaking"] else "", html))
+    lines = (" ".join(line.split()) for line in text.splitlines())
+    return "\n".join(filter(None, lines))
