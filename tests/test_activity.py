@@ -135,3 +135,13 @@ def test_secrets_are_masked(text):
 )
 def test_ordinary_text_is_left_alone(text):
     assert mask(text) == text
+
+
+def test_a_secret_in_an_id_or_a_fields_name_does_not_reach_disk(brain):
+    one, other = (f"ghp_{letter * 36}" for letter in "ab")
+    note = {"kind": "note", "text": "Hello", "session": one, "ref": other, one: 1}
+    brain.observe([note | {"id": one}, note | {"id": other}])
+    [day] = (brain.path / "local" / "activity").iterdir()
+    assert "ghp_" not in day.read_text()
+    first, second = map(json.loads, day.read_text().splitlines())
+    assert first["id"] != second["id"] == first["ref"]

@@ -111,3 +111,8 @@ def test_a_hypothesis_that_nothing_touches_is_archived(brain, clock):
     assert [each.target for each in brain.prune().changes] == ["lifestyle.wakes"]
     assert {each.id for each in brain.habits.list()} == {"technical.editor", "lifestyle.runs"}
     assert brain.habits.set("lifestyle.wakes", "07:00", learned_by="inference").state == "active"
+
+
+def test_a_secret_is_refused_as_a_name(brain):
+    with pytest.raises(BrainError, match="looks like a secret"):
+        brain.habits.set(f"technical.ghp_{'a1' * 18}", "vim")

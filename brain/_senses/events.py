@@ -7,7 +7,7 @@ import os
 
 from brain._senses import clock, files
 from brain._senses.errors import InputError
-from brain._senses.mask import mask, mask_all
+from brain._senses.mask import has_secret, mask, mask_all
 from brain._senses.text import clip, visible
 
 TYPE_CHECKING = False
@@ -26,9 +26,10 @@ LIMITS = {
     **dict.fromkeys(("id", "session", "speaker", "tool", "source", "agent", "ref", "os", "shell"), 200),
 }
 OTHER_FIELDS_LIMIT = 4_000
-_MASKED = [name for name in LIMITS if name not in ("id", "session", "ref")]  # Masked ids would collide.
+_IDS = ("id", "session", "ref")
+_MASKED = [name for name in LIMITS if name not in _IDS]
 _BETWEEN = "\n\0"  # No field holds it, and no secret spans it.
-_NUMBERS = ("exit_code", "duration_ms")
+_FIELDS = {*LIMITS, "kind", "ts", "ok", "exit_code", "duration_ms"}
 _OUTCOMES = {
     **dict.fromkeys(("true", "yes", "1", "success"), True),
     **dict.fromkeys(("false", "no", "0", "failure"), False),
@@ -84,9 +85,12 @@ def clean(raw: object, now: datetime) -> dict[str, Any]:
     for name, value in raw.items():
         if isinstance(value, str) and len(value) <= LIMITS.get(name, -1) and value.isprintable():
             event[name] = value  # The usual case, which needs no more checks.
-        elif value is not None:
+        elif value is not None and name in _FIELDS:
             event[name] = _field(name, value)
+        elif value is not None:
+            event |= _unknown_field(str(name), value)
     _mask_and_clip(event)
+    _hash_secret_ids(event)
     event["ts"] = event["ts"] or clock.iso(now)
     return _completed(event)
 
@@ -101,6 +105,13 @@ def _mask_and_clip(event: dict[str, Any]) -> None:
     for name in names:
         if len(event[name]) > LIMITS[name]:
             event[name] = clip(event[name], LIMITS[name])
+
+
+def _hash_secret_ids(event: dict[str, Any]) -> None:
+    """Masked ids would collide."""
+    ids = [event.get(name, "") for name in _IDS]
+    if has_secret(_BETWEEN.join(ids)):
+        event |= {name: digest(id) for name, id in zip(_IDS, ids, strict=True) if has_secret(id)}
 
 
 def _completed(event: dict[str, Any]) -> dict[str, Any]:
@@ -127,17 +138,12 @@ def _field(name: str, value: Any) -> Any:
         return clock.iso(clock.parse(str(value), "`ts`"))
     if name == "ok":
         return value if isinstance(value, bool) else outcome(value)
-    if name in _NUMBERS:
-        return _whole_number(name, value)
-    return _unknown_field(name, value)
+    return _whole_number(name, value)
 
 
 def _unknown_field(name: str, value: Any) -> Any:
     encoded = json.dumps(value, default=str)
-    if len(encoded) > OTHER_FIELDS_LIMIT:
-        return "[…]"
-    (masked,) = mask_all({name: json.loads(encoded)}).values()  # The name can mark it as a secret.
-    return masked
+    return mask_all({name: json.loads(encoded) if len(encoded) <= OTHER_FIELDS_LIMIT else "[…]"})
 
 
 def _whole_number(name: str, value: Any) -> int:

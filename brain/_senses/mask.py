@@ -80,6 +80,10 @@ def mask(text: str) -> str:
     return _without_home(data.decode(errors="replace"))
 
 
+def has_secret(text: str) -> bool:
+    return bool(_secrets(text.encode(errors="replace").lower()))
+
+
 def _without_home(text: str) -> str:
     if "/" not in text and "\\" not in text:
         return text

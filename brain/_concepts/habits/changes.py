@@ -6,6 +6,7 @@ from typing import Any, get_args
 from brain._concepts.habits.layout import CATEGORIES
 from brain._concepts.habits.model import HABITS, Habit, HabitSettings, Learned
 from brain._senses.errors import InputError, warn
+from brain._senses.mask import mask
 from brain._senses.text import one_line
 from brain._store.collection import plain
 from brain._store.layout import inline
@@ -101,6 +102,8 @@ def _check(value: Any, learned_by: str, confidence: float | None) -> None:
 
 def _check_id(mind: Mind, id: str) -> None:
     category, _, name = id.partition(".")
+    if mask(id) != id:
+        raise InputError("That name looks like a secret, and a habit's name is stored as it is.")
     categories = sorted({*CATEGORIES, *(each.id.partition(".")[0] for each in mind.store.items(HABITS))})
     if category not in categories or not re.fullmatch(r"\w[\w.-]{0,79}", name):
         raise InputError(
