@@ -200,7 +200,12 @@ def test_goals_reach_the_briefing(brain, text):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("- title: a: b\n", "line 1"), ("- a\n- titel: b\n", "goal 2.*titel"), ("Ship it", "a list")],
+    [
+        ("- title: a: b\n", "line 1"),
+        ("- a\n- titel: b\n", "goal 2.*titel"),
+        ("Ship it", "a list"),
+        ("- title: a\n  title: b\n", "line 2: `title` is set twice"),
+    ],
 )
 def test_broken_goals_are_named_and_spare_the_briefing(brain, text, cause):
     write(brain, "operations/goals.yaml", text)

@@ -55,22 +55,16 @@ def _parsed(mind: Mind, text: str) -> _Parsed:
     if parsed.hash != hash:
         try:
             parsed = _Parsed(hash, _parse(text))
-        except (ValueError, RecursionError) as error:
+        except ValueError as error:
             parsed = _Parsed(hash, problem=one_line(mask(str(error))))
         mind.local.write("goals", parsed)
     return parsed
 
 
 def _parse(text: str) -> list[Goal]:
-    import yaml
+    from brain._store import yaml_text
 
-    try:
-        found = yaml.load(text, yaml.BaseLoader)  # Every value stays text, `2.10` and `no` too.
-    except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise ValueError(f"{line}{error.problem}") from None
-    except yaml.YAMLError as error:
-        raise ValueError(error) from None
+    found = yaml_text.parse(text, typed=False)
     if isinstance(found, dict) and "goals" in found:
         found = found["goals"]
     entries = found or []

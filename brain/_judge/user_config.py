@@ -38,12 +38,12 @@ def _refuse_near_miss(name: str, others: list[str]) -> None:
 def _sections() -> dict[str, object]:
     if not path().exists():
         return {}
-    import yaml
+    from brain._store import yaml_text
 
     try:
-        sections = yaml.safe_load(path().read_text(encoding="utf-8-sig")) or {}
-    except (OSError, UnicodeError, yaml.YAMLError) as error:
-        raise BrainError(f"{path()} cannot be read: {' '.join(str(error).split())}") from None
+        sections = yaml_text.parse(path().read_text(encoding="utf-8-sig")) or {}
+    except (OSError, ValueError) as error:
+        raise BrainError(f"{path()} cannot be read: {error}") from None
     if not isinstance(sections, dict):
         raise BrainError(f"{path()} must hold sections such as `judge:`.")
     return sections
