@@ -108,6 +108,24 @@ def test_two_machines_tune_one_reflex(brain, clone):
     assert (thresholds(brain)["URGENT"], thresholds(brain)["GAP_MINUTES"]) in [(0.75, 40), (0.65, 20)]
 
 
+@pytest.mark.parametrize("style", ["merge", "diff3"])
+def test_without_the_driver_a_tick_repairs_a_reflex(brain, clone, style):
+    there = clone()
+    for each, hour in ((brain, 21), (there, 20)):
+        each.reflexes.set("timing", "QUIET_FROM", hour)
+        commit(each)
+    brain.history.sync()
+    git(there.path, "-c", f"merge.conflictStyle={style}", "pull", "--no-rebase", check=False)
+    script = there.path / "reflexes/timing.py"
+    assert "<<<<<<<" in script.read_text()
+    there.tick()
+    assert script.read_text().count("QUIET_FROM = ") == 1
+    commit(there)
+    sync(there, brain)
+    assert script.read_text() == (brain.path / "reflexes/timing.py").read_text()
+    assert "edit" not in [each.type for each in there.history.log("timing")]
+
+
 def test_two_edits_to_a_reflexs_code_are_left_to_a_person(brain, clone):
     there = clone()
     for number, each in enumerate((brain, there)):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from msgspec import Struct
 
 BEGIN, END = "# BEGIN THRESHOLDS", "# END THRESHOLDS"
+_MARKERS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 _NUMBER = r"[-+]?(?:\d{1,15}(?:\.\d{0,15})?|\.\d{1,15})"
 _LINE = (
     rf"\s*+(?P<name>\w++) *+= *+(?P<value>{_NUMBER})\s*+"
@@ -52,19 +53,44 @@ def patched(script: str, values: Mapping[str, float]) -> str:
     return "\n".join(lines)
 
 
+def without_conflict(script: str) -> str:
+    """Settle what a merge without our driver left in the block. Of two values for a name, ours stays."""
+    lines = script.split("\n")
+    inside = _inside(lines)
+    if not any(lines[index].startswith(_MARKERS) for index in inside):
+        return script
+    kept, names, in_base = [], set(), False
+    for line in lines[inside.start : inside.stop]:
+        name = line.partition("=")[0].strip()
+        if line.startswith(_MARKERS):
+            in_base = line.startswith("|||||||")
+        elif not in_base and (name not in names or not re.match(_LINE, line)):
+            kept.append(line)
+            names.add(name)
+    return "\n".join([*lines[: inside.start], *kept, *lines[inside.stop :]])
+
+
 def written(value: float) -> str:
     return f"{value:.10f}".rstrip("0").removesuffix(".")
 
 
-def _entries(lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
+def _inside(lines: list[str]) -> range:
+    """The indexes of the lines in the block."""
     bare = [line.strip().removeprefix("\ufeff") for line in lines]
     if BEGIN not in bare:
-        return
+        return range(0)
     start = bare.index(BEGIN) + 1
     if END not in bare[start:]:
         raise ValueError(f"line {start}: the block has no `{END}`")
-    for index in range(start, bare.index(END, start)):
-        if found := re.match(_LINE, lines[index]):
+    return range(start, bare.index(END, start))
+
+
+def _entries(lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
+    for index in _inside(lines):
+        line = lines[index]
+        if found := re.match(_LINE, line):
             yield index, found
-        elif bare[index] and not bare[index].startswith("#"):
+        elif line.startswith(_MARKERS):
+            raise ValueError(f"line {index + 1}: the block has git's conflict markers")
+        elif line.strip() and not line.lstrip().startswith("#"):
             raise ValueError(f"line {index + 1}: expected `NAME = 0.5  # [0, 1] step +0.1: What it is`")

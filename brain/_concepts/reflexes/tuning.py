@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from brain._concepts.reflexes import TUNINGS, Tuning, block, scripts
@@ -55,12 +56,25 @@ def settle(mind: Mind) -> None:
     """Patch the blocks that an undo or a merge has left behind, and log those that a person has edited."""
     paths = scripts.paths(mind)
     for tuning in mind.store.items(TUNINGS):
+        if tuning.id not in paths:
+            continue
+        path = paths[tuning.id]
         try:
-            if tuning.id in paths and not _is_in_step(mind, tuning, paths[tuning.id]):
+            _settle_conflict(mind, path)
+            if not _is_in_step(mind, tuning, path):
                 with mind.store.locked():
-                    _reconciled(mind, paths[tuning.id])
+                    _reconciled(mind, path)
         except BrainError as error:
             warn(str(error))
+
+
+def _settle_conflict(mind: Mind, path: Path) -> None:
+    """Our side is as the script was last seen, so the log then decides the values."""
+    with suppress(ValueError):  # Reading the script reports that.
+        script = path.read_bytes().decode()
+        settled = block.without_conflict(script)
+        if settled != script and not mind.dry:
+            files.replace(path, settled.encode())
 
 
 def _is_in_step(mind: Mind, tuning: Tuning, path: Path) -> bool:
