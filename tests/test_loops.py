@@ -268,6 +268,19 @@ def test_a_loop_can_be_written_and_reopened_by_hand(brain, happen):
     assert (loop.state, loop.resolved_by, loop.ruled_out) == ("open", None, (wrong,))
 
 
+def test_a_question_edited_by_hand_watches_for_its_new_subject(brain):
+    derived = brain.loops.open("Why is the export slow?").id
+    given = brain.loops.open("Who owns the queue?", words=["rabbitmq"]).id
+    for id, question in ((derived, "Why is the login broken?"), (given, "Who runs the broker?")):
+        edit(brain, lambda items, id=id, question=question: items[id].update(question=question))
+        brain.loops.scan()
+    assert (brain.loops.get(derived).anchor, brain.loops.get(derived).words) == (
+        "login broken",
+        ("login", "broken"),
+    )
+    assert brain.loops.get(given).words == ("rabbitmq",)
+
+
 def test_a_finished_task_closes_only_what_it_answers(brain):
     id = brain.loops.open(QUESTION).id
     brain.loops.open("Who reviews staging deploy scripts and their secrets?")

@@ -1,6 +1,6 @@
 """Opening a loop, and merging those that ask the same question."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from itertools import combinations, count
 
@@ -53,6 +53,19 @@ def merge_alike(mind: Mind, new: set[str]) -> None:
     for older, newer in pairs:
         if (older.id in new or newer.id in new) and questions.are_same(older, newer, least):
             _merge(mind, older.id, newer.id)
+
+
+def derive_again(mind: Mind, loop: Loop, earlier: Collection[str]) -> None:
+    """An anchor and search words that followed from an earlier question now follow from this one."""
+    fields: dict[str, object] = {}
+    if loop.anchor in map(questions.anchor, earlier) and loop.anchor not in loop.question:
+        fields["anchor"] = questions.anchor(loop.question)
+    if loop.words in map(questions.search_words, earlier) and questions.given_words(loop):
+        fields["words"] = questions.search_words(loop.question)
+    if fields:
+        with mind.transaction() as tx:
+            reason = f"now watching for {quote(loop.question)}"
+            tx.change(LOOPS, loop.id, "reword", reason, set=fields, guard=["question", *fields])
 
 
 def _checked(text: str, what: str) -> str:

@@ -7,6 +7,7 @@ from brain._concepts.loops import changes
 from brain._concepts.loops.model import LOOPS, Loop, LoopSettings
 from brain._likeness.embeddings import SemanticSettings
 from brain._senses.text import count
+from brain._store import arrivals
 from brain._store.mind import Mind
 
 _READER = "loops"
@@ -17,6 +18,7 @@ def scan(mind: Mind) -> None:
     for loop in mind.store.items(LOOPS):
         if loop.ended_at:  # Its state was put back by hand.
             changes.reopen(mind, loop.id)
+    _follow_rewordings(mind)
     _merge_arrivals(mind)
     if mind.activity.has_unread(_READER):
         _read(mind)
@@ -41,6 +43,22 @@ def close_by_task(mind: Mind, task: str, title: str, result: str = "") -> list[L
     from brain._concepts.loops import reading
 
     return reading.read_task(mind, task, f"{title}\n{result}")
+
+
+def _follow_rewordings(mind: Mind) -> None:
+    """For questions that were edited by hand."""
+    with arrivals.unread(mind, LOOPS, "loops-followed") as changed:
+        for loop in mind.store.items(LOOPS):
+            if loop.id in changed and (earlier := _earlier_questions(mind, loop)):
+                from brain._concepts.loops.opening import derive_again
+
+                derive_again(mind, loop, earlier)
+
+
+def _earlier_questions(mind: Mind, loop: Loop) -> set[str]:
+    history = mind.store.mutations(collection=LOOPS.name, target=loop.id)
+    effects = (each.create or each.set or {} for each in history)
+    return {effect["question"] for effect in effects if "question" in effect} - {loop.question}
 
 
 def _merge_arrivals(mind: Mind) -> None:
