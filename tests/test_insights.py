@@ -80,6 +80,15 @@ def test_an_error_that_keeps_coming_back_is_a_pattern(found):
     assert "held by another process" in insight.text
 
 
+def test_an_error_that_a_lesson_covers_is_left_to_the_lesson(brain, found):
+    missing = {"output": "bash: frobnicate: command not found", "exit_code": 127}
+    (insight,) = found(*(call(500 * n, "frobnicate", False, **missing) for n in range(3)))
+    assert "command not found" in insight.text
+    brain.tick()
+    assert "frobnicate" in brain.lessons.list()[0].text
+    assert brain.insights.search() == []
+
+
 def test_an_error_that_passing_tests_log_is_not_one(found):
     logged = "error: database is unreachable\n"
     failing = [call(500 * n, "pytest tests", False, output=logged + "8 pass, 1 fail") for n in range(3)]

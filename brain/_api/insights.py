@@ -7,13 +7,12 @@ import builtins
 from brain._api.namespace import Namespace
 from brain._concepts import insights
 from brain._concepts.insights import INSIGHTS, Insight
+from brain._flows.offered.insights import search
 
 
 class Insights(Namespace):
     def search(self) -> builtins.list[Insight]:
         """Search the activity now, without waiting for a tick. Returns what `list` then would."""
-        from brain._concepts.insights.searching import search
-
         search(self._mind)
         return self.list()
 

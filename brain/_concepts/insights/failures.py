@@ -22,7 +22,7 @@ def recurring_errors(history: History) -> Iterator[Finding]:
         occasions = history.occasions(found)
         # Anyone who looks around guesses a path wrongly now and then.
         least = _LEAST_OCCASIONS if action else _LEAST_OCCASIONS + 1
-        if occasions >= least and key not in history.provoked:
+        if occasions >= least and key not in history.provoked and not _is_explained(history, found):
             error = quote(found[-1].errors[key], 100)
             origin = _origin(action, times, len(found))
             yield Finding(
@@ -35,6 +35,11 @@ def recurring_errors(history: History) -> Iterator[Finding]:
                 importance=1.5 * occasions + len(found) / 4,
                 confident=occasions >= 2 * _LEAST_OCCASIONS,
             )
+
+
+def _is_explained(history: History, found: Sequence[Observation]) -> bool:
+    latest = found[-_LEAST_RECORD:]  # A lesson names only its latest failures.
+    return 2 * sum(each.id in history.explained for each in latest) > len(latest)
 
 
 def _origin(action: str, times: int, total: int) -> str:

@@ -1,7 +1,7 @@
 """The observations of a search, linked into chains, and the shape of what is found in them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from typing import TypeVar
 
 from msgspec import Struct
@@ -33,8 +33,11 @@ class Finding(Struct, frozen=True, kw_only=True):
 
 
 class History:
-    def __init__(self, observations: Iterable[Observation], settings: InsightSettings) -> None:
+    def __init__(
+        self, observations: Iterable[Observation], settings: InsightSettings, explained: Set[str]
+    ) -> None:
         self.settings = settings
+        self.explained = explained
         ordered = sorted(observations, key=lambda each: (each.at, each.id))
         # A call without an action (`ls`, `cp`) is observed only when it fails, so it has errors but no rate.
         self.erring = [each for each in ordered if each.errors and not each.ok]

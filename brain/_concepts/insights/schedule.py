@@ -1,4 +1,4 @@
-"""When a tick searches for insights. The search itself is imported only then."""
+"""When a tick searches for insights."""
 
 from datetime import datetime, timedelta
 
@@ -15,14 +15,11 @@ class LastSearch(Struct):
     oldest: str = ""  # The first event that the search still holds an observation of.
 
 
-def search_if_due(mind: Mind) -> None:
+def is_due(mind: Mind) -> bool:
     if not mind.activity.has_unread(READER):
-        return
+        return False
     last, rest = mind.local.read("insights", LastSearch).at, mind.settings(InsightSettings).every_minutes
-    if last is None or not last <= mind.now() < last + timedelta(minutes=rest):
-        from brain._concepts.insights.searching import search
-
-        search(mind, exact=False)
+    return last is None or not last <= mind.now() < last + timedelta(minutes=rest)
 
 
 def prune(mind: Mind) -> None:

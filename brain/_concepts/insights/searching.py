@@ -1,6 +1,6 @@
 """A search: bring the observations up to date, find what they show, and record it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
@@ -27,13 +27,16 @@ class _Window(Struct):
     observations: list[Observation] = []
 
 
-def search(mind: Mind, *, exact: bool = True) -> None:
-    """Unless `exact`, counts may lag, so that a known trouble does not change the files at every tick."""
+def search(mind: Mind, explained: Set[str], *, exact: bool) -> None:
+    """`explained` holds the ids of failures whose cause is known, and whose error is therefore no news.
+
+    Unless `exact`, counts may lag, so that a known trouble does not change the files at every tick.
+    """
     settings, end = mind.settings(InsightSettings), mind.activity.end()
     window = _caught_up(mind, settings, end)
     known = {each.id: each for each in mind.store.everything(INSIGHTS)}
     settled = {id for id, insight in known.items() if insight.state == "settled"}
-    found = findings.find(History(window.observations, settings), settled, known)
+    found = findings.find(History(window.observations, settings, explained), settled, known)
     new = [
         _insight(mind, each)
         for each in islice(found.values(), settings.most)
