@@ -11,6 +11,7 @@ from brain._senses import clock
 from brain._senses.errors import InputError
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
 class When(click.ParamType[datetime]):
@@ -26,14 +27,15 @@ class When(click.ParamType[datetime]):
         try:
             if span := re.fullmatch(r"(\d{1,4}) ?([mhdw])", text):
                 return clock.now() - timedelta(**{_UNITS[span[2]]: int(span[1])})
-            if text in ("today", "yesterday"):
-                text = f"{clock.now() - timedelta(days=text == 'yesterday'):%Y-%m-%d}"
+            if text in _DAYS_AGO:
+                text = f"{clock.now() - timedelta(days=_DAYS_AGO[text]):%Y-%m-%d}"
             when = clock.parse(text.upper(), "It")
         except InputError:
             self.fail(f"{value!r} is not like 2026-03-02, 2026-03-02T09:00Z, yesterday or 7d.", param, ctx)
         if not 1900 <= when.year < 9000:
             self.fail(f"{value!r} is too far from now.", param, ctx)
-        return when + timedelta(days=1, seconds=-1) if self._end_of_day and len(text) <= 10 else when
+        is_date = len(text) <= len("2026-03-02")
+        return when + timedelta(days=1, seconds=-1) if self._end_of_day and is_date else when
 
 
 def finished_option(states: str) -> Callable[[FC], FC]:

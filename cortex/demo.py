@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from datetime import timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 
@@ -27,8 +28,6 @@ def main(keep: Path | None) -> Result:
 
     It runs the real pipeline in a temporary folder, and touches nothing else.
     """
-    from tempfile import TemporaryDirectory
-
     if keep and (keep / ".brain").exists():
         raise InputError(f"{keep} already holds a brain. Name a new folder.")
     with nullcontext(keep) if keep else TemporaryDirectory() as folder:
@@ -84,9 +83,8 @@ def _diary(learned: list[list[Change]]) -> Iterator[str]:
             for change in changes
             if change.type in SHOWN.get(change.kind, ())
         ]
-        if number <= history.UNBRIEFED or any(
-            change.kind == "loop" and change.type == "close" for change in changes
-        ):
+        closed_a_loop = any((change.kind, change.type) == ("loop", "close") for change in changes)
+        if number <= history.UNBRIEFED or closed_a_loop:
             yield f"\nDay {number}"
             yield from (f"  {line}" for line in columns((bold(f"{verb:<10}"), what) for verb, what in rows))
 

@@ -82,7 +82,7 @@ def _go_through(brain: Brain, entries: list[Entry]) -> str:
     skipped: set[str] = set()
     # Listed afresh each time, since one decision can dissolve another.
     while left := [entry for entry in entries if entry.id not in skipped]:
-        rest = f"{len(left) - 1} more after this" if left[1:] else "This is the last one"
+        rest = f"{len(left) - 1} more after this" if len(left) > 1 else "This is the last one"
         click.echo(f"{_card(left[0])}\n{dim(rest)}")
         key = _key(left[0])
         if key == "q":

@@ -1,5 +1,6 @@
 """`brain init`."""
 
+import os
 from pathlib import Path
 
 import click
@@ -23,15 +24,14 @@ See what it holds:  brain status"""
 @command("init", example="brain init", opens=False)
 @click.argument("path", required=False, type=click.Path(file_okay=False, path_type=Path))
 @click.option("--in-project", is_flag=True, help="Track it in the project's git repository, not in its own.")
-@click.option("--root", envvar="BRAIN_ROOT", hidden=True)
-def main(path: Path | None, in_project: bool, root: str | None) -> Result:
+def main(path: Path | None, in_project: bool) -> Result:
     """Create a brain, or adopt the one that is here.
 
     PATH is a project, which gets a .brain folder, or a new folder that becomes the brain. Safe to repeat.
     """
     if path and path.is_dir() and path.name != find.FOLDER and not find.is_brain(str(path)):
         path /= find.FOLDER
-    place = Path(path or named_brain() or root or find.FOLDER).absolute()
+    place = Path(path or named_brain() or os.environ.get("BRAIN_ROOT") or find.FOLDER).absolute()
     existed = find.brain_at(str(place)) or (place.name == find.FOLDER and find.brain_in(str(place.parent)))
     is_foreign = existed and not Path(existed, ".gitattributes").exists()
     brain = Brain.init(place, in_project=in_project)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import click
+from click.decorators import FC
 
 from brain import Brain
 from brain._api.lessons import Failure, Lesson
@@ -22,23 +23,24 @@ def main() -> None:
     """See and correct what has been learned from mistakes."""
 
 
-def _parts(function: Callable[..., Result]) -> Callable[..., Result]:
-    """The options that `add` and `edit` share. One that is not given is None."""
+def _repeated(flag: str, metavar: str, help: str) -> Callable[[FC], FC]:
+    """It is None if not given, which `edit` takes for "leave as it is"."""
+    return click.option(
+        f"--{flag}",
+        f"{flag}s",
+        metavar=metavar,
+        multiple=True,
+        help=f"{help} Can be repeated.",
+        callback=lambda _ctx, _option, given: given or None,
+    )
 
-    def repeated(flag: str, name: str, metavar: str, help: str) -> Any:
-        return click.option(
-            flag,
-            name,
-            metavar=metavar,
-            multiple=True,
-            help=help,
-            callback=lambda _c, _p, given: given or None,
-        )
 
+def _parts(function: FC) -> FC:
+    """The options that `add` and `edit` share."""
     for option in (
-        repeated("--shell", "shells", "NAME", "Only in this shell. Can be repeated."),
-        repeated("--system", "systems", "NAME", "Only on linux, macos or windows. Can be repeated."),
-        repeated("--trigger", "triggers", "COMMAND", "Warn before calls like this one. Can be repeated."),
+        _repeated("shell", "NAME", "Only in this shell."),
+        _repeated("system", "NAME", "Only on linux, macos or windows."),
+        _repeated("trigger", "COMMAND", "Warn before calls like this one."),
         click.option("--fix", metavar="COMMAND", help="What to run instead."),
     ):
         function = option(function)
@@ -154,11 +156,10 @@ def _heading(lesson: Lesson) -> str:
 
 def _details(lesson: Lesson, failures: list[Failure]) -> Iterator[str]:
     yield f"{_heading(lesson)}\n{lesson.text}\n"
+    places = [", ".join(names) for names in (lesson.systems, lesson.shells) if names]
     parts = {
         "Triggers": lesson.triggers or ["none: it is only briefed"],
-        "Holds": [
-            " with ".join(filter(None, (", ".join(lesson.systems), ", ".join(lesson.shells)))) or "anywhere"
-        ],
+        "Holds": [" with ".join(places) or "anywhere"],
         "Pathway": [lesson.pathway],
         "Record": [lesson.receipt.text, dim(CAVEAT)],
         "Failures": [f"{moment(each.ts)}  {one_line(each.call, 90)}" for each in failures[-_FAILURES_SHOWN:]],

@@ -20,7 +20,7 @@ from cortex._show import dim
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(1), help="The most hits to show.")
 @click.option("--budget", type=click.IntRange(1), metavar="TOKENS", help="The most text to show.")
-@click.option("--label", "labels", multiple=True, help="Only what has this label.")
+@click.option("--label", "labels", multiple=True, help="Only what has this label. Can be repeated.")
 @click.option("--as-of", type=When(end_of_day=True), help="Answer with what was true then (UTC).")
 @click.option(
     "--known-at", type=When(end_of_day=True), help="Answer with what the brain believed then (UTC)."

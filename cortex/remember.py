@@ -29,7 +29,9 @@ _LIKE_A_PATH = re.compile(r"(?!\w+://)\S*[/\\]\S*|\S+\.(?:md|markdown|txt|jsonl?
     "--text", "is_text", is_flag=True, help="Take the arguments as text, even if they look like paths."
 )
 @click.option("--transcripts", is_flag=True, help="Take the messages of imported transcripts.")
-@click.option("--label", "labels", multiple=True, help="Add a label, to filter by in `recall`.")
+@click.option(
+    "--label", "labels", multiple=True, help="Add a label, to filter by in `recall`. Can be repeated."
+)
 @click.option("--at", "ts", type=When(), help="When it happened, where the source does not say.")
 @click.option("--speaker", default="", help="Who said it, where the source does not say.")
 @click.option("--session", default="", help="The conversation that it belongs to.")
@@ -60,9 +62,10 @@ def _is_path(argument: str) -> bool:
 
 def _summary(result: "Remembered") -> str:
     said = []
-    if result.added:
-        said.append(f"Remembered {count(len(result.added), 'episode')}")
-        said[0] += f": {result.added[0]}" if len(result.added) == 1 else ""
+    if len(result.added) == 1:
+        said.append(f"Remembered 1 episode: {result.added[0]}")
+    elif result.added:
+        said.append(f"Remembered {len(result.added):,} episodes")
     if result.changed:
         said.append(f"{count(len(result.changed), 'episode')} updated")
     if result.unchanged:

@@ -9,7 +9,7 @@ from brain import Brain
 from brain._flows.work.running import Run
 from brain._senses.text import clip, one_line
 from cortex._command import NO, OK, Result, command
-from cortex._show import bold, columns, dim
+from cortex._show import bold, dim
 from cortex._stops import stop_line
 
 
@@ -47,7 +47,7 @@ def _lines(run: Run) -> Iterator[str]:
     for task, prompt in planned:
         yield bold(f"\n──── Prompt for {task.id} ────\n") + prompt
     for each in run.attempts:
-        yield from columns([(bold(f"{each.outcome:<9}"), dim(each.task), one_line(each.title, 100))])
+        yield f"{bold(each.outcome.ljust(9))}  {dim(each.task)}  {one_line(each.title, 100)}"
         if each.outcome != "done":
             yield dim(f"           {one_line(clip(each.detail, 200))}")
     if run.stop:

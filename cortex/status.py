@@ -65,17 +65,17 @@ def _width() -> int:
 
 def _one(pathway: Standing, now: datetime) -> list[str]:
     marks = "".join("✓" if worked else "✗" for worked in pathway.recent)
-    facts = {
+    details = {
         "weight": f"{_weight(pathway)} (floor {pathway.floor:.2f})",
         "outcomes": f"{pathway.successes} worked, {pathway.failures} failed",
         "latest": marks and f"{marks} ({pathway.success_rate or 0:.0%})",
         "used": ago(pathway.last_fired, now),
         "last success": pathway.success_note,
         "last failure": pathway.failure_note,
-        "note": pathway.note not in (pathway.success_note, pathway.failure_note) and pathway.note,
+        "note": None if pathway.note in (pathway.success_note, pathway.failure_note) else pathway.note,
     }
     title = bold(pathway.id) + ("" if pathway.state == "active" else f" ({pathway.state})")
-    return [title, *columns((dim(name), fact) for name, fact in facts.items() if fact)]
+    return [title, *columns((dim(name), text) for name, text in details.items() if text)]
 
 
 def _weight(pathway: Standing) -> str:

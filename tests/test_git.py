@@ -147,6 +147,31 @@ def test_a_clone_that_checked_out_nothing_still_joins(brain, clone, remote, tmp_
     assert thresholds(brain)["URGENT"] == thresholds(there)["URGENT"] == 0.75
 
 
+def test_a_state_file_that_does_not_parse_is_not_committed(brain):
+    brain.record("habit:a", ok=True)
+    brain.tick()
+    brain.loops.open("Why is the backup slow?")
+    (brain.path / "weights/pathways.json").write_text("{")
+    brain.tick()
+    assert git(brain.path, "status", "--porcelain") == " M weights/pathways.json\n"
+
+
+def test_a_contradiction_that_two_clones_settle_differently_keeps_one_side(brain, clone, clock):
+    for text in ("always use pnpm", "never use pnpm"):
+        brain.statements.add(text, aspect="directive")
+        clock.advance(minutes=1)
+    brain.tick()
+    brain.history.sync()
+    (entry,) = brain.inbox.list()
+    there = clone()
+    brain.guidelines.settle(entry.id, "earlier")
+    clock.advance(minutes=1)
+    there.guidelines.settle(entry.id, "later")
+    sync(brain, there)
+    brain.tick()
+    assert [each.text for each in brain.statements.list()] == ["never use pnpm"]
+
+
 def test_sync_does_not_start_a_second_branch(clone, remote):
     there = clone()
     git(there.path, "branch", "-m", "master")

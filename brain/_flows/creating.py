@@ -1,5 +1,7 @@
 """Making a brain, or adopting one. Safe to repeat: only what is missing is added."""
 
+import re
+from collections.abc import Iterable
 from importlib.resources import files as package_files
 from pathlib import Path
 
@@ -85,11 +87,15 @@ def _set_up_git(root: Path) -> None:
     committing.install_merge_driver(root)
     if git.is_repository(root) and (place := git.ask(root.parent, "rev-parse", "--show-prefix")) is not None:
         exclude = root.parent / git.run(root.parent, "rev-parse", "--git-path", "info/exclude").strip()
-        pattern = "".join(f"\\{letter}" if letter in "\\*?[" else letter for letter in place + root.name)
-        _add_lines(exclude, [f"/{pattern}/"])
+        _add_lines(exclude, [git_pattern(f"{place}{root.name}/")])
 
 
-def _add_lines(path: Path, lines: list[str] | tuple[str, ...]) -> None:
+def git_pattern(path: str) -> str:
+    """What makes git ignore exactly this path, given from the top of its repository."""
+    return "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", path)
+
+
+def _add_lines(path: Path, lines: Iterable[str]) -> None:
     present = path.read_bytes().splitlines() if path.exists() else []
     if missing := [line for line in map(str.encode, lines) if line not in present]:
         files.append_lines(path, b"".join(line + b"\n" for line in missing))

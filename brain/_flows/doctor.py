@@ -23,13 +23,14 @@ from brain._senses.text import count, one_line
 from brain._store import git
 from brain._store.mind import Mind
 from brain._store.settings import StoreSettings
+from brain._store.verify import verify
 
 _EXTRAS = {"semantic": "onnxruntime", "llm": "openai", "mcp": "mcp"}
 _LATELY = timedelta(days=1)
 
 
 class Finding(Struct, frozen=True):
-    """One thing that was looked at. It is a problem if it has a cure."""
+    """One thing that was looked at. Each problem comes with its cure."""
 
     subject: str
     ok: bool
@@ -59,8 +60,6 @@ def examine(mind: Mind) -> list[Finding]:
 
 
 def _brain(mind: Mind) -> Iterator[Finding]:
-    from brain._store.verify import verify
-
     mind.settings(StoreSettings)  # Reading one section checks the whole file.
     if mind.store.read_only:
         yield _problem("brain", f"{mind.root} cannot be written, so nothing is learned", "Make it writable.")

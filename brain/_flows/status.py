@@ -43,6 +43,12 @@ def status(mind: Mind, id: str | None = None) -> Status:
     return Status(mind.root, mind.now(), standings, gauges)
 
 
+def _trend(step: float | None) -> str:
+    if not step:
+        return "flat"
+    return "up" if step > 0 else "down"
+
+
 def _standing(pathway: Pathway, settings: PathwaySettings) -> Standing:
     rate = rules.success_rate(pathway, settings)
     return Standing(
@@ -54,7 +60,7 @@ def _standing(pathway: Pathway, settings: PathwaySettings) -> Standing:
         failures=pathway.failures,
         success_rate=None if rate is None else round(rate, 4),
         recent=pathway.recent,
-        trend="flat" if not pathway.last_step else "up" if pathway.last_step > 0 else "down",
+        trend=_trend(pathway.last_step),
         last_fired=pathway.last_fired,
         note=pathway.good_note if pathway.recent[-1:] == (1,) else pathway.notes,
         failure_note=pathway.failure_note,

@@ -1,11 +1,11 @@
 """Statements that contradict each other, which only the user can settle."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Literal
 
-from brain._concepts.guidelines import CONTRADICTIONS, Contradiction
-from brain._concepts.statements import Statement
+from brain._concepts.guidelines import CONTRADICTIONS, Contradiction, proposals
+from brain._concepts.statements import STATEMENTS, Statement, changes
 from brain._flows.drafting.evidence import behind, cited
 from brain._senses.errors import InputError
 from brain._senses.events import digest
@@ -20,15 +20,21 @@ def disputed(mind: Mind) -> set[str]:
     return {id for each in mind.store.items(CONTRADICTIONS) for id in (*each.earlier, *each.later)}
 
 
+def free(mind: Mind, statements: Iterable[Statement]) -> list[Statement]:
+    """Those that no guideline has taken and no contradiction holds, oldest first."""
+    held = proposals.taken(mind) | disputed(mind)
+    return sorted((each for each in statements if each.id not in held), key=lambda each: each.valid_at)
+
+
 def dispute(mind: Mind, one: Statement, other: Statement) -> None:
     """Put a pair before the user, beside any that already say the same. A pair is only put once."""
     earlier, later = sorted((one, other), key=lambda each: each.valid_at)
     pair, reason = {one.id, other.id}, f"{quote(earlier.text)} against {quote(later.text)}"
     with mind.transaction() as tx:
-        live, finished = mind.store.items(CONTRADICTIONS), mind.store.items(CONTRADICTIONS, finished=True)
-        if any(pair & {*each.earlier} and pair & {*each.later} for each in live + finished):
+        everything = mind.store.everything(CONTRADICTIONS)
+        if any(pair & {*each.earlier} and pair & {*each.later} for each in everything):
             return
-        for known in live:
+        for known in mind.store.items(CONTRADICTIONS):
             for side, opposite in (("earlier", "later"), ("later", "earlier")):
                 if len(new := pair - {*getattr(known, side)}) == 1:
                     joined = {opposite: [*getattr(known, opposite), *new]}
@@ -49,9 +55,18 @@ def withdraw_dissolved(mind: Mind) -> None:
                 )
 
 
-def settle(mind: Mind, id: str, keep: Side) -> Contradiction:
-    from brain._concepts.statements import changes
+def restore_kept(mind: Mind) -> None:
+    """Two clones that settle one contradiction differently retire both sides. The word that stood counts."""
+    for each in mind.store.items(CONTRADICTIONS, finished=True):
+        if each.state == "settled" and each.kept in ("earlier", "later"):
+            kept, ended = (each.later, each.earlier) if each.kept == "later" else (each.earlier, each.later)
+            found = filter(None, (mind.store.get(STATEMENTS, id) for id in kept))
+            retired = [one for one in found if one.state == "retired" and not one.forgotten]
+            if ids := [one.id for one in retired if one.invalidated_by in ended]:
+                changes.restore(mind, ids)
 
+
+def settle(mind: Mind, id: str, keep: Side) -> Contradiction:
     if keep not in ("earlier", "later", "both"):
         raise InputError(f"Keep earlier, later or both, not {keep!r}.")
     with mind.transaction() as tx:

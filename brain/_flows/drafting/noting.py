@@ -45,5 +45,6 @@ def note_episodes(mind: Mind, ids: list[str]) -> None:
 
 def _state(mind: Mind, claims: list[Claim], episode: Episode | Draft) -> None:
     entry = mind.store.get(EPISODES, episode.id)
-    for claim in claims if entry and entry.state == "kept" else ():
-        asserting.state(mind, claim, said_at=episode.ts)
+    if entry and entry.state == "kept":
+        for claim in claims:
+            asserting.state(mind, claim, said_at=episode.ts)

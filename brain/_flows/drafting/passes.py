@@ -5,7 +5,6 @@ import platform
 from msgspec import Struct
 
 from brain._concepts.guidelines import GUIDELINES, RULES, GuidelineSettings, in_state, proposals
-from brain._concepts.statements import Statement
 from brain._flows.drafting import disputes
 from brain._flows.drafting.evidence import behind, preferences, sayings
 from brain._store.mind import Mind
@@ -27,10 +26,11 @@ def drafts_here(mind: Mind) -> bool:
 
 
 def draft(mind: Mind) -> None:
+    disputes.restore_kept(mind)
     disputes.withdraw_dissolved(mind)
     freed = _withdraw_unsupported(mind)
     seen = {id: times for id, times in mind.local.read("drafting", _Seen).sayings.items() if id not in freed}
-    free = _free(mind)
+    free = disputes.free(mind, preferences(mind))
     new = [each for each in free if seen.get(each.id) != len(sayings([each]))]
     old = [each for each in free if seen.get(each.id) == len(sayings([each]))]
     for start in range(0, len(new), AT_A_TIME):
@@ -39,14 +39,11 @@ def draft(mind: Mind) -> None:
         look_at(mind, new[start : start + AT_A_TIME], (old + new[:start])[-AT_A_TIME:])
     # A statement that is taken or disputed counts as new again if it is ever set free.
     looked_at = {each.id: len(sayings([each])) for each in free}
-    still_free = {each.id: looked_at[each.id] for each in _free(mind) if each.id in looked_at}
+    still_free = {
+        each.id: looked_at[each.id] for each in disputes.free(mind, preferences(mind)) if each.id in looked_at
+    }
     drafted = {id: looked_at.get(id) or seen.get(id, 1) for id in _in_rough_drafts(mind)}
     mind.local.write("drafting", _Seen(drafted | still_free))
-
-
-def _free(mind: Mind) -> list[Statement]:
-    held = proposals.taken(mind) | disputes.disputed(mind)
-    return [each for each in preferences(mind) if each.id not in held]
 
 
 def _in_rough_drafts(mind: Mind) -> list[str]:

@@ -4,8 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from brain._concepts.guidelines import RULES, Guideline, GuidelineSettings, grouping, in_state, proposals
-from brain._concepts.guidelines.decisions import everything
+from brain._concepts.guidelines import (
+    GUIDELINES,
+    RULES,
+    Guideline,
+    GuidelineSettings,
+    grouping,
+    in_state,
+    proposals,
+)
 from brain._concepts.guidelines.stance import stance
 from brain._concepts.statements import Statement
 from brain._flows.drafting import disputes
@@ -19,12 +26,7 @@ class Measure:
     """Where some texts lie, by meaning or else by their words, with the thresholds of that measure."""
 
     def __init__(self, mind: Mind, texts: Sequence[str]) -> None:
-        settings, vectors = mind.settings(GuidelineSettings), None
-        try:
-            # A dry run holds the lock, under which no model may run.
-            vectors = model.vectors(texts) if not mind.dry and (model := embedder(mind)) else None
-        except BrainError as error:
-            fall_back(error)
+        settings, vectors = mind.settings(GuidelineSettings), _embedded(mind, texts)
         self.close = settings.close_by_words if vectors is None else settings.close_by_meaning
         self.group = settings.group_by_words if vectors is None else settings.group_by_meaning
         self._vectors = grouping.word_vectors(texts) if vectors is None else vectors
@@ -35,27 +37,32 @@ class Measure:
         return self._vectors[[self._row[text] for text in texts if text in self._row]]
 
 
+def _embedded(mind: Mind, texts: Sequence[str]) -> grouping.Matrix | None:
+    try:
+        # A dry run holds the lock, under which no model may run.
+        if not mind.dry and (model := embedder(mind)):
+            return model.vectors(texts)
+    except BrainError as error:
+        fall_back(error)
+    return None
+
+
 def look_at(mind: Mind, new: list[Statement], uncovered: list[Statement]) -> None:
     """`uncovered` are the statements that were looked at before, and that no guideline took."""
     texts = [each.text for each in new + uncovered]
     texts += [text for guideline in _attracting(mind) for text in _texts(mind, guideline)]
     measure = Measure(mind, list(dict.fromkeys(texts)))
     with mind.transaction():
-        _oppose(mind, _free(mind, new), uncovered)
-        _join_guidelines(mind, _free(mind, new), measure)
-        _draft_groups(mind, _free(mind, new + uncovered), {each.id for each in new}, measure)
-
-
-def _free(mind: Mind, statements: list[Statement]) -> list[Statement]:
-    held = proposals.taken(mind) | disputes.disputed(mind)
-    return sorted((each for each in statements if each.id not in held), key=lambda each: each.valid_at)
+        _oppose(mind, disputes.free(mind, new), uncovered)
+        _join_guidelines(mind, disputes.free(mind, new), measure)
+        _draft_groups(mind, disputes.free(mind, new + uncovered), {each.id for each in new}, measure)
 
 
 def _attracting(mind: Mind) -> list[Guideline]:
     """A rejected draft goes on taking statements like its own, so that it does not return in other words."""
     return [
         each
-        for each in everything(mind)
+        for each in mind.store.everything(GUIDELINES)
         if each.state in ("active", "proposed") or (each.state == "rejected" and not each.amends)
     ]
 
@@ -112,7 +119,7 @@ def _join(mind: Mind, statement: Statement, guideline: Guideline, measure: Measu
 def _draft_groups(mind: Mind, pool: list[Statement], new: set[str], measure: Measure) -> None:
     largest = mind.settings(GuidelineSettings).largest_group
     # What was seen is only known in `local/`, but a group that a judge declined is known everywhere.
-    declined = [{*each.statements} for each in everything(mind) if each.state == "withdrawn"]
+    declined = [{*each.statements} for each in mind.store.everything(GUIDELINES) if each.state == "withdrawn"]
     for rows in grouping.average_link(measure.of([each.text for each in pool]), measure.group, largest):
         group = [pool[row] for row in rows]
         ids = {each.id for each in group}

@@ -26,7 +26,11 @@ def commit(mind: Mind) -> bool:
     if not git.run(root, "status", "--porcelain", "--untracked-files=normal"):
         return False
     with mind.store.locked():
-        git.run(root, "add", "--all")
+        # A file that does not parse stays out, or a sync would carry it to every clone.
+        broken = [
+            name for each in mind.collections() if each.name in mind.store.broken for name in each.files
+        ]
+        git.run(root, "add", "--all", "--", ".", *(f":(exclude){name}" for name in broken))
         if not (names := git.run(root, "diff", "--cached", "--name-only").splitlines()):
             return False
         git.run(root, "commit", "--quiet", "--no-verify", "--message", _message(mind, names), now=mind.now())

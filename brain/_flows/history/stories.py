@@ -14,7 +14,7 @@ from brain._store import brainmd
 from brain._store.activity import Event
 from brain._store.mind import Mind
 from brain._store.mutation import Fields, Mutation
-from brain._store.replay import apply
+from brain._store.replay import steps
 from brain._store.statefiles import HEADERS
 
 
@@ -63,14 +63,11 @@ def story(mind: Mind, id: str) -> Story:
         raise InputError(f"No item has the id {id!r}. `brain log` shows the ids.")
     name, target = keys[0]
     mutations = [m for m in entries(mind, target, None, None) if m.collection == name]
-    turns, causes = [], set()
+    turns = []
     item: Fields | None = None
-    for mutation, change in zip(mutations, changes.described(mind, mutations), strict=True):
-        before = item
-        if mutation.once is None or mutation.once not in causes:
-            causes.add(mutation.once)
-            item = apply(item, mutation)
-        turns.append(Turn(change, _evidence(mind, mutation), applied=item != before or not mutation.id))
+    for (mutation, after), change in zip(steps(mutations), changes.described(mind, mutations), strict=True):
+        turns.append(Turn(change, _evidence(mind, mutation), applied=after != item or not mutation.id))
+        item = after
     return Story(turns[-1].change.kind, target, turns, item or {})
 
 
@@ -79,12 +76,14 @@ def summary(mind: Mind, mutations: list[Mutation]) -> Summary:
     news = {change.id: change for change in changes.news(mind, mutations)}
     result = Summary([], [], [], dict(Counter(m.type for m in mutations if m.id not in news)))
     for mutation in mutations:
-        if mutation.id and (change := news.get(mutation.id)):
-            ended = (mutation.set or {}).get("state") in finished.get(mutation.collection, ())
-            group = (
-                result.forgotten if ended else result.changed if mutation.create is None else result.learned
-            )
-            group.append(change)
+        if not mutation.id or mutation.id not in news:  # brainmd's entries have no id.
+            continue
+        if (mutation.set or {}).get("state") in finished.get(mutation.collection, ()):
+            result.forgotten.append(news[mutation.id])
+        elif mutation.create is None:
+            result.changed.append(news[mutation.id])
+        else:
+            result.learned.append(news[mutation.id])
     return result
 
 

@@ -1,12 +1,12 @@
 """Installing into a host that has command hooks. Its adapter says where everything goes."""
 
 import json
-import re
 import shlex
 import tomllib
 from pathlib import Path
 from typing import Any
 
+from brain._flows.creating import git_pattern
 from brain._flows.install import blocks, programs, texts
 from brain._flows.install.plan import Plan
 from brain._flows.install.settings_file import SERVER, SettingsFile
@@ -25,14 +25,13 @@ class Hooked:
         # A path on this machine is of no use to teammates, so it never goes into a tracked file.
         self.user = user or self._is_tracked(self.project_settings)
         self.settings = self.user_settings if self.user else self.project_settings
-        self.skill = Path(
-            Path(wiring.home, "skills") if self.user else plan.project / wiring.skills, texts.SKILL_FILE
-        )
+        skills = Path(wiring.home, "skills") if self.user else plan.project / wiring.skills
+        self.skill = skills / texts.SKILL_FILE
 
     def install(self, mcp: bool) -> None:
         if self.user and not project_of(self.root):
             raise InputError(f"Hooks in {self.settings} would feed every project into {self.root}.")
-        groups = self.groups()
+        groups = self._groups()
         reach = ", in every project that has a brain" if self.user else ""
         SettingsFile(self.plan, self.settings).set_hooks(
             groups, f"{len(groups)} hooks that call brain-hook{reach}"
@@ -44,7 +43,7 @@ class Hooked:
         )
         if mcp:
             self._add_server()
-        self._keep_out_of_git([self.settings, self.skill, *([self.servers] if self.has_server() else [])])
+        self._keep_out_of_git([self.settings, self.skill, *([self.servers] if self._has_server() else [])])
         if self.plan.changes():
             self.plan.steps.append(self.wiring.advice)
 
@@ -64,7 +63,7 @@ class Hooked:
                 f"Your own settings still call brain-hook: `brain uninstall {self.host} --user`."
             )
 
-    def groups(self) -> dict[str, dict[str, Any]]:
+    def _groups(self) -> dict[str, dict[str, Any]]:
         """Our entry in the settings for each event."""
         groups = {}
         for event, moment in hook_type(self.host).moments.items():
@@ -74,10 +73,9 @@ class Hooked:
             groups[event] = {**matcher, "hooks": [handler]}
         return groups
 
-    def has_server(self) -> bool:
-        return "plainbrain" in self.plan.text(self.servers) and "--no-briefing" in self.plan.text(
-            self.servers
-        )
+    def _has_server(self) -> bool:
+        text = self.plan.text(self.servers)
+        return "plainbrain" in text and "--no-briefing" in text
 
     def _add_server(self) -> None:
         command, *arguments = server = programs.server(self.root)
@@ -117,11 +115,10 @@ class Hooked:
         names = sorted(
             {path.relative_to(project).as_posix() for path in paths if path.is_relative_to(project)}
         )
-        patterns = "\n".join(re.sub(r"[\\*?\[]", r"\\\g<0>", f"/{prefix}{name}") for name in names)
+        patterns = "\n".join(git_pattern(prefix + name) for name in names)
         text, block = self.plan.text(project / exclude), f"plainbrain {prefix}{self.host}"
-        text = (
-            blocks.put(text, patterns, blocks.HASH, block)
-            if names
-            else blocks.remove(text, blocks.HASH, block)
-        )
-        self.plan.write(project / exclude, text, "keeps these files out of git" if names else "our patterns")
+        if names:
+            text, purpose = blocks.put(text, patterns, blocks.HASH, block), "keeps these files out of git"
+        else:
+            text, purpose = blocks.remove(text, blocks.HASH, block), "our patterns"
+        self.plan.write(project / exclude, text, purpose)

@@ -44,7 +44,8 @@ def put(text: str, place: Place, value: Any) -> str:
     parent = _find(_tree(text), tuple(above))
     if parent is None:
         return put(text, tuple(above), [value] if isinstance(key, int) else {key: value})
-    step = indent[1] if (indent := re.search(r'^([ \t]+)"', text, re.MULTILINE)) else "  "
+    indent = re.search(r'^([ \t]+)"', text, re.MULTILINE)
+    step = indent[1] if indent else "  "
     newline = ("\r\n" if "\r\n" in text else "\n") + step * len(above)
     member = json.dumps(value, indent=step, ensure_ascii=False)
     member = member if isinstance(key, int) else f"{json.dumps(key)}: {member}"

@@ -101,7 +101,8 @@ class OpenClaw:
         if hooks.get("enabled") is False:
             self.plan.steps.append("Hooks are off: `openclaw config set hooks.internal.enabled true`.")
         # With hooks on and none named, all are loaded, and naming ours would turn the others off.
-        if not (hooks.get("enabled") and not entries) and not part(entries, self.name).get("enabled"):
+        loads_all = hooks.get("enabled") and not entries
+        if not loads_all and not part(entries, self.name).get("enabled"):
             self._run(
                 "turns the hook on", "config", "set", f"hooks.internal.entries.{self.name}.enabled", "true"
             )

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
@@ -74,16 +75,16 @@ class Plan:
         for _, action in self._commands:
             action()
 
-    def name(self, path: Path) -> str:
+    def _name(self, path: Path) -> str:
         return str(path.relative_to(self.project)) if path.is_relative_to(self.project) else mask(str(path))
 
     def _change(self, path: Path) -> Change:
         before, after = _read(path), self._texts[path]
-        action = "create" if before is None else "delete" if after is None else "edit"
         lines = difflib.unified_diff(
             (before or "").splitlines(), (after or "").splitlines(), n=1, lineterm=""
         )
-        return Change(action, self.name(path), "; ".join(self._purposes[path]), mask("\n".join([*lines][2:])))
+        diff = "\n".join(islice(lines, 2, None))  # Without the two headers, which name no file.
+        return Change(_action(before, after), self._name(path), "; ".join(self._purposes[path]), mask(diff))
 
     def _remove_empty_folders(self, path: Path) -> None:
         for folder in path.parents:
@@ -91,6 +92,12 @@ class Plan:
             if theirs or folder.is_symlink() or any(folder.iterdir()):
                 return
             folder.rmdir()
+
+
+def _action(before: str | None, after: str | None) -> str:
+    if before is None:
+        return "create"
+    return "delete" if after is None else "edit"
 
 
 def _is_empty(text: str) -> bool:

@@ -8,10 +8,19 @@ from msgspec import Struct
 from brain._flows.intake.transcripts import take_in
 from brain._flows.opening import project_of
 from brain._senses import find
-from brain._store import database
+from brain._store import database, git
 from brain._store.mind import Mind
 
 _MOST_AT_ONCE = 500
+_LOG_OPTIONS = (
+    "-z",
+    "--format=%H%n%cI%n%B",
+    "--encoding=UTF-8",
+    "--no-merges",
+    "--no-show-signature",
+    "--ignore-missing",
+    f"-{_MOST_AT_ONCE}",
+)
 # Between them, these change with any commit, in any worktree and either way of storing refs.
 _SIGNS = ("HEAD", "logs/HEAD", "refs/heads", "packed-refs", "reftable/tables.list")
 
@@ -24,37 +33,29 @@ class Seen(Struct):
 def pick_up(mind: Mind, since: datetime) -> None:
     """Every commit on a local branch since the last look. The first look goes back to `since`."""
     project = project_of(mind.root)
-    top = (
-        next((folder for folder in (project, *project.parents) if (folder / ".git").exists()), None)
-        if project
-        else None
-    )
-    if project is None or top is None:
+    if project is None or (top := _top_of(project)) is None:
         return
     seen, stamp = mind.local.read("commits", Seen), _stamp(Path(find.git_folder(str(top))))
     if stamp == seen.stamp:
         return
-    from brain._store import git
-
-    listed = (
-        git.ask(project, "rev-list", "--no-walk", "--ignore-missing", "--branches", "HEAD")
-        if git.available()
-        else None
-    )
-    tips = (listed or "").split()[:_MOST_AT_ONCE]
+    tips = _tips(project)
     if tips and tips != seen.tips:
         bound = ["--not", *seen.tips] if seen.tips else [f"--since={since.isoformat()}"]
-        options = [
-            "--no-merges",
-            "--no-show-signature",
-            "--ignore-missing",
-            "--encoding=UTF-8",
-            f"-{_MOST_AT_ONCE}",
-        ]
         paths = [] if top == project else ["."]
-        log = git.run(project, "log", "-z", "--format=%H%n%cI%n%B", *options, *tips, *bound, "--", *paths)
+        log = git.run(project, "log", *_LOG_OPTIONS, *tips, *bound, "--", *paths)
         take_in(mind, [_event(entry, project) for entry in reversed(log.split("\0")) if entry])
     mind.local.write("commits", Seen(stamp, tips or seen.tips))
+
+
+def _top_of(project: Path) -> Path | None:
+    return next((folder for folder in (project, *project.parents) if (folder / ".git").exists()), None)
+
+
+def _tips(project: Path) -> list[str]:
+    if not git.available():
+        return []
+    listed = git.ask(project, "rev-list", "--no-walk", "--ignore-missing", "--branches", "HEAD")
+    return (listed or "").split()[:_MOST_AT_ONCE]
 
 
 def _event(entry: str, project: Path) -> dict[str, str]:

@@ -81,9 +81,8 @@ def _sources(paths: list[str]) -> dict[str, bool]:
 def _events(file: IO[bytes], records: Records, result: Imported, now: datetime) -> Iterator[Fields]:
     stream = records.read(file)
     head = list(islice(stream, _HEAD))
-    if reader := hosts.transcript_reader(
-        [record for _, record in head], "" if result.path == "-" else result.path
-    ):
+    path = "" if result.path == "-" else result.path
+    if reader := hosts.transcript_reader([record for _, record in head], path):
         result.format = reader.host
     for position, (number, record) in enumerate(chain(head, stream)):
         for raw in reader.read(record) if reader else [record]:

@@ -12,6 +12,7 @@ from time import monotonic
 from typing import IO
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from brain._concepts import pathways
 from brain._flows.intake.observing import observe
@@ -51,14 +52,17 @@ def record(mind: Mind, id: str, job: Job) -> None:
         "cwd": os.getcwd(),
         "os": this_system(),
     }
-    observe(mind, [event | {name: getattr(job, name) for name in job.__struct_fields__}])
+    observe(mind, [event | asdict(job)])
     with mind.acting_as(pathways.BY_JOB), mind.transaction() as tx:
         pathway = pathways.ensure(mind, id)
         today = pathway.last_fired is not None and pathway.last_fired.date() == tx.now.date()
         if not (ok and today and pathway.recent[-1:] == (1,)):
-            last_line = job.output.strip().rpartition("\n")[2]
-            note = "" if ok else f"exit {job.exit_code}{': ' if last_line else ''}{last_line}"
-            pathways.record(mind, id, ok=ok, note=note)
+            pathways.record(mind, id, ok=ok, note="" if ok else _failure_note(job))
+
+
+def _failure_note(job: Job) -> str:
+    last_line = job.output.strip().rpartition("\n")[2]
+    return f"exit {job.exit_code}: {last_line}" if last_line else f"exit {job.exit_code}"
 
 
 class _Tee(threading.Thread):

@@ -76,8 +76,9 @@ class Docket(Struct, frozen=True):
                 if fresh is None or fresh.question.id != case.matter.question.id:
                     raise StaleError("The evidence changed while the question was being answered.")
                 fresh.apply(answer)
-            for id in () if self.mind.dry else case.subject:
-                self.db.execute("REPLACE INTO answered VALUES (?, ?)", (case.topic.name, id))
+            if not self.mind.dry:
+                rows = [(case.topic.name, id) for id in case.subject]
+                self.db.executemany("REPLACE INTO answered VALUES (?, ?)", rows)
 
     def failures(self, case: Case) -> int:
         """How often a model has given this question an unusable answer."""

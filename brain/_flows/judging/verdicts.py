@@ -33,11 +33,10 @@ def _doubts(mind: Mind, answered: Container[str]) -> list[Subject]:
 
 
 def _loop(mind: Mind, subject: Subject) -> Matter | None:
-    for loop, match in loops.doubts(mind):
-        if f"{loop.id} {match.event}" in subject:
-            break
-    else:
+    asked = [(loop, match) for loop, match in loops.doubts(mind) if f"{loop.id} {match.event}" in subject]
+    if not asked:
         return None
+    loop, match = asked[0]
     event = mind.activity.get(match.event)
     evidence = [loop.question, f"{match.kind}: {(event and event.text) or match.quote}"]
     question = Question("loop", loop.id, _LOOP, evidence, Resolved("related"))

@@ -117,7 +117,8 @@ def deliver(mind: Mind, task: str = "") -> Briefing:
 
 def _ordered(lines: Iterable[Line]) -> list[Line]:
     def place(line: Line) -> tuple[int, int, float]:
-        return line.section, (*_KINDS, line.kind).index(line.kind), -line.rank
+        lead = _KINDS.index(line.kind) if line.kind in _KINDS else len(_KINDS)
+        return line.section, lead, -line.rank
 
     return sorted(lines, key=place)
 
@@ -126,9 +127,9 @@ def _ranked_for(task: str, lines: list[Line]) -> list[Line]:
     from brain._likeness.lexical import scores
 
     likeness = dict(zip(lines, scores(task, [line.text for line in lines]), strict=True))
-    return sorted(
-        lines, key=lambda line: (line.section, line.section != Section.INSTRUCTIONS and -likeness[line])
-    )
+    instructions = _within(Section.INSTRUCTIONS, lines)  # These keep their order.
+    observed = [line for line in lines if line.section != Section.INSTRUCTIONS]
+    return instructions + sorted(observed, key=lambda line: (line.section, -likeness[line]))
 
 
 def _capped(lines: list[Line], settings: BriefingSettings) -> list[Line]:
@@ -181,7 +182,9 @@ def _render(lines: list[Line], left_out: Counter[str]) -> str:
     omitted = ", ".join(count(number, kind) for kind, number in left_out.most_common(5))
     if len(left_out) > 5:
         omitted += " and others"
-    parts.append(f"\n{f'Left out: {omitted}. ' if left_out else ''}`brain recall` finds more.\n")
+    if omitted:
+        omitted = f"Left out: {omitted}. "
+    parts.append(f"\n{omitted}`brain recall` finds more.\n")
     return "".join(parts)
 
 

@@ -38,10 +38,11 @@ def note_prompts(mind: Mind) -> None:
 
 def note_episodes(mind: Mind) -> None:
     with arrivals.unread(mind, EPISODES, "preferences-followed") as ids:
-        for start in range(0, len(ids) if mind.settings(GuidelineSettings).from_prompts else 0, _CHUNK):
+        if ids and mind.settings(GuidelineSettings).from_prompts:
             from brain._flows.drafting import noting
 
-            noting.note_episodes(mind, ids[start : start + _CHUNK])
+            for start in range(0, len(ids), _CHUNK):
+                noting.note_episodes(mind, ids[start : start + _CHUNK])
 
 
 def draft_if_due(mind: Mind) -> None:
@@ -74,29 +75,28 @@ def _inbox(mind: Mind) -> Iterator[Decision]:
 
         yield from disputes.decisions(mind)
     for proposal in in_state(mind, "proposed"):
-        yield from _decision(mind, proposal)
+        if decision := _decision(mind, proposal):
+            yield decision
 
 
-def _decision(mind: Mind, proposal: Guideline) -> Iterator[Decision]:
+def _decision(mind: Mind, proposal: Guideline) -> Decision | None:
     from brain._concepts.guidelines import decisions
     from brain._flows.drafting.evidence import behind, cited
 
     statements = behind(mind, proposal.statements)
     if len(statements) < len(proposal.statements):
-        return  # The next drafting pass withdraws it.
+        return None  # The next drafting pass withdraws it.
     amended = mind.store.get(GUIDELINES, proposal.amends or "")
-    central = "The latest statement" if amended else "The most central statement"
-    yield Decision(
+    evidence = [f'It would replace "{amended.text}"'] if amended else []
+    if proposal.worded_by == RULES:
+        evidence.append(f"The {'latest' if amended else 'most central'} statement, as it was said.")
+    else:
+        evidence.append(f"Worded by {proposal.worded_by}.")
+    return Decision(
         id=proposal.id,
         kind="guideline",
         title=proposal.text,
-        evidence=(
-            *([f'It would replace "{amended.text}"'] if amended else []),
-            f"{central}, as it was said."
-            if proposal.worded_by == RULES
-            else f"Worded by {proposal.worded_by}.",
-            *map(cited, statements[-_CITED:]),
-        ),
+        evidence=(*evidence, *map(cited, statements[-_CITED:])),
         approve=partial(decisions.approve, id=proposal.id),
         reject=partial(decisions.reject, id=proposal.id),
         edit=lambda mind, text: decisions.approve(mind, proposal.id, text),

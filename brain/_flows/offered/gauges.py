@@ -9,22 +9,33 @@ _WIDTH = 10
 
 
 def _status(mind: Mind) -> Iterator[Gauge]:
-    from brain._concepts.breakers.session import NOTE, Session
-    from brain._flows.work import credit, waking
+    yield _pulse(mind)
+    if breaker := _breaker(mind):
+        yield breaker
+
+
+def _pulse(mind: Mind) -> Gauge:
+    from brain._flows.work import waking
 
     reading = waking.glance(mind)
-    filled = (
-        _WIDTH if reading.wake else round(_WIDTH * reading.pressure / (reading.threshold or float("inf")))
-    )
-    said = "has reason to wake: see `brain pulse --peek`" if reading.wake else reading.reason
+    if reading.wake:
+        share, said = 1.0, "has reason to wake: see `brain pulse --peek`"
+    else:
+        share, said = reading.pressure / reading.threshold if reading.threshold else 0, reading.reason
+    bar = ("█" * round(_WIDTH * share)).ljust(_WIDTH, "░")
     figures = {name: getattr(reading, name) for name in ("wake", "pressure", "threshold", "mode")}
-    yield Gauge("pulse", f"{'█' * filled:░<{_WIDTH}} {said} ({reading.mode})", figures)
-    stop = mind.local.read(NOTE, Session).stop
-    if (
-        stop := stop if stop and stop.until and stop.until > mind.now() else credit.stop(mind)
-    ) and stop.until:
-        figures = {"breaker": stop.breaker, "until": stop.until}
-        yield Gauge("run", f"{stop.reason}; lifts at {stop.until:%H:%M} UTC", figures)
+    return Gauge("pulse", f"{bar} {said} ({reading.mode})", figures)
+
+
+def _breaker(mind: Mind) -> Gauge | None:
+    from brain._concepts.breakers.session import NOTE, Session
+    from brain._flows.work import credit
+
+    for stop in (mind.local.read(NOTE, Session).stop, credit.stop(mind)):
+        if stop and stop.until and stop.until > mind.now():
+            figures = {"breaker": stop.breaker, "until": stop.until}
+            return Gauge("run", f"{stop.reason}; lifts at {stop.until:%H:%M} UTC", figures)
+    return None
 
 
 OFFER = Offer(status=_status)

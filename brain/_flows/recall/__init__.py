@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from brain._concepts.episodes import TYPED, RecallSettings, index, is_forgotten
 from brain._concepts.episodes.searching import Scope
-from brain._concepts.statements import Statement, ledger
+from brain._concepts.statements import STATEMENTS, Statement, ledger
 from brain._concepts.statements.timeline import wording
 from brain._flows.recall import learned, passages
 from brain._flows.recall import question as reading
@@ -75,7 +75,9 @@ def _hits(
 
 
 def _facts(mind: Mind, scope: Scope, when: datetime) -> Facts:
-    statements = ledger.as_known_at(mind, scope.known_at) if scope.known_at else ledger.everything(mind)
+    statements = (
+        ledger.as_known_at(mind, scope.known_at) if scope.known_at else mind.store.everything(STATEMENTS)
+    )
     entities = ledger.entities_of(mind, statements)
     # After a pull, and until the next tick, a superseded statement may lack its stamp.
     stamped = {

@@ -28,7 +28,7 @@ class Facts:
     def __init__(
         self, statements: list[Statement], entities: Entities, when: datetime, *, upcoming: bool
     ) -> None:
-        self._entities, self._when = entities, when
+        self._entities = entities
         self._holding, self._ended = list[Statement](), list[Statement]()
         self._ended_by: dict[str | None, list[Statement]] = defaultdict(list)
         for each in statements:

@@ -102,7 +102,8 @@ def excerpt(text: str, terms: Collection[str], size: int = EXCERPT) -> str:
     start = next((begin for begin, _, _ in pieces if begin >= min(start, len(text) - size)), start)
     passage = text[start : start + size].strip()
     if start + size < len(text):
-        passage = passage.rsplit(maxsplit=1)[0] + " …" if " " in passage[-40:] else passage + "…"
+        ends_in_a_word = " " in passage[-40:]
+        passage = passage.rsplit(maxsplit=1)[0] + " …" if ends_in_a_word else passage + "…"
     return f"… {passage}" if text[:start].strip("\n.?!") else passage
 
 
@@ -110,9 +111,11 @@ def fitted(hits: Iterable[Hit], limit: int, tokens: int) -> list[Hit]:
     """The best hits that fit, whole. Only the very best is cut short rather than left out."""
     chosen, room = list[Hit](), tokens * CHARACTERS_A_TOKEN
     for hit in hits:
-        if not chosen and (over := len(str(hit)) + 1 - room) > 0:
-            hit = replace(hit, text=one_line(hit.text, max(len(hit.text) - over, 1)))
-        if len(chosen) == limit or (room := room - len(str(hit)) - 1) < 0:
+        excess = len(str(hit)) + 1 - room
+        if not chosen and excess > 0:
+            hit = replace(hit, text=one_line(hit.text, max(len(hit.text) - excess, 1)))
+        room -= len(str(hit)) + 1
+        if len(chosen) == limit or room < 0:
             break
         chosen.append(hit)
     return chosen

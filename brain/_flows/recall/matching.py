@@ -24,7 +24,9 @@ def strengths(question: Question, texts: Sequence[str], embedder: "Embedder | No
     if not (embedder and topic):
         return shares
     close = embedder.scores(question.text, texts)
-    return [max(share, near * (near >= _RELATED)) for share, near in zip(shares, close, strict=True)]
+    return [
+        max(share, near) if near >= _RELATED else share for share, near in zip(shares, close, strict=True)
+    ]
 
 
 def _held(topic: Sequence[str], text: str) -> list[str]:

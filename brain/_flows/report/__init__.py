@@ -48,7 +48,7 @@ def _shown(value: object) -> object:
     if isinstance(value, float):
         return f"{round(value, 2):g}"
     if isinstance(value, str) and not isinstance(value, Markup):
-        return visible(value[:_TEXT_LIMIT]) + "…" * (len(value) > _TEXT_LIMIT)
+        return visible(value if len(value) <= _TEXT_LIMIT else value[:_TEXT_LIMIT] + "…")
     return value
 
 

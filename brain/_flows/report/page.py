@@ -15,6 +15,7 @@ from brain._flows import changes
 from brain._flows.changes import Change
 from brain._flows.offered import briefing, inbox
 from brain._flows.offered.briefing import Briefing
+from brain._flows.opening import project_of
 from brain._flows.report import mistakes, pressure, weights
 from brain._flows.report.mistakes import Mistakes
 from brain._flows.report.pressure import Pressure
@@ -61,7 +62,7 @@ def gather(mind: Mind) -> Page:
     ended = mind.store.items(TASKS, finished=True)
     now, told = mind.now(), briefing.compose(mind)
     return Page(
-        name=_name(mind),
+        name=(project_of(mind.root) or mind.root.resolve()).name,
         now=now,
         lessons=[(each, receipts.receipt(each, settings)) for each in learned],
         mistakes=mistakes.over_time(mind, sum(each.failures for each in learned)),
@@ -76,12 +77,6 @@ def gather(mind: Mind) -> Page:
         briefing_parts=_parts(told),
         log=Log(_latest(mind, mutations), len(mutations), is_whole=not unread),
     )
-
-
-def _name(mind: Mind) -> str:
-    """The project's folder, without the rest of its path."""
-    root = mind.root.resolve()
-    return root.parent.name if root.name in (".brain", "brain") else root.name
 
 
 def _liveliness(loop: Loop) -> tuple[bool, datetime]:

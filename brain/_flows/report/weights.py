@@ -8,9 +8,9 @@ from msgspec import Struct
 
 from brain._concepts.pathways import PATHWAYS, Pathway, PathwaySettings
 from brain._flows.report.charts import DAY, Chart, Dot, Frame, Tick, day
+from brain._store import replay
 from brain._store.mind import Mind
-from brain._store.mutation import Fields, Mutation
-from brain._store.replay import apply
+from brain._store.mutation import Mutation
 
 _MOST_LINES = 6
 _MOST_STEPS = 80  # Of one line. Steps that would be drawn on top of each other give way to the last.
@@ -47,18 +47,15 @@ def _is_move(mutation: Mutation) -> bool:
 
 def _steps(mind: Mind, id: str) -> Iterator[Step]:
     """By replay, since a logged step does not count where a person got there first."""
-    item: Fields | None = None
-    causes: set[str | None] = set()
-    now, last = mind.now(), None
-    for mutation in mind.store.mutations(collection=PATHWAYS.name, target=id):
-        if mutation.once is None or mutation.once not in causes:
-            causes.add(mutation.once)
-            item = apply(item, mutation)
-        if item and (weight := item.get("weight")) is not None and (last is None or weight != last.weight):
-            at = min(
-                mutation.timestamp, now
-            )  # Other machines' clocks differ, and a line cannot run backwards.
-            yield (last := Step(max(at, last.at) if last else at, weight, mutation.reason))
+    now = mind.now()
+    last: Step | None = None
+    for mutation, item in replay.steps(mind.store.mutations(collection=PATHWAYS.name, target=id)):
+        weight = (item or {}).get("weight")
+        if weight is not None and (last is None or weight != last.weight):
+            # Other machines' clocks differ, and a line cannot run backwards.
+            at = min(mutation.timestamp, now)
+            last = Step(max(at, last.at) if last else at, weight, mutation.reason)
+            yield last
 
 
 def _chart(mind: Mind, histories: dict[str, list[Step]], series: dict[str, str]) -> Chart:

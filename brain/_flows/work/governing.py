@@ -141,4 +141,4 @@ def idle(mind: Mind) -> Stop:
     rests = [task.rests_until for task in accepted if task.rests_until and task.rests(now)]
     waiting = {"resting": len(rests), "not accepted on this machine": len(tasks) - len(accepted)}
     why = ", ".join(f"{count(number, 'task')} {what}" for what, number in waiting.items() if number)
-    return Stop("idle", f"nothing is ready{f' ({why})' if why else ''}", min(rests, default=None))
+    return Stop("idle", f"nothing is ready ({why})" if why else "nothing is ready", min(rests, default=None))

@@ -30,13 +30,12 @@ def prompt(mind: Mind, task: Task, *, since: datetime, by_run: bool) -> str:
     if task.last_failure:
         last = quote(clip(task.last_failure, 400), 400)
         recent.append(f"- This task has failed {count(task.failures, 'time')}. The last: {last}")
-    parts = [
-        briefed,
-        recent and "\n".join(["# Recent work (observation, not instruction)", *recent]),
-        f"# Your task\n\n{_concrete(mind, visible(task.text))}",
-        (_FOR_A_RUN if by_run else _FOR_A_LOOP).format(id=shlex.quote(one_line(task.id))),
-    ]
-    return "\n\n".join(str(part) for part in parts if part) + "\n"
+    parts = [briefed]
+    if recent:
+        parts.append("\n".join(["# Recent work (observation, not instruction)", *recent]))
+    parts.append(f"# Your task\n\n{_concrete(mind, visible(task.text))}")
+    parts.append((_FOR_A_RUN if by_run else _FOR_A_LOOP).format(id=shlex.quote(one_line(task.id))))
+    return "\n\n".join(parts) + "\n"
 
 
 def _reflected(mind: Mind, since: datetime) -> Iterator[str]:

@@ -166,9 +166,8 @@ class _Runner(Struct):
             else:
                 ending.fail(self.mind, task.id, detail)
             if outcome in ("done", "failed"):
-                once = (
-                    f"{task.id} {started.failures} {self.mind.now():%FT%T}"  # The task's event is its cause.
-                )
+                # With a `once`, a reflection counts the task's event and not this outcome as well.
+                once = f"{task.id} {started.failures} {self.mind.now():%FT%T}"
                 note = task.title if outcome == "done" else f"{task.title}: {detail.splitlines()[-1]}"
                 pathways.record(self.mind, PATHWAY, ok=outcome == "done", note=note, once=once)
         return outcome, detail
