@@ -5,7 +5,6 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from itertools import takewhile
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import click
@@ -63,7 +62,7 @@ class _BriefUsageError(click.UsageError):
 
 
 @contextmanager
-def _brief_usage(ctx: click.Context) -> Iterator[None]:
+def brief_usage(ctx: click.Context) -> Iterator[None]:
     try:
         yield
     except click.UsageError as error:
@@ -86,7 +85,7 @@ class Command(click.Command):
         **kwargs: Any,
     ) -> None:
         super().__init__(*args, **kwargs)
-        self.epilog = _epilog(example)
+        self.epilog = epilog(example)
         if free_text:  # Without -h, or "-rf hit the cache" would ask for help.
             self.context_settings.update(ignore_unknown_options=True, help_option_names=["--help"])
         self.example, self.opens, self.writes = example, opens, dry_run
@@ -94,10 +93,10 @@ class Command(click.Command):
             self.params.append(
                 _flag("--dry-run", "dry_run", help="Show what would change, and change nothing.")
             )
-        self.params += _common_flags()
+        self.params += common_flags()
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with _brief_usage(ctx):
+        with brief_usage(ctx):
             return super().parse_args(ctx, ["--help"] if args == ["-h"] else args)
 
     def invoke(self, ctx: click.Context) -> None:
@@ -108,7 +107,7 @@ class Command(click.Command):
                 warned.append(str(message))
                 warn(message)
 
-        with warnings.catch_warnings(), _brief_usage(ctx):
+        with warnings.catch_warnings(), brief_usage(ctx):
             warnings.simplefilter("always", BrainWarning)
             warnings.showwarning = show_warning  # type: ignore[assignment]
             try:
@@ -146,56 +145,11 @@ class Command(click.Command):
             warn(f"That is done, but its result could not be printed: {error.strerror}.")
 
 
-class Group(click.Group):
-    """Commands under one word. With none named, it runs its `list`."""
-
-    command_class = Command
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.invoke_without_command, self.no_args_is_help = True, False
-        self.params += _common_flags()
-
-    def add_command(self, cmd: click.Command, name: str | None = None) -> None:
-        super().add_command(cmd, name)
-        examples = [each.example for each in self.commands.values() if isinstance(each, Command)]
-        self.epilog = _epilog("\n".join(example.partition("\n")[0] for example in examples[:3]))
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        leading = takewhile(lambda word: word not in self.commands, args)
-        if self._list_flags().intersection(word.partition("=")[0] for word in leading):
-            args = ["list", *args]
-        with _brief_usage(ctx):
-            return super().parse_args(ctx, args)
-
-    def invoke(self, ctx: click.Context) -> None:
-        with _brief_usage(ctx):
-            super().invoke(ctx)
-        if ctx.invoked_subcommand:
-            return
-        if listing := self.commands.get("list"):
-            with listing.make_context("list", [], parent=ctx) as own:
-                listing.invoke(own)
-        else:
-            click.echo(ctx.get_help())
-
-    def _list_flags(self) -> set[str]:
-        """Those of `list` alone, so that `brain loops --finished` needs no subcommand either."""
-        if "list" not in self.commands:
-            return set()
-        common = {name for each in self.params for name in each.opts}
-        return {name for each in self.commands["list"].params for name in each.opts} - common
-
-
 def command(name: str, **options: Any) -> Callable[[Callable[..., Result]], click.Command]:
     return click.command(name, cls=Command, **options)
 
 
-def group(name: str) -> Callable[[Callable[..., None]], Group]:
-    return click.group(name, cls=Group)
-
-
-def _epilog(example: str) -> str:
+def epilog(example: str) -> str:
     return "\b\nExample:" + "".join(f"\n  {line}" for line in example.splitlines())
 
 
@@ -208,7 +162,7 @@ def _rendered(result: Result) -> str | bytes:
     return text.removesuffix("\n")
 
 
-def _common_flags() -> list[click.Option]:
+def common_flags() -> list[click.Parameter]:
     return [
         _flag("--json", "json", help="Print the result as JSON."),
         _flag("--brain", "brain", is_flag=False, metavar="PATH", help="Use the brain at PATH."),

@@ -8,7 +8,7 @@ from importlib import import_module
 
 import click
 
-from cortex._command import Group
+from cortex._command import brief_usage, common_flags
 
 HEADINGS = {
     "Start": "demo init install uninstall import doctor",
@@ -21,7 +21,11 @@ HEADINGS = {
 }
 
 
-class Commands(Group):
+class Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with brief_usage(ctx):
+            return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return " ".join(HEADINGS.values()).split()
 
@@ -31,12 +35,14 @@ class Commands(Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in (names := self.list_commands(ctx)) and not ctx.resilient_parsing:
-            from difflib import get_close_matches
+        names = self.list_commands(ctx)
+        with brief_usage(ctx):
+            if args[0] not in names and not ctx.resilient_parsing:
+                from difflib import get_close_matches
 
-            near = get_close_matches(args[0], names, n=1)
-            ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {near[0]!r}?" if near else ""))
-        return super().resolve_command(ctx, args)
+                near = get_close_matches(args[0], names, n=1)
+                ctx.fail(f"No such command {args[0]!r}." + (f" Did you mean {near[0]!r}?" if near else ""))
+            return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, names in HEADINGS.items():
@@ -47,13 +53,22 @@ class Commands(Group):
                 )
 
 
-@click.group("brain", cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    "brain",
+    cls=Commands,
+    params=common_flags(),
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="plainbrain")
-def commands() -> None:
+@click.pass_context
+def commands(ctx: click.Context) -> None:
     """Lessons, open loops and guidelines for an AI agent, kept in plain files.
 
     New here? `brain demo` shows what it does. `brain init` and `brain install HOST` put it to work.
     """
+    if not ctx.invoked_subcommand:
+        click.echo(ctx.get_help())
 
 
 def main() -> None:

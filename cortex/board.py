@@ -6,7 +6,8 @@ from brain import Brain
 from brain._concepts.board import Task
 from brain._senses import clock
 from brain._senses.text import count, one_line, visible
-from cortex._command import NO, Result, group
+from cortex._command import NO, Result
+from cortex._group import group
 from cortex._options import finished_option
 from cortex._show import bold, columns, dim, facts, moment, nothing
 from cortex._stops import stop_line

@@ -10,8 +10,9 @@ from brain._concepts.guidelines import LONGEST_TEXT, Guideline
 from brain._flows.drafting.evidence import cited
 from brain._senses.find import find_brain
 from brain._senses.text import one_line
-from cortex._command import Result, group, shared
+from cortex._command import Result, shared
 from cortex._confirm import confirm
+from cortex._group import group
 from cortex._options import finished_option, yes_option
 from cortex._show import bold, change_lines, columns, dim, nothing
 

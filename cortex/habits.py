@@ -7,7 +7,8 @@ import click
 from brain import Brain
 from brain._concepts.habits import Habit, Learned, shown
 from brain._senses.text import one_line
-from cortex._command import Result, group
+from cortex._command import Result
+from cortex._group import group
 from cortex._show import bar, bold, columns, dim, nothing
 
 

@@ -7,8 +7,9 @@ import click
 from brain import Brain, InputError
 from brain._api.inbox import Entry
 from brain._senses.text import count, one_line
-from cortex._command import Result, group, shared, warn
+from cortex._command import Result, shared, warn
 from cortex._confirm import confirm
+from cortex._group import group
 from cortex._options import yes_option
 from cortex._show import bold, dim
 

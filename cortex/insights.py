@@ -4,7 +4,8 @@ import click
 
 from brain import Brain
 from brain._senses.text import one_line
-from cortex._command import Result, group
+from cortex._command import Result
+from cortex._group import group
 from cortex._options import finished_option
 from cortex._show import bold, columns, dim, moment, nothing
 

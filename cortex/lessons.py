@@ -11,7 +11,8 @@ from brain._api.lessons import Failure, Lesson
 from brain._concepts.lessons.receipts import CAVEAT
 from brain._senses import clock
 from brain._senses.text import count, one_line
-from cortex._command import Result, group
+from cortex._command import Result
+from cortex._group import group
 from cortex._options import finished_option
 from cortex._show import ago, bold, columns, dim, moment, nothing
 

@@ -10,7 +10,8 @@ from brain import Brain
 from brain._concepts.loops import Loop
 from brain._senses import clock
 from brain._senses.text import one_line, quote
-from cortex._command import Result, group
+from cortex._command import Result
+from cortex._group import group
 from cortex._options import finished_option
 from cortex._show import ago, bold, change_lines, columns, dim, facts, moment, nothing
 

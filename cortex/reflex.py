@@ -6,7 +6,8 @@ import click
 
 from brain import Brain
 from brain._concepts.reflexes.scripts import Reflex
-from cortex._command import FAILED, Result, group
+from cortex._command import FAILED, Result
+from cortex._group import group
 from cortex._show import bold, change_lines, columns, dim, nothing
 
 

@@ -9,7 +9,8 @@ import click
 from brain import Brain
 from brain._concepts.statements import ASPECTS, Statement
 from brain._senses.text import one_line
-from cortex._command import NO, Result, group
+from cortex._command import NO, Result
+from cortex._group import group
 from cortex._options import When, finished_option
 from cortex._show import bold, columns, dim, facts, moment, nothing
 
