@@ -123,6 +123,14 @@ def test_decay_rests_during_a_holiday(brain, clock):
     assert weight(brain, "habit:a") == 0.14
 
 
+def test_an_event_from_the_future_does_not_end_a_holiday(brain, clock):
+    record(brain, "habit:a", "+")
+    brain.observe([{"kind": "note", "text": "A slip of the hand", "ts": "2062-03-02T09:00:00Z"}])
+    clock.advance(days=92)
+    brain.pathways.review()
+    assert weight(brain, "habit:a") == 0.3
+
+
 def test_floors_hold(brain):
     for _ in range(4):
         for id in ("instinct:one", "reflex:two", "skill:three"):

@@ -15,6 +15,7 @@ from brain._store.mutation import Push
 
 ID_LIMIT = 200
 NOTE_LIMIT = 2_000
+_SAME_SECOND = timedelta(seconds=1)  # Events keep their milliseconds, and `now` does not.
 
 
 def record(
@@ -104,7 +105,7 @@ def adjust(mind: Mind, id: str, weight: float, reason: str = "") -> Pathway:
 
 def review(mind: Mind) -> None:
     settings, now, pathways = mind.settings(PathwaySettings), mind.now(), mind.store.items(PATHWAYS)
-    resting = _nothing_happened(mind, pathways, now - timedelta(days=settings.rest_after_days))
+    resting = _nothing_happened(mind, pathways, now - timedelta(days=settings.rest_after_days), now)
     _apply(mind, lambda pathway: rules.next_move(pathway, settings, now, resting=resting))
 
 
@@ -128,6 +129,7 @@ def _apply(mind: Mind, rule: Callable[[Pathway], rules.Move | None]) -> None:
                     pathway = tx.change(PATHWAYS, id, **msgspec.structs.asdict(move))
 
 
-def _nothing_happened(mind: Mind, pathways: list[Pathway], since: datetime) -> bool:
-    fired = any(each.last_fired and rules.aware(each.last_fired, since) > since for each in pathways)
-    return not (fired or mind.activity.select(since=since, last=1))
+def _nothing_happened(mind: Mind, pathways: list[Pathway], since: datetime, now: datetime) -> bool:
+    """A time after `now` comes from a typo or a wrong clock, and would end every holiday until then."""
+    fired = any(each.last_fired and since < rules.aware(each.last_fired, now) <= now for each in pathways)
+    return not (fired or mind.activity.select(since=since, until=now + _SAME_SECOND, last=1))
