@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -316,3 +317,14 @@ def test_an_ordinary_call_loads_only_the_senses(session, lesson):
         loaded = subprocess.run(command, input=payload, capture_output=True, text=True).stderr.split()
         assert "brain._senses.watch" in loaded
         assert not {"brain._store", "typing", "pathlib", "hashlib", "subprocess"} & set(loaded)
+
+
+def test_nothing_is_written_through_a_linked_local_folder(brain, project, cli, home):
+    shutil.rmtree(brain.path / "local")
+    (home / "elsewhere").mkdir()
+    (brain.path / "local").symlink_to(home / "elsewhere")
+    session = Session(project)
+    session.fire("PreToolUse", **session.call("cd src"))
+    session.fire("PostToolUse", **session.call("ls"))
+    assert "local is a link" in cli.process("note", "Hello", status=3).stderr
+    assert list((home / "elsewhere").iterdir()) == []

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 from conftest import git, tracked
 
-from brain import Brain, BrainWarning, InputError
+from brain import Brain, BrainError, BrainWarning, InputError
 
 MBOX = """\
 From ines@example.com Tue Feb 10 08:00:00 2026
@@ -301,3 +301,12 @@ def test_mail_with_markup_that_never_closes_is_read(brain, project, junk):
     (project / "in.mbox").write_text(f"{head}<p>Heron</p><p>&#{'1' * 5000}{junk * 50_000}")
     [id] = brain.memory.remember(project / "in.mbox").added
     assert brain.memory.get(id).text.startswith("Heron")
+
+
+def test_text_is_not_appended_through_a_link(brain, home):
+    (home / "profile").write_text("mine\n")
+    (brain.path / "memory/episodes").mkdir(parents=True)
+    (brain.path / "memory/episodes/2026-03.jsonl").symlink_to(home / "profile")
+    with pytest.raises(BrainError, match="is a link"):
+        brain.memory.ingest([{"text": "The heron is back."}])
+    assert (home / "profile").read_text() == "mine\n"

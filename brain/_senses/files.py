@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import time
 
+from brain._senses.errors import BrainError
+
 
 def read_text(path: str | os.PathLike[str], root: str | os.PathLike[str], limit: int = -1) -> str:
     """A file that the user keeps in the brain at `root`. Raises ValueError with the cause."""
@@ -22,6 +24,7 @@ def read_text(path: str | os.PathLike[str], root: str | os.PathLike[str], limit:
 
 def append_lines(path: str | os.PathLike[str], lines: bytes, *, durable: bool = False) -> None:
     """Append in one write, so that writers without a lock do not interleave."""
+    _refuse_link(path)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "a+b") as file:
         if file.tell():
@@ -63,6 +66,14 @@ def discard_if_abandoned(path: str | os.PathLike[str]) -> bool:
 def local_folder(root: str | os.PathLike[str]) -> str:
     """The brain's `local/`. It ignores itself, so that it stays out of git in an adopted folder too."""
     folder = os.path.join(root, "local")
-    if not os.path.exists(marker := os.path.join(folder, ".gitignore")):
+    _refuse_link(folder)
+    marker = os.path.join(folder, ".gitignore")
+    if not os.path.exists(marker):
         replace(marker, b"*\n")
     return folder
+
+
+def _refuse_link(path: str | os.PathLike[str]) -> None:
+    """A link can arrive by a pull, and must not choose where the brain writes."""
+    if os.path.islink(path):
+        raise BrainError(f"{path} is a link, and nothing is written through one. Remove the link.")

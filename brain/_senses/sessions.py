@@ -10,6 +10,7 @@ import os
 import zlib
 
 from brain._senses import clock, files
+from brain._senses.errors import BrainError
 from brain._senses.hosts.fields import parsed
 from brain._senses.mask import mask
 from brain._senses.text import one_line
@@ -79,7 +80,7 @@ def clear(root: str, before: datetime) -> None:
 def log_error(root: str, what: str, error: BaseException) -> None:
     try:
         _log_error(root, what, error)
-    except OSError:
+    except (OSError, BrainError):
         return  # There is nowhere left to say it.
 
 

@@ -21,7 +21,7 @@ class _Named(msgspec.Struct):
 def stamps(root: Path) -> dict[str, str]:
     names = os.listdir(root / FOLDER) if (root / FOLDER).is_dir() else []
     paths = (root / FOLDER / name for name in sorted(names) if name.endswith(".jsonl"))
-    return {path.name: database.stamp(path) for path in paths if path.is_file()}
+    return {path.name: database.stamp(path) for path in paths if path.is_file() and not path.is_symlink()}
 
 
 def lines(root: Path, name: str) -> Iterator[tuple[int, bytes]]:
