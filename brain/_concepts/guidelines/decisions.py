@@ -59,14 +59,10 @@ def retire(mind: Mind, id: str) -> Guideline:
         return tx.change(GUIDELINES, guideline.id, "retire", guideline.text, set={"state": "retired"})
 
 
-def everything(mind: Mind) -> list[Guideline]:
-    return mind.store.items(GUIDELINES) + mind.store.items(GUIDELINES, finished=True)
-
-
 def with_text(mind: Mind, text: str) -> Guideline | None:
     """The guideline that now has these words, a live one if there are several."""
     wanted = id_of(text)
-    return next((each for each in everything(mind) if id_of(each.text) == wanted), None)
+    return next((each for each in mind.store.everything(GUIDELINES) if id_of(each.text) == wanted), None)
 
 
 def free_id(mind: Mind, text: str, amends: str | None = None) -> str:

@@ -66,7 +66,7 @@ def add(mind: Mind, new: Statement, *, has_source: bool = True) -> Statement:
     Without `has_source`, its episode will be stored only if the statement is new.
     """
     with mind.transaction() as tx:
-        known = ledger.everything(mind)
+        known = mind.store.everything(STATEMENTS)
         entities = ledger.entities_of(mind, [*known, new] if new.subject else [])
         # The id is a hash of the wording, so it still tells a statement whose text was forgotten.
         twins = [each for each in known if each.id == new.id or timeline.same(each, new, entities)]

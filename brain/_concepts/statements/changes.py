@@ -43,7 +43,7 @@ def reject(mind: Mind, ids: Sequence[str]) -> list[Statement]:
             for each in _found(mind, ids)
         ]
         wrong = {each.id for each in rejected}
-        for old in ledger.everything(mind):
+        for old in mind.store.everything(STATEMENTS):
             if old.state == "superseded" and old.invalidated_by in wrong:
                 _reinstate(tx, old, "what replaced it was rejected")
         ledger.settle(mind)
@@ -75,7 +75,11 @@ def confirm(mind: Mind, ids: Sequence[str]) -> list[Statement]:
 def forget(mind: Mind, episodes: Collection[str]) -> list[str]:
     """Retire what came from these episodes, and take its wording out of the files. Returns the ids."""
     with mind.transaction() as tx:
-        lost = [each for each in ledger.everything(mind) if each.episode in episodes and not each.forgotten]
+        lost = [
+            each
+            for each in mind.store.everything(STATEMENTS)
+            if each.episode in episodes and not each.forgotten
+        ]
         for each in lost:
             changes: dict[str, object] = {"forgotten": True, "text": ""}
             if each.state != "rejected":
@@ -102,7 +106,7 @@ def alias(mind: Mind, name: str, same_as: str) -> Alias:
 
 def _undo_mix_ups(mind: Mind, tx: Transaction) -> None:
     """Take back what the rule ended between subjects that turn out to be two."""
-    known = {each.id: each for each in ledger.everything(mind)}
+    known = {each.id: each for each in mind.store.everything(STATEMENTS)}
     entities = ledger.entities_of(mind, known.values())
     for old in known.values():
         new = known.get(old.invalidated_by or "")

@@ -12,12 +12,8 @@ from brain._store.replay import replay
 from brain._store.transaction import Transaction
 
 
-def everything(mind: Mind) -> list[Statement]:
-    return mind.store.items(STATEMENTS) + mind.store.items(STATEMENTS, finished=True)
-
-
 def select(mind: Mind, *, aspect: str, entity: str, as_of: datetime | None, ended: bool) -> list[Statement]:
-    statements, now = everything(mind), mind.now()
+    statements, now = mind.store.everything(STATEMENTS), mind.now()
     if entity:
         entities = entities_of(mind, statements)
         meant = entities.fitting(entity)
@@ -32,7 +28,7 @@ def as_known_at(mind: Mind, when: datetime) -> list[Statement]:
     """The statements as the log had them then, less any that have been forgotten since."""
     changed = {each.target for each in mind.store.mutations(since=when, collection=STATEMENTS.name)}
     known = []
-    for statement in everything(mind):
+    for statement in mind.store.everything(STATEMENTS):
         if statement.id not in changed:
             known.append(statement)
         elif not statement.forgotten:
@@ -60,7 +56,7 @@ def due(
 def settle(mind: Mind, latest: str = "") -> None:
     """Leave one value at a time for each subject and single-valued predicate."""
     with mind.transaction() as tx:
-        statements = everything(mind)
+        statements = mind.store.everything(STATEMENTS)
         for old, new in due(mind, statements, entities_of(mind, statements), latest):
             supersede(tx, old, new, by_rule=True)
 
