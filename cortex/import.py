@@ -27,7 +27,7 @@ def main(brain: Brain, paths: tuple[str, ...]) -> Result:
             if total and (steps := STEPS * done // total - bar.pos) > 0:
                 bar.update(steps)
 
-        results = brain.import_history(paths, progress=progress)
+        results = brain.import_history(*paths, progress=progress)
     if not results:
         where = "there" if paths else "of this project. Name a file or folder: brain import PATH"
         return Result([], f"Found no events or transcripts {where}.")

@@ -78,7 +78,7 @@ def the_disk_fills(me, cli, project):
     (project / "full").touch()
     assert me.night().count("reflex:backup  failed: exit 11: rsync: No space left") == 1
     assert me.beat() == "Nothing new.\n"
-    assert me.briefing().count("Root cause") == 1
+    assert me.briefing().count("No space left") == 1
     assert cli("pulse", "--mode", "anxious").stdout.count("1 failure") == 1
     cli("pulse", "--mode", "anxious", status=1)
     (project / "full").unlink()

@@ -7,9 +7,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from conftest import tracked
+from conftest import START, tracked
 
-from brain import Brain, BrainError
+from brain import Brain, BrainError, InputError
 
 FINISHING = ["board", "guidelines", "insights", "lessons", "loops", "statements"]
 
@@ -120,3 +120,21 @@ def test_a_report_replaces_no_other_kind_of_file(brain, cli):
 def test_a_working_directory_that_is_gone_is_named(brain):
     line = "mkdir gone && cd gone && rmdir ../gone && brain status"
     assert "working directory" in subprocess.run(line, shell=True, capture_output=True, text=True).stderr
+
+
+def test_a_time_without_a_zone_is_refused(brain):
+    for call in (
+        brain.as_of,
+        lambda when: brain.history.log(since=when),
+        lambda when: brain.statements.list(as_of=when),
+    ):
+        with pytest.raises(InputError, match="time zone"):
+            call(START.replace(tzinfo=None))
+
+
+def test_one_string_is_not_taken_for_its_letters(brain, project):
+    (project / "note.md").write_text("Staging is rebuilt on Sundays")
+    brain.memory.remember("note.md", labels="work")
+    assert [hit.labels for hit in brain.memory.recall("staging", labels="work")] == [("work",)]
+    (project / "events.jsonl").write_text('{"kind": "note", "text": "Renewed"}')
+    assert [each.new for each in brain.import_history("events.jsonl")] == [1]

@@ -115,7 +115,7 @@ class Brain(Namespace):
         return observe(self._mind, events)
 
     def import_history(
-        self, paths: Iterable[str | Path] = (), *, progress: Callable[[int, int], object] | None = None
+        self, *paths: str | Path, progress: Callable[[int, int], object] | None = None
     ) -> list[Imported]:
         """Stream in files of events and transcripts, or with no path this project's transcripts."""
         from brain._flows.intake.importing import import_paths

@@ -3,7 +3,7 @@
 import builtins
 from collections.abc import Sequence
 
-from brain._api.namespace import Namespace
+from brain._api.namespace import Namespace, several
 from brain._concepts.guidelines import GUIDELINES, Contradiction, Guideline, decisions, in_state
 from brain._concepts.statements import Statement
 from brain._flows.changes import Change, news
@@ -19,7 +19,7 @@ class Guidelines(Namespace):
     def add(self, text: str = "", *, statements: Sequence[str] = ()) -> Guideline:
         """Make an active guideline at once. Without a text, it is the most central of the statements."""
         mind = self._mind
-        central, ids = summary(mind, statements) if statements else ("", [])
+        central, ids = summary(mind, several(statements)) if statements else ("", [])
         return _published(mind, decisions.add(mind, text or central, ids))
 
     def list(self, *, finished: bool = False) -> builtins.list[Guideline]:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 from brain._api.namespace import Namespace
 from brain._concepts import loops
 from brain._concepts.loops import LOOPS, Loop
-from brain._senses.errors import InputError
 
 if TYPE_CHECKING:
     from brain._flows.changes import Change
@@ -29,8 +28,6 @@ class Loops(Namespace):
         from brain._concepts.loops.opening import open_loop
 
         when = self._mind.now() + expires if isinstance(expires, timedelta) else expires
-        if when and when.tzinfo is None:
-            raise InputError("The expiry needs a time zone.")
         return open_loop(
             self._mind, question, anchor, words.split(",") if isinstance(words, str) else words, when
         )

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from brain._api.namespace import Namespace
+from brain._api.namespace import Namespace, several
 from brain._concepts import episodes
 from brain._concepts.episodes import EPISODES, Draft, Episode
 from brain._senses.errors import InputError
@@ -47,7 +47,9 @@ class Memory(Namespace):
         from brain._flows.memory import remembering
 
         mind = self._mind
-        shared = Draft(text="", ts=ts, session=session, speaker=speaker, source=source, labels=tuple(labels))
+        shared = Draft(
+            text="", ts=ts, session=session, speaker=speaker, source=source, labels=several(labels)
+        )
         messages = remembering.from_transcripts(mind, shared) if transcripts else ()
         return remembering.remember(
             mind, chain(remembering.from_paths(mind, paths, shared), messages), revive=revive
@@ -70,7 +72,7 @@ class Memory(Namespace):
         from brain._flows.recall import Scope, recall
 
         return recall(
-            self._mind, query, Scope(until=as_of, known_at=known_at, labels=tuple(labels)), limit, budget
+            self._mind, query, Scope(until=as_of, known_at=known_at, labels=several(labels)), limit, budget
         )
 
     def get(self, id: str) -> Episode:

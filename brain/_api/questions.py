@@ -35,6 +35,8 @@ class Questions(Namespace):
         """The waiting questions, those that matter most first."""
         if kind not in (None, *KINDS):
             raise InputError(f"The kinds of question are {', '.join(KINDS)}.")
+        if limit is not None and limit < 1:
+            raise InputError("The limit must be at least 1.")
         with docket.opened(self._mind) as cases:
             waiting = cases.waiting([topic for topic in docket.TOPICS if kind in (None, topic.name)])
             return [_asked(case.matter.question) for case in islice(waiting, limit)]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 
-from brain._api.namespace import Namespace
+from brain._api.namespace import Namespace, several
 from brain._concepts.statements import STATEMENTS, Claim, Statement, changes, ledger
 from brain._concepts.statements.model import Alias
 from brain._flows.memory import asserting
@@ -43,7 +43,7 @@ class Statements(Namespace):
             episode=episode,
             asserted_by=asserted_by,
             confirmed=asserted_by == "user" if confirmed is None else confirmed,
-            replaces=tuple(replaces),
+            replaces=several(replaces),
             single_valued=single_valued,
         )
         return asserting.state(self._mind, claim)

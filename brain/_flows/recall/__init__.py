@@ -39,8 +39,6 @@ def recall(mind: Mind, query: str, scope: Scope, limit: int | None, budget: int 
     limit, budget = settings.limit if limit is None else limit, settings.tokens if budget is None else budget
     if limit < 1 or budget < 1:
         raise InputError("The limit and the budget must be at least 1.")
-    if any(when and when.tzinfo is None for when in (scope.until, scope.known_at)):
-        raise InputError("A time to recall from needs a time zone.")
     with index.opened(mind) as db:
         find = partial(_hits, mind, db, query, scope, min(limit, _MOST_HITS))
         if embedder := embedder_of(mind):
