@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -58,39 +58,17 @@ def template(kinds: Sequence[type[Settings]]) -> str:
 
 def load(path: Path, kinds: Sequence[type[Settings]]) -> dict[str, Fields]:
     """The sections that the file sets, checked against every known setting."""
-    import yaml
+    from brain._store import yaml_text
 
+    known = {kind.section: kind for kind in kinds}
     try:
         text = path.read_text(encoding="utf-8-sig")
-        found, tree = yaml.safe_load(text) or {}, yaml.compose(text, yaml.SafeLoader)
-        known = {kind.section: kind for kind in kinds}
-        for section, node in _checked_keys(tree, list(known), "section"):
-            _checked_keys(node, known[section].__struct_encode_fields__, f"setting of {section}")
+        found = yaml_text.parse(text) or {}
+        for section, node in yaml_text.members(yaml_text.tree(text), list(known), "section"):
+            yaml_text.members(node, known[section].__struct_encode_fields__, f"setting of {section}")
         return {name: _checked_values(known[name], values) for name, values in found.items() if values}
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise BrainError(f"{path}{line}: {error.problem}.") from None
-    except (ValueError, yaml.YAMLError) as error:
+    except ValueError as error:
         raise BrainError(f"{path}, {error}.") from None
-
-
-def _checked_keys(node: Any, known: Sequence[str], what: str) -> list[tuple[str, Any]]:
-    from difflib import get_close_matches
-
-    if node is None or node.tag.endswith(":null"):
-        return []
-    if node.id != "mapping":
-        raise ValueError(f"line {node.start_mark.line + 1}: expected `name: value` for each {what}")
-    seen = set()
-    for key, _ in node.value:
-        place = f"line {key.start_mark.line + 1}: `{key.value}`"
-        if key.value in seen:
-            raise ValueError(f"{place} is set twice")
-        if key.value not in known:
-            near = get_close_matches(str(key.value), known, n=1) or known
-            raise ValueError(f"{place} is not a {what}. Try {', '.join(near)}")
-        seen.add(key.value)
-    return [(key.value, value) for key, value in node.value]
 
 
 def _checked_values(kind: type[Settings], values: Fields) -> Fields:
