@@ -62,10 +62,10 @@ def test_an_odd_argument_gets_json_or_a_message(cli, root, value):
 
 def test_a_secret_in_any_argument_stays_off_the_disk(cli, root):
     body = "Ab3dE6gH9k" * 3 + "Zq7xW2"
-    for call in calls(f"see ghp_{body}"):
+    for call in calls(f"technical.ghp_{body}"):
         cli(*call, status=(0, 1, 2, 3), input="")
     cli("tick")
     cli("context")
     written = {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
-    assert b"see [masked]" in written[root / "operations/board.json"]
+    assert b"technical.[masked]" in written[root / "operations/board.json"]
     assert [path for path, data in written.items() if re.search(body.encode(), data, re.IGNORECASE)] == []
