@@ -222,5 +222,6 @@ def test_a_deleted_log_file_stops_everything_until_it_is_restored_or_given_up(br
 def test_a_link_out_of_the_brain_is_refused(brain, cli, tmp_path, name):
     outside = shutil.move(brain.path / name, tmp_path / "outside")
     (brain.path / name).symlink_to(outside)
+    assert "is a link" in cli("verify", status=(1, 3)).output
     shutil.rmtree(brain.path / "local")  # As in a fresh clone.
     assert "is a link" in cli("record", "habit:a", "true", status=3).stderr

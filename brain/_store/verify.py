@@ -68,9 +68,12 @@ def _check_log(store: Store, verdict: Verdict) -> None:
 def _differences(store: Store, fresh: Index, collection: Collection[Any]) -> Iterator[str]:
     for name in collection.files:
         logged = statefiles.logged_items(fresh, collection, name)
-        found = {
-            item["id"]: item for side in statefiles.read(store.root, collection, name) for item in side.items
-        }
+        try:
+            sides = statefiles.read(store.root, collection, name)
+        except ValueError as error:
+            yield f"{name}: {error}."
+            continue
+        found = {item["id"]: item for side in sides for item in side.items}
         for id in sorted({*logged, *found}):
             if logged.get(id) != found.get(id):
                 yield f"{name}: {id} differs from the log. Run `brain rebuild`."
