@@ -50,13 +50,13 @@ def reject(mind: Mind, ids: Sequence[str]) -> list[Statement]:
         return rejected
 
 
-def restore(mind: Mind, ids: Sequence[str]) -> list[Statement]:
+def restore(mind: Mind, ids: Sequence[str], reason: str = "restored by hand") -> list[Statement]:
     """Lift a rejection or a retirement."""
     with mind.transaction() as tx:
         for each in _found(mind, ids):
             if each.forgotten:
                 raise InputError(f"The episode of {each.id} was forgotten. Add the statement anew.")
-            restored = _reinstate(tx, each, "restored by hand")
+            restored = _reinstate(tx, each, reason)
             for old in _found(mind, each.replaces):
                 if old.state == "current":
                     ledger.supersede(tx, old, restored)

@@ -63,7 +63,7 @@ def restore_kept(mind: Mind) -> None:
             found = filter(None, (mind.store.get(STATEMENTS, id) for id in kept))
             retired = [one for one in found if one.state == "retired" and not one.forgotten]
             if ids := [one.id for one in retired if one.invalidated_by in ended]:
-                changes.restore(mind, ids)
+                changes.restore(mind, ids, "its side of a contradiction was kept")
 
 
 def settle(mind: Mind, id: str, keep: Side) -> Contradiction:
