@@ -94,6 +94,17 @@ def test_a_reflection_has_six_specific_parts(brain, clock):
     assert brain.reflect().confidence_delta > 0
 
 
+def test_a_lost_cursor_brings_no_second_reflection(brain, clock):
+    for command in ("cargo build", "make test"):
+        brain.observe([call(command, 1, "error: it broke")])
+        assert brain.reflect()
+        clock.advance(hours=1)
+    brain._mind.discard_caches()
+    assert brain.reflect() is None
+    brain.observe([call("npm test", 1, "error: it broke")])
+    assert brain.reflect().events == 1
+
+
 def test_an_empty_batch_writes_nothing(brain, cli):
     before = tracked(brain)
     assert cli.json("reflect") is None

@@ -1,5 +1,7 @@
 """Reflecting on the batch since the last reflection: its events, recorded outcomes and ended tasks."""
 
+from collections.abc import Iterator
+
 import msgspec
 
 from brain._concepts import lessons, loops, reflections
@@ -31,7 +33,7 @@ def write_up(mind: Mind, written: Parts | None = None) -> Reflection | None:
     # With `seq`, the agent's words get a new id if they are handed in again after an undo.
     identity = digest((written, seq) if written else None, [each.id for each in outcomes])
     times = [each.timestamp for each in outcomes]
-    for chunk, end in mind.activity.after(start):
+    for chunk, end in _unreflected(mind, start):
         _take_events(mind, batch, chunk)
         times += [event.ts for event in chunk[-1:]]
         position, events = end, events + len(chunk)
@@ -74,6 +76,13 @@ def parse_written(value: object) -> Parts:
     if parts == Parts():
         raise InputError(f"That reflection is empty. Its parts: {', '.join(Parts.__struct_fields__)}.")
     return parts
+
+
+def _unreflected(mind: Mind, start: int) -> Iterator[tuple[list[Event], int]]:
+    """If the cursor was lost with its index, the last reflection on any events says how far it was."""
+    covered = [each.at for each in reflections.in_order(mind) if each.events] if start == 0 else []
+    for chunk, end in mind.activity.after(start):
+        yield [event for event in chunk if not covered or event.ts > covered[-1]], end
 
 
 def _take_events(mind: Mind, batch: Batch, events: list[Event]) -> None:
