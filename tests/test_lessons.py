@@ -456,3 +456,117 @@ def test_a_finished_lessons_trials_are_dropped_in_time(agent, brain, clock):
         agent.runs("ls")
         agent.lessons()
         assert (id in (brain.path / "local/lessons.json").read_text()) is kept
+
+
+@pytest.mark.parametrize(
+    ("mistake", "error", "fix", "again", "innocent"),
+    [
+        ("make test", "make: *** No rule to make target 'test'.", "make check", "make -j4 test", "make lint"),
+        ("pip install a", "error: externally-managed-environment", "uv add a", "pip install b", "uv add b"),
+        (
+            "deno test a.ts",
+            "error: run again with --allow-env",
+            "deno test --allow-env a.ts",
+            "deno test",
+            "deno",
+        ),
+        (
+            "gh pr view --json a,b",
+            'Unknown JSON field: "b"',
+            "gh pr view --json a",
+            "gh pr view --json b,c",
+            "gh",
+        ),
+        (
+            "git log master",
+            "fatal: bad revision 'master'",
+            "git log main",
+            "git diff master",
+            "git log",
+        ),
+        (
+            "git commit -n -m a",
+            "hook error: -n is banned",
+            "git commit -m a",
+            "git commit -n",
+            "git commit -m b",
+        ),
+        ("python3 a.py", "Python was not found; run without arguments", "py a.py", "python3 b.py", "py b.py"),
+    ],
+)
+def test_one_corrected_call_teaches_what_to_warn_of(agent, mistake, error, fix, again, innocent):
+    agent.fails(mistake, error)
+    agent.runs(fix)
+    assert agent.lesson().fix == fix
+    assert [agent.warned(each) for each in (again, fix, innocent)] == [True, False, False]
+
+
+def test_a_missing_branch_in_a_commit_message_draws_no_warning(agent):
+    agent.fails("git diff master...HEAD", "fatal: bad revision 'master...HEAD'")
+    assert agent.lessons()
+    assert agent.warned("git rebase master")
+    assert not agent.warned("git commit -m 'Stop saying master, say main'")
+
+
+def test_a_fix_gives_a_trigger_to_a_command_that_often_works(agent):
+    for _ in range(3):
+        agent.runs("uv run pytest")
+    agent.fails("pytest", "ModuleNotFoundError: No module named 'attrs'")
+    agent.runs("uv run pytest")
+    assert agent.lessons()
+    assert (agent.warned("pytest -x"), agent.warned("uv run pytest -x")) == (True, False)
+
+
+def test_an_unknown_error_that_one_more_option_cures(agent):
+    agent.fails("kubectl logs mail", 'Error from server (NotFound): pods "mail" not found')
+    assert not agent.lessons()
+    agent.runs("kubectl logs mail -n shop")
+    assert agent.lesson().fix == "kubectl logs mail -n shop"
+    assert (agent.warned("kubectl logs web"), agent.warned("kubectl logs -n shop web")) == (True, False)
+
+
+def test_an_unknown_error_is_the_same_whatever_name_it_repeats(agent):
+    for name in ("mail", "feed", "web"):
+        assert not agent.lessons()
+        agent.starts(name)
+        agent.fails(f"fly logs {name}", f'Error: no access to "{name}"')
+    assert agent.lesson().sessions == 3
+
+
+def test_forcing_a_call_through_teaches_nothing(agent):
+    for name in ("mail", "feed", "web"):
+        agent.starts(name)
+        agent.fails(f"git branch -d {name}", f"error: the branch '{name}' is not fully merged. Use -D")
+        agent.runs(f"git branch -D {name}")
+    assert not agent.lessons()
+
+
+def test_a_call_that_was_given_up_is_warned_of(agent):
+    agent.fails("gh project list", "error: your token is missing required scopes [read:project]")
+    assert agent.lessons()
+    assert not agent.warned("gh project list")  # The next call may log in.
+    for _ in range(6):
+        agent.runs("git status")
+    assert agent.lessons()
+    assert agent.warned("gh project list")
+
+
+def test_a_package_named_after_its_project_is_not_the_wrong_folder(agent):
+    agent.runs("cat shop/cart.py")
+    agent.fails("cat shop/guess.py", "cat: shop/guess.py: No such file or directory")
+    assert not agent.lessons()
+
+
+def test_one_rule_of_the_host_is_one_lesson_whatever_it_refuses(agent):
+    for command in ("git commit --no-verify", "git push --no-verify"):
+        agent.fails(command, "PreToolUse:Bash hook error: [guard.sh]: --no-verify is not allowed")
+    assert len(agent.lesson().triggers) == 2
+
+
+def test_a_column_must_be_guessed_in_two_sessions(agent):
+    for session in ("s1", "s1", "s1", "s2"):
+        assert not agent.lessons()
+        agent.starts(session)
+        agent.fails("sqlite3 a.db 'select made from t'", "Error: in prepare, no such column: made")
+    assert "no `made`" in agent.lesson().text
+    assert not agent.warned("sqlite3 a.db 'select made_at from t'")

@@ -20,27 +20,30 @@ LOOKERS = _names("""
 VIEWERS = _names("ack ag bat eza exa fdfind hexdump strings yq")
 # They take any file as an argument, so sharing one with a failed call means nothing.
 HANDLERS = _names("chmod code cp git mkdir mv nano open rm touch vi vim")
-INTERPRETERS = _names("bash node perl php pwsh python python3 ruby sh zsh")
+INTERPRETERS = _names("bash node perl php pwsh py python python3 ruby sh zsh")
 
 _WITHOUT_SUBCOMMANDS = LOOKERS | _names("""
     base64 chmod cp curl eslint gcc java javac jest ln mkdir mktemp mv mypy mysql psql pytest readlink rm
-    rspec rsync sqlite3 ssh tar timeout touch tsc wget xargs
+    rspec rsync sqlite3 ssh tar timeout touch tsc wget xargs xcodebuild
 """)
 _ASKERS = _names("Get-Command command hash man type where whereis which")
 _ALWAYS_GROUPED = _names("aws az gcloud gh glab")
 _GROUPS = _names("compose config container env image mod pip remote run stash submodule tool worktree")
 _LONG_WORD = 40
+_LONGEST_NAME = 60
 _PURPOSES = {
     "install": r"^(?!git )\S+.* (install|add|i)$",
     "types": r"type|tsc|mypy|pyright",
     "lint": r"lint|clippy|ruff check|rubocop|flake8|biome| vet",
-    "format": r"fmt|format|prettier|black",
+    "format": r"fmt|format|prettier|black|spotless",
     "test": r"test|spec|jest|mocha",
     "build": r"build|compile",
+    "all checks": r"^(?!git |gh ).* (check|verify|validate)$",
 }
 _CHECKS = re.compile(r"test|spec|lint|check|fmt|format|vet|clippy|tsc|mypy|ruff|rubocop|prettier|biome|black")
-_ABOUT_CODE = re.compile(r"build|compile|\.\w{1,4}[:(]\d+[:,)]|Traceback")
-_VERB = re.compile(r"[A-Za-z][\w:-]{0,39}")
+_ABOUT_A_LINE = re.compile(r"\.\w{1,5}[:(]\d+[:,)]|Traceback|SyntaxError")
+_SHORT_COMPLAINT = 6  # Lines. A checker that refuses to start says less than one that has findings.
+_VERB = re.compile(r":?[A-Za-z][\w:-]{0,39}")
 _BUILT_HERE = re.compile(r"^\$|(?:^|/)(?:tmp|[Tt]emp|target|build|dist|out)/|^\./[\w-]+(?:\.exe)?$")
 
 
@@ -81,6 +84,11 @@ def operands(step: Step) -> list[str]:
     ]
 
 
+def short_operands(step: Step) -> list[str]:
+    """Those that are likely to be typed again."""
+    return [word for word in operands(step) if 0 < len(word) <= _LONGEST_NAME]
+
+
 def workers(steps: list[Step]) -> list[Step]:
     """The steps that do the line's work: not wrappers, and not lookers unless there is nothing else."""
     inner = [step for step in steps if step.end == len(step.simple.words) and not step.simple.substituted]
@@ -107,8 +115,9 @@ def checks(step: Step) -> bool:
 
 
 def judges_code(step: Step, output: str) -> bool:
-    """Whether a failure is a verdict on code: from a checker or a build, or about a line of a file."""
-    return checks(step) or _ABOUT_CODE.search(f"{head(step)} {output}") is not None
+    """Whether a failure is a verdict on code: about a line of a file, or a checker's or build's findings."""
+    checker = checks(step) or re.search("build|compile", f"{head(step)} {output}")
+    return bool(_ABOUT_A_LINE.search(output) or (checker and output.count("\n") >= _SHORT_COMPLAINT))
 
 
 def probes(step: Step) -> bool:

@@ -32,6 +32,7 @@ _UNIX_TOOLS = {
     "xargs",
 }
 _CMD_COMMANDS = {"cls", "copy", "del", "findstr", "move", "ren"}
+_GIT_TAKES_PATHS = {"add", "diff", "mv", "restore", "rm", "status", "--"}
 _TAKE_TEXT_FIRST = {"grep", "egrep", "rg", "sed", "awk", "jq"}
 
 
@@ -49,6 +50,10 @@ def relative_paths(step: Step) -> list[str]:
     operands = [word for word in step.words[1:] if not word.startswith("-")]
     if step.program in _TAKE_TEXT_FIRST:
         operands = operands[1:]
+    elif step.program == "git" and _GIT_TAKES_PATHS.isdisjoint(step.words):
+        operands = [
+            word for word in operands if "/" in word and "." in word.rpartition("/")[2]
+        ]  # Not branches.
     elif step.program not in ("cd", "pushd", "ls", "find"):
         operands = [word for word in (step.words[0], *operands) if "/" in word or word.endswith(_SCRIPTS)]
     paths = (word.replace("\\", "/").removeprefix("./") for word in operands + step.simple.files)

@@ -127,7 +127,13 @@ def _has(words: list[str], wanted: str) -> bool:
         return any(word.startswith(wanted) for word in words)
     if len(wanted) == 2 and wanted[0] == "-" and wanted[1].isalpha():
         return any(_bundles(word, wanted[1]) for word in words)
-    return any(wanted == word or (word[:1] == "-" and wanted in word.split("=", 1)) for word in words)
+    return any(wanted == word or wanted in parts(word) for word in words if wanted in word)
+
+
+def parts(word: str) -> list[str]:
+    """An option and its value, the items of a list, or the ends of a range. Prose has none."""
+    name, _, value = word.partition("=") if word[:1] == "-" else ("", "", word)
+    return [name] if " " in value else [name, *value.replace("...", ",").replace("..", ",").split(",")]
 
 
 def _bundles(word: str, letter: str) -> bool:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 
 from brain._senses import programs
-from brain._senses.shapes import SHAPES
+from brain._senses.shapes import SHAPES, reserved_variable
 from brain._senses.shell import Step, is_absolute
+from brain._senses.triggers import parts
 
 
 def blamed(kind: str, steps: list[Step], word: str, line: str) -> Step | None:
@@ -26,13 +27,12 @@ def speaker(steps: list[Step], _word: str, line: str) -> Step | None:
 
 
 def _running(steps: list[Step], word: str, _line: str) -> Step | None:
-    return next((step for step in steps if step.words[0] == word), None)
+    names = ("python", "python3") if word == "Python" else (word,)  # As the stub on Windows calls both.
+    return next((step for step in steps if step.words[0] in names), None)
 
 
 def _given(steps: list[Step], word: str, line: str) -> Step | None:
-    given = [
-        step for step in steps if word in step.words[1:] or any(word in w.split(",") for w in step.words)
-    ]
+    given = [step for step in steps if any(word == each or word in parts(each) for each in step.words[1:])]
     return speaker(given, word, line)
 
 
@@ -125,7 +125,7 @@ BY_KIND: dict[str, Callable[[list[Step], str, str], Step | None]] = {
     "refused": _anywhere,
     "glob": _shaped("glob"),
     "equals": _shaped("equals-word"),
-    "reserved": _anywhere,
+    "reserved": lambda steps, *said: next(filter(reserved_variable, steps), None) or _anywhere(steps, *said),
     "dialect": _anywhere,
     "backslash": _unescaped,
     "program": _running,
@@ -141,5 +141,8 @@ BY_KIND: dict[str, Callable[[list[Step], str, str], Step | None]] = {
     "module": _importing,
     "continuation": _shaped("continued-line"),
     "shim": _shaped("multiline-argument"),
+    "schema": lambda steps, word, _: next(
+        (step for step in steps if word in step.simple.text + step.simple.document), None
+    ),
     "path": _naming_path,
 }

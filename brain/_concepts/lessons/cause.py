@@ -19,6 +19,7 @@ class Cause(Struct, frozen=True):
     sure: bool = True  # If not, it has to recur before it is a lesson.
     heeded_by: Trigger | None = None
     symptom: str = ""
+    unless: Trigger | None = None  # If such a call has worked lately, this is not the cause.
 
     @property
     def id(self) -> str:

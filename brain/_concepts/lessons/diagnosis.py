@@ -18,12 +18,15 @@ from brain._senses.triggers import VOICE
 _BEFORE_RUNNING = {"refused", "glob", "equals", "reserved", "dialect"}
 # Only these are trusted in the output of a call that reported success: they name a word of the command.
 _WHEN_HIDDEN = {
-    *("glob", "equals", "reserved", "program", "option", "subcommand", "script"),
+    *("glob", "equals", "reserved", "program", "option", "subcommand", "script", "value"),
     *("project", "module", "in-place", "shim", "path", "backslash"),
 }
 ZSH = ("zsh:", "(eval):")
 _EXCERPT = re.compile(r"[+#>]|-[^-\w]|//|\d+[:-]|\S+:\d+:(?!\s*(command )?no)")  # Of a diff, or from grep.
-_COMPLAINT = re.compile(r"error|fatal|cannot|can't|could not|unable|invalid|undefined|denied|must|not ", re.I)
+_COMPLAINT = re.compile(
+    r"error|fatal|n't |cannot|unable|invalid|undefined|denied|must|not |\bno |crash|require|unknown|refus",
+    re.IGNORECASE,
+)
 
 
 class Diagnosis(Struct, frozen=True):

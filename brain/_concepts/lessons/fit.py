@@ -9,11 +9,12 @@ from brain._senses import programs
 from brain._senses.programs import head
 from brain._senses.shapes import SHAPES
 from brain._senses.shell import Step
+from brain._senses.triggers import parts
 
 GOOD_ENOUGH = 0.55
 _CONCEIVABLE = 0.01  # 0 is for a step that is ruled out.
 _SAME_PURPOSE = 0.7
-_NOT_THERE = ("program", "script", "subcommand", "needs", "executable")
+_NOT_THERE = ("program", "script", "subcommand", "needs", "executable", "setup")
 
 
 def fit(found: Diagnosis, step: Step) -> float:
@@ -21,6 +22,8 @@ def fit(found: Diagnosis, step: Step) -> float:
     if not _may_replace(found, step):
         return 0
     blamed = found.step
+    if (step.words, step.simple.document) == (blamed.words, blamed.simple.document):
+        return 1  # Only its quoting or its setting differs.
     ours, theirs = (_pieces([*each.simple.words, each.simple.document]) for each in (blamed, step))
     theirs = {piece if piece in ours else _respelled(piece, [blamed.program, found.word]) for piece in theirs}
     shared = 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
@@ -41,11 +44,16 @@ def _by_purpose(found: Diagnosis, step: Step, kept: float) -> float:
     blamed = found.step
     if found.kind == "option":
         return GOOD_ENOUGH if head(step) == head(blamed) and kept >= 0.5 else 0
+    if found.kind == "value" and found.word:
+        rest = [word for word in blamed.words if found.word not in (word, *parts(word))]
+        return _SAME_PURPOSE if set(rest) <= set(step.words) and set(blamed.words) - set(step.words) else 0
     if found.kind == "project" and set(blamed.words) < set(step.words):
         return 0 if SHAPES["implied-project"](step) else _SAME_PURPOSE  # As `make -C app` does for `make`.
-    purpose = programs.purpose(blamed) if found.kind in _NOT_THERE else None
-    same = purpose and purpose == programs.purpose(step) and (kept >= 0.5 or not programs.operands(blamed))
-    return _SAME_PURPOSE if same else 0
+    ours, theirs = programs.purpose(blamed), programs.purpose(step)
+    if theirs == "all checks" and programs.checks(blamed) and step.program == blamed.program:
+        theirs = ours  # As `make check` does for `make test`.
+    same = found.kind in _NOT_THERE and ours and ours == theirs
+    return _SAME_PURPOSE if same and (kept >= 0.5 or not programs.operands(blamed)) else 0
 
 
 def _may_replace(found: Diagnosis, step: Step) -> bool:

@@ -18,8 +18,10 @@ from brain._senses.shell import Step, place
 _PREPARATION_FIT = 0.9
 _NEED_A_FOLDER = ("project", "script", "module")
 _PREPARES = re.compile(
-    r"\b(add$|allow|build|chmod|ci|generate|init|install|kill|login|migrate|restore|rm|start|sync|trust|up)\b"
+    r"\b(add$|allow|build|chmod|ci|generate|init|install|login|migrate|restore|rm|start|sync|trust|up)\b"
 )
+# A tool that offers one of these has found something wrong with the work, not with the call.
+_OVERRIDES = {"--fix", "--write", "--update", "--apply", "--unsafe", "--unsafe-fixes", "--force", "-f", "-D"}
 _SETS_UP_THE_SHELL = {"source", ".", "export", "eval", "nvm", "conda"}
 
 
@@ -30,7 +32,7 @@ class Fix(Struct, frozen=True):
     moved: bool = False  # The same thing was done from another folder, or by its full path.
     setting: str = ""  # The same thing was done with this in place, such as `uv run` or `.venv/bin`.
     prepares: bool = False  # The same thing was done after this step.
-    options: tuple[str, ...] = ()  # Those that the failed step lacked.
+    added: tuple[str, ...] = ()  # What the failed step lacked.
 
     @property
     def way(self) -> str:
@@ -53,8 +55,9 @@ def replacement(failed: Call, found: Diagnosis, later: Call) -> Fix | None:
     best, step = max(fits, key=lambda pair: (pair[0], pair[1].end), default=(0, found.step))
     if best < GOOD_ENOUGH:
         return None
-    options = tuple(flag for flag in programs.flags(step) if flag not in programs.flags(found.step))
-    return Fix(programs.shown(step), step, best, setting=_setting(found.step, step), options=options)
+    return Fix(
+        programs.shown(step), step, best, setting=_setting(found.step, step), added=_added(found.step, step)
+    )
 
 
 def first(preparation: Step, retry: Step) -> Fix:
@@ -64,6 +67,40 @@ def first(preparation: Step, retry: Step) -> Fix:
     )
     again = " ".join([retry.words[0], *head(retry).split()[1:]])
     return Fix(f"{before} && {again}", preparation, _PREPARATION_FIT, setting=setting, prepares=True)
+
+
+def _added(blamed: Step, step: Step) -> tuple[str, ...]:
+    """What a fix put in front of a step, such as `uv` or `PYTHONPATH=`, or else what it gave it besides."""
+    front = step.simple.words[0]
+    if front not in (blamed.simple.words[0], step.program) and step.program == blamed.program:
+        return ("".join(front.partition("=")[:2]),)
+    ours = {word.partition("=")[0] for word in blamed.simple.words}
+    new = [name for word in step.simple.words[1:] if (name := word.partition("=")[0]) not in {*ours, ""}]
+    options = [word for word in new if word.startswith("-")]
+    return tuple(options[:3] or (new[:1] if set(blamed.words) < set(step.words) else ()))
+
+
+def mended(found: Diagnosis, fix: Fix) -> bool:
+    """Whether it was more likely the work that was at fault than the call."""
+    checked = programs.checks(found.step) and programs.judges_code(found.step, found.output.text)
+    same = programs.same_job(found.step, fix.step) and not (fix.moved or fix.setting)
+    return found.kind == "unexplained" and (checked or same or _overrides(fix))
+
+
+def completes(found: Diagnosis, fix: Fix) -> bool:
+    """Whether a fix is the same call with something that it lacked, which shows the call to have been wrong."""
+    blamed, text = found.step, found.output.text
+    supplied = [word.rstrip("=") for word in fix.added if word.startswith("-") or fix.setting]
+    if fix.step.program != blamed.program or not supplied or _overrides(fix):
+        return False
+    if not set(supplied).isdisjoint(re.findall(r"[\w.-]*\w", text)):
+        return True  # The error asked for it.
+    about_the_work = programs.judges_code(blamed, text) or blamed.program in programs.HANDLERS
+    return found.kind == "unexplained" and set(blamed.words) <= set(fix.step.words) and not about_the_work
+
+
+def _overrides(fix: Fix) -> bool:
+    return not _OVERRIDES.isdisjoint(fix.added)
 
 
 def _setting(blamed: Step, step: Step) -> str:
@@ -133,6 +170,8 @@ def _after_cd(step: Step, call: Call) -> bool:
 
 def _moved(failed: Call, found: Diagnosis, later: Call, step: Step) -> bool:
     blamed = found.step
+    if found.kind == "unexplained":
+        return step.words == blamed.words and step.folder != blamed.folder
     if found.kind in _NEED_A_FOLDER:
         went = step.folder != blamed.folder or (_after_cd(step, later) and not _after_cd(blamed, failed))
         return went and step.words == blamed.words

@@ -26,7 +26,7 @@ _CONTRADICTED = 3  # Recent successes that rule a trigger out.
 _MAX_TRIGGERS = 12
 _NEVER_TALLIED = {*PROBE_ONLY.values(), Trigger()}
 # These belong to the project, and these to a shell. The rest belong to one system and its shell.
-_HOLD_ANYWHERE = {"script", "project", "folder", "path", "ignored", "endpoint", "tool", "first"}
+_HOLD_ANYWHERE = {"script", "project", "folder", "path", "ignored", "endpoint", "tool", "first", "schema"}
 _HOLD_ON_ANY_SYSTEM = {"glob", "equals", "reserved", "dialect", "refused"}
 
 
@@ -65,10 +65,7 @@ class Keeper:
         lesson = self.lesson(cause.id) or self._create(call, cause)
         if lesson.state == "dismissed" or call.event.id in lesson.evidence:
             return
-        lesson = self.repeat(call, lesson)
-        covered = any(each.trusted and call.matching(each) for each in lesson.triggers)
-        if not covered and not lesson.pinned and len(lesson.triggers) < _MAX_TRIGGERS:
-            self._add_trigger(lesson, call, cause)
+        self._cover(self.repeat(call, lesson), call, cause.candidates)
 
     def repeat(self, call: Call, lesson: Lesson) -> Lesson:
         event, known = call.event, bool(lesson.failures) or lesson.kind == "written"
@@ -117,16 +114,24 @@ class Keeper:
                 lesson, "fix", f"{fix.text} worked", set=values, guard=["fix"], once=f"fix {later.event.id}"
             )
 
-    def narrow(self, lesson: Lesson, failed: Call, later: Call, fix: Fix) -> None:
+    def narrow(self, lesson: Lesson, cause: Cause, failed: Call, later: Call, fix: Fix) -> None:
+        """A trigger must not fire on its own fix, and what the fix changed shows what is to blame."""
         if lesson.pinned or fix.prepares or not failed.diagnosis:
             return
-        triggers = []
-        for trigger in lesson.triggers:
-            trials = self._trials.get(_key(lesson, trigger), [])
-            if trials and all(each.failed for each in trials):
-                trigger = replace(trigger, trusted=True)  # The call had to change, so it would fail again.
-            triggers.append(refining.narrowed(trigger, failed.diagnosis.step, later, fix))
-        self._set_triggers(lesson, list(dict.fromkeys(triggers)), "its fix shows what to look for")
+        spoiled = [each for each in lesson.triggers if refining.fires_on_fix(each, later, fix)]
+        kept = [each for each in lesson.triggers if each not in spoiled]
+        candidates = refining.sparing([*spoiled, *cause.candidates], failed.diagnosis.step, later, fix)
+        self._cover(self._set_triggers(lesson, kept, "it fires on the fix"), failed, candidates)
+        self.confirm(lesson.id)
+
+    def confirm(self, id: str) -> None:
+        """A call was changed or given up, so a trigger that has never been seen to work would fail again."""
+        if (lesson := self._active.get(id)) and not lesson.pinned:
+            judged = [
+                replace(each, trusted=each.trusted or self._only_failed(lesson, each))
+                for each in lesson.triggers
+            ]
+            self._set_triggers(lesson, judged, "the same call was not made to work")
 
     def unite(self, id: str, into: str) -> None:
         """Merge two lessons, unless a person has had a hand in either."""
@@ -166,19 +171,25 @@ class Keeper:
         )
         return self._keep(self._tx.create(LESSONS, lesson, "learn", cause.summary))
 
-    def _add_trigger(self, lesson: Lesson, call: Call, cause: Cause) -> None:
-        """Adopt the broadest candidate that recent calls do not contradict, or else the narrowest."""
-        known = {_key(lesson, each) for each in lesson.triggers}
+    def _cover(self, lesson: Lesson, call: Call, candidates: list[Trigger]) -> None:
+        """If no trigger warns of a call, adopt the broadest uncontradicted candidate, or the narrowest."""
+        covered = any(each.trusted and call.matching(each) for each in lesson.triggers)
+        if covered or lesson.pinned or len(lesson.triggers) >= _MAX_TRIGGERS:
+            return
+        known = {str(each) for each in lesson.triggers}
         chosen, passes = None, []
-        for chosen in (
-            each for each in cause.candidates if _key(lesson, each) not in known and call.matching(each)
-        ):
+        for chosen in filter(call.matching, candidates):
             if not (passes := self._history.passes(chosen, lesson.kind, call)):
                 break
-        if chosen and (len(passes) < _CONTRADICTED or lesson.kind in tallies.EXACT):
-            trials = self._trials[_key(lesson, chosen)] = tallies.added(passes, tallies.failure(call))
-            chosen = replace(chosen, trusted=tallies.trusted(trials, lesson.kind))
-            self._set_triggers(lesson, [*lesson.triggers, chosen], f"{chosen} is to blame")
+        contradicted = len(passes) >= _CONTRADICTED and lesson.kind not in tallies.EXACT
+        if not chosen or contradicted or str(chosen) in known:
+            return
+        trials = self._trials[_key(lesson, chosen)] = tallies.added(passes, tallies.failure(call))
+        chosen = replace(chosen, trusted=tallies.trusted(trials, lesson.kind))
+        self._set_triggers(lesson, [*lesson.triggers, chosen], f"{chosen} is to blame")
+
+    def _only_failed(self, lesson: Lesson, trigger: Trigger) -> bool:
+        return {each.failed for each in self._trials.get(_key(lesson, trigger), ())} == {True}
 
     def _tally(self, lesson: Lesson, new: dict[Trigger, Trial]) -> Lesson:
         if lesson.pinned or not new:
@@ -234,7 +245,7 @@ def _tallied(lesson: Lesson) -> list[Trigger]:
 
 
 def _key(lesson: Lesson, trigger: Trigger) -> str:
-    return f"{lesson.id} {replace(trigger, lacks=())}"
+    return f"{lesson.id} {trigger}"
 
 
 def _widened(lesson: Lesson, call: Call) -> dict[str, tuple[str, ...]]:

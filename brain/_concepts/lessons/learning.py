@@ -4,8 +4,9 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from brain._concepts.lessons import fixes, places, signs
+from brain._concepts.lessons import fixes, places, refining, signs
 from brain._concepts.lessons.attribution import explain
 from brain._concepts.lessons.calls import Call, calls_among
 from brain._concepts.lessons.cause import Cause
@@ -14,7 +15,7 @@ from brain._concepts.lessons.fit import GOOD_ENOUGH
 from brain._concepts.lessons.fixes import Fix
 from brain._concepts.lessons.history import History
 from brain._concepts.lessons.keeper import Keeper, Outcome
-from brain._concepts.lessons.model import LESSONS, LessonSettings
+from brain._concepts.lessons.model import LESSONS, LessonSettings, Trigger
 from brain._concepts.lessons.tallies import Trial
 from brain._senses import programs
 from brain._senses.shell import Step
@@ -28,7 +29,7 @@ _TRIALS_KEPT = timedelta(days=60)
 _HIDDEN_PENALTY = 0.35  # An agent may not have seen a hidden failure, so what it did next says less.
 _MARGIN = 0.1
 # Trying these again and again is ordinary work, so only another session shows that they recur.
-_RECUR_ACROSS_SESSIONS = {"path", "first", "syntax", "module"}
+_RECUR_ACROSS_SESSIONS = {"path", "first", "syntax", "module", "schema"}
 # Lessons of these kinds that one setting cures, such as `uv run`, have one cause.
 _OUT_OF_REACH = {"program", "module"}
 
@@ -95,6 +96,8 @@ class _Learner(Struct):
 
     def _failure(self, call: Call) -> None:
         cause = explain(call)
+        if cause and cause.unless and self.history.passes(cause.unless, "", call):
+            cause = None  # Its fix may yet confirm it.
         if cause and (cause.sure or self.keeper.lesson(cause.id)):
             self.keeper.failure(call, cause)
         elif lesson := self.keeper.suspected(call):
@@ -118,10 +121,14 @@ class _Learner(Struct):
                 if failed.diagnosis and (fix := fixes.replacement(failed, failed.diagnosis, later)):
                     self._fixed(failed, cause, later, fix)
 
+    def _acquit(self, call: Call, cause: Cause | None) -> None:
+        self.notes.suspects.get(cause.id if cause else "", {}).pop(call.event.id, None)
+
     def _recurs(self, cause: Cause, calls: list[Call], fixed: bool) -> bool:
         sessions, needed = len({call.session for call in calls}), self.settings.doubtful_sessions
         if cause.kind == "unexplained":
-            never_works = (not self.history.passes(each, cause.kind, calls[-1]) for each in cause.candidates)
+            shared = (each for each in cause.candidates if len(_meeting(each, calls)) >= min(2, len(calls)))
+            never_works = (not self.history.passes(each, cause.kind, calls[-1]) for each in shared)
             recurs = sessions >= (needed if fixed else needed + 1) and any(never_works)
         else:
             often = cause.kind not in _RECUR_ACROSS_SESSIONS and len(calls) >= self.settings.doubtful_calls
@@ -136,9 +143,12 @@ class _Learner(Struct):
             ):
                 continue
             waiting.later.append(call.event.id)
-            settled = not failed or self._settles(failed, call, waiting.later)
-            if settled or len(waiting.later) >= self.settings.fix_calls:
+            if not failed or self._settles(failed, call, waiting.later):
                 self.notes.waiting.remove(waiting)
+            elif len(waiting.later) >= self.settings.fix_calls:
+                self.notes.waiting.remove(waiting)
+                if cause := explain(failed):
+                    self.keeper.confirm(cause.id)
 
     def _settles(self, failed: Call, later: Call, between: list[str]) -> bool:
         """Whether a call ends the wait: by doing the job another way, or by showing that it now works."""
@@ -153,17 +163,22 @@ class _Learner(Struct):
         return fix is not None
 
     def _replaced(self, failed: Call, found: Diagnosis, cause: Cause, later: Call, fix: Fix) -> None:
-        if cause.kind == "path" and fix.moved:
+        if cause.kind in ("path", "folder") and fix.moved:
             cause = places.wrong_folder(found)
             self.keeper.failure(failed, cause)
         elif cause.kind == "module" and not cause.sure:
             if not fix.setting and not (fix.moved and fix.step.folder != found.step.folder):
                 return
             self.keeper.failure(failed, cause)  # So the code was not at fault.
+        elif later.event.ok and not found.hidden and fixes.completes(found, fix):
+            self.keeper.failure(failed, cause)
         if self.keeper.lesson(cause.id):
             self._fixed(failed, cause, later, fix)
-        elif not found.hidden and not _mended(found, fix):
-            self._suspect(failed, cause, later.event.id)
+        elif fixes.mended(found, fix):
+            self._acquit(failed, cause)
+        elif not found.hidden:
+            candidates = refining.sparing(cause.candidates, found.step, later, fix)
+            self._suspect(failed, replace(cause, candidates=candidates), later.event.id)
 
     def _worked_unchanged(
         self, failed: Call, cause: Cause | None, later: Call, retry: Step, between: list[Call]
@@ -177,7 +192,7 @@ class _Learner(Struct):
         if cause and cause.kind == "module" and fix.setting:
             self.keeper.failure(failed, cause)
         if not (cause and (cause.sure or self.keeper.lesson(cause.id))):
-            self.notes.suspects.get(cause.id if cause else "", {}).pop(failed.event.id, None)
+            self._acquit(failed, cause)
             cause = places.step_first(retry, step, removed)
             self._suspect(failed, cause)
         self._fixed(failed, cause, later, fix)
@@ -186,7 +201,7 @@ class _Learner(Struct):
         """A fix replaces an earlier one if it fits clearly better, or is found twice running."""
         if (lesson := self.keeper.lesson(cause.id)) is None:
             return
-        self.keeper.narrow(lesson, failed, later, fix)
+        self.keeper.narrow(lesson, cause, failed, later, fix)
         fit = fix.fit - _HIDDEN_PENALTY * bool(failed.event.ok)
         if fit < GOOD_ENOUGH or (lesson.fix and not lesson.fixed_by):  # A person's own fix stays.
             return
@@ -202,11 +217,8 @@ class _Learner(Struct):
                 self.keeper.unite(lesson.id, self.notes.settings.setdefault(fix.setting, lesson.id))
 
 
-def _mended(found: Diagnosis, fix: Fix) -> bool:
-    """Whether it was more likely the code that changed than the call."""
-    return found.kind == "unexplained" and (
-        programs.checks(found.step) or programs.same_job(found.step, fix.step)
-    )
+def _meeting(trigger: Trigger, calls: list[Call]) -> list[Call]:
+    return [call for call in calls if call.matching(trigger)]
 
 
 def _like_feedback(found: Diagnosis) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from brain._concepts.lessons import places, quirks, signs
 from brain._concepts.lessons.blame import option_named
 from brain._concepts.lessons.cause import Cause
@@ -13,8 +15,7 @@ from brain._senses import programs
 from brain._senses.programs import head
 from brain._senses.shell import Step, program_name
 from brain._senses.text import one_line
-
-_LONGEST_WORD = 60  # In a trigger. A longer one will not be typed again.
+from brain._senses.triggers import parts
 
 
 def _program(found: Diagnosis) -> Cause:
@@ -60,6 +61,8 @@ def _behind(found: Diagnosis) -> str:
 
 
 def _subcommand(found: Diagnosis) -> Cause:
+    if "/" in found.word or "." in found.word:  # A file, where a subcommand should have come first.
+        return _failing(replace(found, kind="arguments", word=""))
     trigger = _naming(found.step, found.word)
     summary = f"`{trigger}` does not exist here: {quoted(found.line)}."
     return Cause("subcommand", str(trigger), summary, [trigger], not programs.under_development(found.step))
@@ -71,7 +74,8 @@ def _script(found: Diagnosis) -> Cause:
     step, trigger = found.step, _naming(found.step, found.word)
     here = [Trigger(command=trigger.command, has=trigger.has, folder=step.folder)] if step.folder else []
     summary = f"`{trigger}` is not defined where it was run: {quoted(found.line)}."
-    return Cause("script", f"{step.program} {found.word}", summary, [trigger, *here])
+    name = found.word.rpartition(":")[2] if found.word[0] == ":" else found.word  # Less Gradle's `:module:`.
+    return Cause("script", f"{step.program} {name}", summary, [trigger, *here])
 
 
 def _module(found: Diagnosis) -> Cause:
@@ -86,6 +90,12 @@ def _module(found: Diagnosis) -> Cause:
         return Cause("module", name, summary, [Trigger(command=step.program, mentions=name)])
     summary = f"`{head(step)}` cannot import `{name}`: {quoted(found.line)}."
     return Cause("module", name, summary, [Trigger(command=head(step))], sure=False)
+
+
+def _schema(found: Diagnosis) -> Cause:
+    step, name = found.step, one_line(found.word, 60)
+    summary = f"The database has no `{name}`: {quoted(found.line)}. Read its schema first."
+    return Cause("schema", name, summary, [Trigger(command=step.program, mentions=name)], sure=False)
 
 
 def _endpoint(found: Diagnosis) -> Cause:
@@ -104,25 +114,42 @@ def _failing(found: Diagnosis) -> Cause:
     summary = f"`{programs.shown(step, 60)}` fails: {quoted(found.line, 160)}."
     if found.kind == "setup":
         subject = found.sign
+    elif found.kind in ("arguments", "value"):
+        subject = f"{head(step)} {found.sign}"
     else:
-        subject = (
-            f"{head(step)} {found.sign if found.kind in ('arguments', 'value') else signature(found.line)}"
-        )
-    sure = found.kind in ("setup", "arguments", "value", "script") and not programs.under_development(step)
+        subject = f"{head(step)} {signature(found.line, programs.operands(step))}"
+    named = found.kind in ("setup", "arguments", "value", "script")
+    sure = named and not (found.hidden or programs.under_development(step))
     return Cause(found.kind, subject, summary, _like(found), sure)
 
 
 def _like(found: Diagnosis) -> list[Trigger]:
-    """Triggers for calls that are like this one, when it is not known which part is to blame."""
+    """Triggers for calls that are like this one, beginning with what the error names."""
     step, command = found.step, head(found.step)
-    holding = (word for word in step.words[1:] if found.word and found.word in re.split("[,=]", word))
+    holding = (word for word in step.words[1:] if found.word and found.word in (word, *parts(word)))
     if given := next(holding, None):
-        return [Trigger(command=command, has=_with_its_flag(step, given))]
+        return [
+            Trigger(command=head(step, before=given), has=(*_with_its_flag(step, given)[:-1], found.word))
+        ]
     flags = (*sorted(set(programs.flags(step)))[:4], *(["--"] if "--" in step.words else []))
+    said = re.findall(r"[\w-]+", found.line.lower())
+    named = tuple(flag for flag in flags if flag in said or flag[2:] in said)
+    broadest = named or (() if found.kind == "setup" and command not in programs.INTERPRETERS else flags)
     wrong_words = found.kind in ("arguments", "usage")  # Then the bare command is surely innocent.
-    triggers = [Trigger(command=command, has=flags)] if flags or not wrong_words else []
-    operands = [word for word in programs.operands(step)[:1] if len(word) <= _LONGEST_WORD]
-    return triggers + [Trigger(command=command, has=(*flags, word)) for word in operands]
+    options = [each for each in dict.fromkeys([broadest, flags]) if each or not wrong_words]
+    options += [(*flags, word) for word in programs.short_operands(step)[:1]]
+    return [Trigger(command=command, has=words) for words in options]
+
+
+def _refused(found: Diagnosis) -> Cause:
+    if sleeping := quirks.leading_sleep(found):
+        return sleeping
+    summary = f"The host refuses `{programs.shown(found.step, 50)}`: {quoted(found.line, 160)}."
+    command, like = Trigger(command=head(found.step)), _like(found)
+    specific = any(word in (found.word, *found.line.split()) for word in like[0].has)
+    # One rule may refuse many commands, and then its words are the same for all.
+    subject = command.command if command.program in found.line.split() else signature(found.line)
+    return Cause("refused", subject, summary, like if specific else [command, *like])
 
 
 def _naming(step: Step, word: str) -> Trigger:
@@ -147,6 +174,8 @@ CAUSES: dict[str, Callable[[Diagnosis], Cause]] = {
     "needs": _needs,
     "option": _option,
     "program": _program,
+    "refused": _refused,
+    "schema": _schema,
     "script": _script,
     "setup": _failing,
     "subcommand": _subcommand,

@@ -23,7 +23,11 @@ def wrong_folder(found: Diagnosis) -> Cause:
     )
     candidates = [Trigger(shape="doubled-path", probe="path")] if doubled_paths(step) else []
     candidates += _from_here(step, path)
-    return Cause("folder", "wrong", summary, candidates, heeded_by=Trigger(shape="absolute-cd"))
+    # Many a project has a folder of its own name, as `shop/shop` is.
+    nested = Trigger(shape="doubled-path", folder=step.folder or "", path=first_part(path))
+    return Cause(
+        "folder", "wrong", summary, candidates, heeded_by=Trigger(shape="absolute-cd"), unless=nested
+    )
 
 
 def step_first(step: Step, preparation: Step, removed: str) -> Cause:
@@ -31,7 +35,8 @@ def step_first(step: Step, preparation: Step, removed: str) -> Cause:
         summary = f"What is left in `{removed}` makes `{head(step)}` fail. Remove it first."
         removal = Trigger(command="rm", mentions=removed)
         return Cause("first", removed, summary, sure=False, heeded_by=removal, symptom=removed)
-    summary = f"`{head(step)}` fails until `{head(preparation)}` has been run."
+    needed = head(preparation) if " " in head(preparation) else programs.shown(preparation, 50)
+    summary = f"`{head(step)}` fails until `{needed}` has been run."
     return Cause("first", head(preparation), summary, [Trigger(command=head(step))], sure=False)
 
 
@@ -40,8 +45,10 @@ def missing_path(found: Diagnosis) -> Cause:
     if path in doubled_paths(step):
         return wrong_folder(found)
     if revision := _revision(found, path):
+        candidates = [Trigger(command=command, has=(revision,)) for command in ("git", head(step))]
+        trunk = revision.removeprefix("origin/") in ("main", "master", "develop")
         summary = f"Git knows no branch or path `{one_line(revision, 80)}` here."
-        return Cause("path", revision, summary, [Trigger(command="git", mentions=revision)], sure=False)
+        return Cause("path", revision, summary, candidates, sure=trunk)
     run = step.words[-1] if step.program in ("source", ".") else step.words[0]
     if run.replace("\\", "/").endswith(path) and not programs.under_development(step):
         trigger = Trigger(command=step.program, mentions=run)
@@ -58,7 +65,9 @@ def _revision(found: Diagnosis, word: str) -> str:
     ends = [end for end in re.split(r"\.{2,3}", word) if end and not end.startswith("HEAD")]
     if found.step.program != "git" or len(ends) != 1 or "." in ends[0]:
         return ""
-    return ends[0] if "revision" in found.sign or head(found.step) == "git checkout" else ""
+    return (
+        ends[0] if re.search("revision|ref|object", found.sign) or head(found.step) == "git checkout" else ""
+    )
 
 
 def _project(found: Diagnosis) -> Cause:

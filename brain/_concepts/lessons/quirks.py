@@ -23,6 +23,15 @@ def foreign_command(found: Diagnosis) -> Cause | None:
     return None
 
 
+def leading_sleep(found: Diagnosis) -> Cause | None:
+    if not (sleeps := _shapes(found, "long-leading-sleep", "leading-sleep")):
+        return None
+    summary = (
+        "The host refuses a call that begins with `sleep`. Wait in the background, or in an `until` loop."
+    )
+    return Cause("refused", "sleep", summary, sleeps[:1], heeded_by=Trigger(shape="waiting-loop"))
+
+
 def _backslash(found: Diagnosis) -> Cause:
     summary = "This shell drops the backslashes of an unquoted Windows path. Write it with forward slashes."
     return Cause("backslash", "path", summary, _shapes(found, "unquoted-backslash"))
@@ -103,18 +112,6 @@ def _syntax(found: Diagnosis) -> Cause:
     return Cause("syntax", signature(found.line), summary, candidates, sure=False)
 
 
-def _refused(found: Diagnosis) -> Cause:
-    step, head = found.step, programs.head(found.step)
-    if sleeps := _shapes(found, "long-leading-sleep", "leading-sleep"):
-        summary = (
-            "The host refuses a call that begins with `sleep`. Wait in the background, or in an `until` loop."
-        )
-        return Cause("refused", "sleep", summary, sleeps[:1], heeded_by=Trigger(shape="waiting-loop"))
-    summary = f"The host refuses `{programs.shown(step, 50)}`: {quoted(found.line, 160)}."
-    flagged = Trigger(command=head, has=tuple(programs.flags(step)[:4]))
-    return Cause("refused", head, summary, [Trigger(command=head), flagged])
-
-
 def _shapes(found: Diagnosis, *names: str) -> list[Trigger]:
     return [Trigger(shape=name) for name in names if SHAPES[name](found.step)]
 
@@ -126,7 +123,6 @@ CAUSES: dict[str, Callable[[Diagnosis], Cause]] = {
     "equals": _equals,
     "glob": _glob,
     "in-place": _in_place,
-    "refused": _refused,
     "reserved": _reserved,
     "shim": _shim,
     "syntax": _syntax,

@@ -1,7 +1,7 @@
 """Finds the signs in a tool's output."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, cached_property
 
 from msgspec import Struct
@@ -10,7 +10,9 @@ from brain._senses.text import quote
 
 _MAX_LINE = 300
 _QUOTES = re.compile("['\"`‘’“”]")
-_NOISE = re.compile(r"</?tool_use_error>|^\(eval\):(\w+:)?\d+: |^\S*sh: (line )?\d+: ")
+_NOISE = re.compile(
+    r"</?tool_use_error>|^\S+ hook error: (\[[^]]*\]: )?|^│ |^\(eval\):(\w+:)?\d+: |^\S*sh: (line )?\d+: "
+)
 _WORD = re.compile(r"\w+")
 _WILDCARDS = {"{}": r"(?<![^\s(])(\S+)", "…": ".{0,120}?", "^": r"^\s*", "$": r"\s*$"}
 _WILDCARD = re.compile(r"(\{\}|…|\^|\$)")
@@ -54,10 +56,17 @@ def quoted(line: str, limit: int = 100) -> str:
     return quote(_NOISE.sub("", line).rstrip(". "), limit)
 
 
-def signature(line: str) -> str:
-    """An error less what varies from one occurrence to the next: numbers, and the folders of paths."""
-    words = (re.split(r"[/\\]", word.rstrip("/"))[-1] for word in _NOISE.sub("", line).lower().split())
+def signature(line: str, operands: Collection[str] = ()) -> str:
+    """An error less what varies from one occurrence to the next: numbers, folders, and what it was given."""
+    given = {_last_part(word) for word in operands}
+    words = (
+        word for word in map(_last_part, _NOISE.sub("", line).split()) if word.strip("'\"`:,.") not in given
+    )
     return re.sub(r"\b[0-9a-f]{7,}\b|\d+", "0", " ".join(words))[:120]
+
+
+def _last_part(path: str) -> str:
+    return re.split(r"[/\\]", path.rstrip("/"))[-1].lower()
 
 
 def _trimmed(word: str) -> str:

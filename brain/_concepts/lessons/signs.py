@@ -8,7 +8,8 @@ After a kind's name may follow what it is that was missing.
 MISUSE = {
     "refused": """
         <tool_use_error>blocked: {} | hook error | blocked by…hook | hook…denied this | blocked by policy
-        permission to use…has been denied | denied by policy | ^command rejected | was blocked. for security
+        permission to use…has been denied | denied by policy | ^command rejected
+        cd to {} was blocked | was blocked. for security
         command substitution…is not allowed | ^blocked: {} | not in the list of allowed
     """,
     "glob": """
@@ -63,10 +64,9 @@ MISUSE = {
         does not contain recipe {} | dont know how to build task {} | unknown lifecycle phase {}
         no plugin found for prefix {} | none of the selected packages has a {} script | unknown target {}
         could not find task {} | cannot find configuration for task {} | the task {} could not be found
-        no bin target named {} | no test target named {} | no example target named {} | no such service: {}
-        package id specification {} did not match | does not contain this feature: {} | command {} not found
-        no workspaces found | no projects matched the filters | project {} not found in root project
-        could not find the selected project in the reactor: {} | cannot locate tasks that match {}
+        command {} not found | no workspaces found | cannot locate tasks that match {} | task {} is ambiguous
+        unrecognized command {} | not a valid command: {} | could not find lane {} | no such task: {}
+        no such target {} | no step named {}
     """,
     "project go.mod": "does not contain main module | cannot find main module | go.mod file not found",
     "project Go package": "no go files in",
@@ -85,7 +85,7 @@ MISUSE = {
     "project Compose file": "no configuration file provided",
     "project git repository": "fatal: not a git repository",
     "project project file": """
-        specify a project or solution file | couldnt find a project to run | contains more than one project
+        specify a project or solution file | couldnt find a project to run
         no rakefile found | no justfile found | no taskfile found | could not find a composer.json
         could not find a mix.project | no pubspec.yaml file found | could not find package.swift
         not appear to contain cmakelists.txt | error: no configuration files
@@ -114,7 +114,18 @@ MISUSE = {
         you must first push the current branch | build constraints exclude all go files
         read-only file system | argument list too long | is being deprecated in favor of
         raw mode is not supported | could not open lock file…permission denied
-        cannot be used without…frozen-lockfile
+        cannot be used without…frozen-lockfile | operation not permitted | err_pnpm_adding_to_root
+        environment is non-interactive | not running interactively | aborted removal of modules
+        device not configured | could not read username for | permission denied (publickey)
+        you have already activated | initialization required
+        module not installed | inconsistent dependency lock
+        settings are not configured | apps arent loaded yet | allowed memory size of | heap out of memory
+        executable doesnt exist at | sdk location not found | requires xcode, but active developer directory
+        are not allowed on this repository | repository rule violations found | no default remote repository
+        there is no tracking information | [type-empty] | must use import to load es module | err_require_esm
+        top-level await is currently not supported | cannot be launched inside another
+        eresolve | node.js version…is required | requires cgo | run conda init before | requires sdk version
+        permission denied while trying to connect to the docker | environment variable not found
     """,
     "ignored": "paths are ignored by one of your .gitignore files",
     "continuation": "^(eval):…permission denied:$ | ^bash: line…:  : command not found",
@@ -134,28 +145,44 @@ MISUSE = {
     "shim": "goto :error",
     "value": """
         unknown json field: {} | invalid value {} for | unrecognized file type: {} | could not add label: {}
+        no bin target named {} | no test target named {} | no example target named {} | no such service: {}
+        package id specification {} did not match | does not contain this feature: {} | invalid value: {}
+        no projects matched the filters | project {} not found in root project | no package found with name {}
+        could not find the selected project in the reactor: {} | does not contain a scheme named {}
+        unable to find a device matching | unable to find a destination matching | role {} does not exist
+        database {} does not exist | the config profile ({}) could not be found | context {} does not exist
+        doesnt have a resource type {} | failed to load custom reporter from {} | invalid argument {} for
+        field {} doesnt exist on type | doesnt accept argument {} | no such remote {} | unknown linters: {}
+        project(s) {} not found
     """,
     "arguments": """
         accepts…arg(s), received | requires at least…arg | requires exactly…arg | too many arguments
         arguments are required | required arguments were not provided | required flag(s) | missing required
         error: missing argument | error: missing option | requires an argument | flag needs an argument
         cannot be used with | not allowed with argument | mutually exclusive
-        illegal line count | illegal time format | must come before non-option
+        illegal line count -- {} | illegal time format | must come before non-option
         unexpected argument {} | error parsing flag {} | cannot read file system information for %
         no library targets found | a positional parameter cannot be found
-        only one…may be used | input must be provided
+        only one…may be used | input must be provided | contains more than one project
+        could not determine which binary to run | invalid argument/option | required when not running
     """,
     "syntax": """
         parse error near {} | syntax error near unexpected token {} | unexpected eof while looking for
         ^(eval):…unmatched | ^zsh:…unmatched | : event not found | unix shell quoting issues
         failed to parse jq expression | unknown file attribute
         syntax error: unterminated quoted string | ^parsererror: | regex parse error
+        unexpected character after line continuation | expected unicode escape | backslash not last character
+    """,
+    "schema": """
+        no such column: {} | no such table: {} | column {} does not exist | relation {} does not exist
+        unknown column {} in | invalid column name {}
     """,
     "endpoint": "(http 404) | (http 405) | (http 422) | returned error: 404 | returned error: 405",
     "usage": "^usage: | ^usage of",
     "path": """
         no such file or directory: {} | {}: no such file or directory | cant cd to {} | cant open file {}
         no such file or directory, …{}$ | pathspec {} did not match | ambiguous argument {}: unknown revision
+        bad revision {} | not a valid object name {} | invalid reference: {} | couldnt find remote ref {}
         stat {}: directory not found | file or directory not found: {} | cannot find path {} because
         the directory {} does not exist | manifest path {} does not exist | could not open input file: {}
         no such file or directory -- {} | no files matching the pattern {} | path {} does not exist
@@ -175,15 +202,18 @@ OPTION_HINTS = {
 REPORT = """
     --- fail | ^failed …:: | assertionerror | assertion failed | test result: | tests run: | ^tests:
     ^ran…tests | examples,…failure | runs,…assertions | short test summary | failing tests: | failures!
-    failed!…passed: | ^not ok | ^test files | passed in | failed in | ^(fail) | tests completed,
+    failed!…passed: | ^not ok | ^test files | passed in | =…failed in | ^(fail) | tests completed,
+    failed to solve: | tests,…failure | executed…tests, with | files were modified by this hook
 """
 
 # The call was right and the world was in the way. It teaches nothing, however often it happens.
 STATE = """
-    timed out | timeout | connection refused | connection reset | could not resolve | temporary failure
-    rate limit | service unavailable | bad gateway | econnreset | index.lock | conflict | [rejected]
+    timed out | timeout | connection refused | connection reset | could not resolve host | temporary failure
+    rate limit | service unavailable | bad gateway | econnreset | index.lock | conflict ( | [rejected]
     nothing to commit | no changes added | would be overwritten | already exists | unstaged changes
     address already in use | no space left | failed to connect | network is unreachable
+    merge conflict | unmerged | not mergeable | eaddrinuse | temporarily unavailable | no checks reported
+    no stash entries | no pull requests found | no such process | is now empty
 """
 
 # The call never ran to its own end.
@@ -196,7 +226,7 @@ INTERRUPTED = """
 # Something that the call relies on was not there yet.
 LACKING = """
     connection refused | econnrefused | cannot find | no such file | no such table | does not exist
-    not found | no module named | not running | address already in use | eaddrinuse
+    not found | no module named | not running
 """
 
 # In the output of a call whose status was hidden, reason to doubt that it worked.
