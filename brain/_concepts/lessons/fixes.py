@@ -88,7 +88,7 @@ def mended(found: Diagnosis, fix: Fix) -> bool:
 
 
 def completes(found: Diagnosis, fix: Fix) -> bool:
-    """Whether a fix is the same call with something that it lacked, which shows the call to have been wrong."""
+    """Whether a fix is the same call with something that it lacked, so that the call was at fault."""
     blamed, text = found.step, found.output.text
     supplied = [word.rstrip("=") for word in fix.added if word.startswith("-") or fix.setting]
     if fix.step.program != blamed.program or not supplied or _overrides(fix):
