@@ -59,6 +59,7 @@ def interrupted(root, arguments, write, accident):
     """Run a command in a child that meets `accident` at its nth write, and at each one after that."""
     if pid := os.fork():
         return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    signal.alarm(60)  # A forked child that met a held lock would otherwise hang the suite.
     writes = count(1)
 
     def watch(event, details):
@@ -88,6 +89,7 @@ def disk_full():
     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 @pytest.mark.parametrize("accident", [killed, disk_full])
 @pytest.mark.parametrize("arguments", WRITERS, ids=lambda arguments: " ".join(arguments[:2]))
 def test_an_accident_at_every_write(lived_in, tmp_path, arguments, accident):
