@@ -83,7 +83,8 @@ def clean(raw: object, now: datetime) -> dict[str, Any]:
         raise InputError(f"`kind` is {str(raw.get('kind'))[:40]!r}, not one of {', '.join(KINDS)}")
     event: dict[str, Any] = {"id": "", "ts": ""}
     for name, value in raw.items():
-        if isinstance(value, str) and len(value) <= LIMITS.get(name, -1) and value.isprintable():
+        is_short_text = isinstance(value, str) and len(value) <= LIMITS.get(name, -1)
+        if name == "kind" or (is_short_text and value.isprintable()):
             event[name] = value  # The usual case, which needs no more checks.
         elif value is not None and name in _FIELDS:
             event[name] = _field(name, value)
@@ -132,8 +133,6 @@ def _field(name: str, value: Any) -> Any:
         if name in _MASKED:
             return text
         return text if len(text) <= limit and text.isprintable() else digest(text)
-    if name == "kind":
-        return value
     if name == "ts":
         return clock.iso(clock.parse(str(value), "`ts`"))
     if name == "ok":

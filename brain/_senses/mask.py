@@ -87,11 +87,17 @@ def has_secret(text: str) -> bool:
 def _without_home(text: str) -> str:
     if "/" not in text and "\\" not in text:
         return text
-    home = os.path.expanduser("~")
+    home = _home(os.environ.get("HOME"))
     if len(home) <= 1 or home not in text:
         return text
     place = re.escape(home)
     return re.sub(rf"{place}(?<![\w.~-]{place})(?![\w-]|\.\w)", "~", text)
+
+
+@cache
+def _home(variable: str | None) -> str:
+    """Looked up once for each value of HOME, since an import asks for every event."""
+    return os.path.expanduser("~")
 
 
 def _secrets(lowered: bytes) -> list[tuple[int, int]]:

@@ -7,7 +7,7 @@ _INVISIBLE = r"\x1b\[[0-?]{0,32}[ -/]{0,4}[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u20
 
 def visible(text: str) -> str:
     """Without colour codes and control characters, which could rewrite a terminal."""
-    if text.isprintable() or text.replace("\n", "").replace("\t", "").isprintable():
+    if text.replace("\n", "").replace("\t", "").isprintable():
         return text
     return re.sub(_INVISIBLE, "", text.replace("\r\n", "\n").replace("\r", "\n"))
 

@@ -103,7 +103,7 @@ def parse_object(text: str, first_line: int = 1) -> Fields:
         raise ValueError(f"line {line}: {cause}") from None
     if not isinstance(value, dict):
         raise ValueError(f"line {first_line}: expected a JSON object")
-    if text.count('":') != msgspec.json.encode(value).count(b'":'):  # A key went missing: look closer.
+    if text.count(":") != msgspec.json.encode(value).count(b":"):  # A key went missing: look closer.
         json.loads(text, object_pairs_hook=_without_clashes)
     return value
 

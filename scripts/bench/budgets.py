@@ -1,6 +1,6 @@
 """Measure every budget on an invented brain of the usual size, and on one ten times as large.
 
-    python scripts/bench/budgets.py [--scale 1 10] [--runs 9] [--keep FOLDER]
+    python scripts/bench/budgets.py [--scale 1 10] [--runs 15] [--keep FOLDER]
 
 Each figure is the best wall time of a whole process, over the best of its yardstick, run in turn with it.
 Exits 1 if a budget is missed.
@@ -164,7 +164,7 @@ def parse(paths: list[Path]) -> Cost:
 
 
 def measure(budget: Budget, scale: int, runs: int) -> bool:
-    pairs = [(budget.run(), budget.yardstick()) for _ in range(max(runs // 4, 1) if budget.slow else runs)]
+    pairs = [(budget.run(), budget.yardstick()) for _ in range(max(runs // 5, 1) if budget.slow else runs)]
     seconds, yardstick = (min(cost.seconds for cost in costs) for costs in zip(*pairs, strict=True))
     ratio, limit = seconds / yardstick, budget.ratios[scale > 1]
     megabytes = max(cost.megabytes for cost, _ in pairs)
@@ -182,7 +182,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--scale", type=int, nargs="+", default=[1, 10])
-    parser.add_argument("--runs", type=int, default=9)
+    parser.add_argument("--runs", type=int, default=15)
     parser.add_argument("--only", default="", help="measure the budgets whose name holds this")
     parser.add_argument("--keep", type=Path, help="keep the brains here, and reuse them next time")
     options = parser.parse_args()
