@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 QUOTED = "\0"  # stands for each quoted character in a bare word
 OPAQUE = "$(…)"  # stands for what a substitution would print
@@ -52,6 +53,7 @@ class Simple:
         self.substituted = substituted
 
 
+@lru_cache(maxsize=1024)  # Lessons, insights and reflection each read a tick's commands.
 def split(text: str) -> list[Simple]:
     scanner = _Scanner(text[:_MAX_CHARS])
     scanner.commands(depth=0, substituted=False)

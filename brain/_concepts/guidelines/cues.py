@@ -4,6 +4,7 @@ The points are a logistic regression's weights, rounded and then evened out betw
 """
 
 import re
+from functools import cache
 
 from brain._concepts.guidelines import grammar as g
 
@@ -97,13 +98,13 @@ _CUES = [
     (-3, r"^.{120}"),
 ]
 
-_MOOD_PATTERNS = [(points, re.compile(pattern)) for points, pattern in _MOODS]
-_CUE_PATTERNS = [(points, re.compile(pattern)) for points, pattern in _CUES]
+# Compiling them all takes longer than the rest of a tick's reading of prompts, so each waits for its turn.
+_compiled = cache(re.compile)
 
 
 def points(sentence: str) -> int:
     """How strongly a lower-case sentence reads as a standing rule. `ENOUGH` makes it one."""
-    mood = next((points for points, pattern in _MOOD_PATTERNS if pattern.search(sentence)), None)
+    mood = next((points for points, pattern in _MOODS if _compiled(pattern).search(sentence)), None)
     if mood is None:
         return 0
-    return mood + sum(points for points, pattern in _CUE_PATTERNS if pattern.search(sentence))
+    return mood + sum(points for points, pattern in _CUES if _compiled(pattern).search(sentence))
