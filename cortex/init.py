@@ -32,7 +32,7 @@ def main(path: Path | None, in_project: bool) -> Result:
     if path and path.is_dir() and path.name != find.FOLDER and not find.is_brain(str(path)):
         path /= find.FOLDER
     place = Path(path or named_brain() or os.environ.get("BRAIN_ROOT") or find.FOLDER).absolute()
-    existed = find.brain_at(str(place)) or (place.name == find.FOLDER and find.brain_in(str(place.parent)))
+    existed = find.brain_to_adopt(str(place))
     is_foreign = existed and not Path(existed, ".gitattributes").exists()
     brain = Brain.init(place, in_project=in_project)
     said = f"Using the brain at {brain.path}" if existed else f"Created a brain at {brain.path}"

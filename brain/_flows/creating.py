@@ -47,8 +47,7 @@ def _place(path: Path) -> Path:
     """A brain that is already there wins, and a folder with other things in it is taken for the project."""
     if path.exists() and not path.is_dir():
         raise InputError(f"{path} is a file. A brain needs a folder.")
-    beside = find.brain_in(str(path.parent)) if path.name == find.FOLDER else None
-    if existing := find.brain_at(str(path)) or beside:
+    if existing := find.brain_to_adopt(str(path)):
         return Path(existing)
     is_project = path.name != find.FOLDER and path.is_dir() and any(path.iterdir())
     return path / find.FOLDER if is_project else path

@@ -27,6 +27,12 @@ def brain_at(path: str) -> str | None:
     return brain_in(path) or (path if is_brain(path) else None)
 
 
+def brain_to_adopt(path: str) -> str | None:
+    """The brain that a new one at `path` would replace or shadow."""
+    parent, name = os.path.split(path)
+    return brain_at(path) or (brain_in(parent) if name == FOLDER else None)
+
+
 def brain_in(project: str) -> str | None:
     for name in (FOLDER, BRAINMD_FOLDER):
         if is_brain(path := os.path.normpath(os.path.join(project, name))):

@@ -123,6 +123,10 @@ class Store:
         with self.locked(), self._batch(self.actor) as tx:
             yield tx
 
+    def check_files_parse(self) -> None:
+        if self.broken:
+            raise BrainError(next(iter(self.broken.values())))
+
     def check_writable(self) -> None:
         if self.read_only:
             raise BrainError(self._stranded or f"{self.root} is read-only, so nothing was changed.")
@@ -168,8 +172,7 @@ class Store:
             with database.atomic(self._index.db):
                 self._index.clear()
             self.catch_up()
-        if self.broken:
-            raise BrainError(next(iter(self.broken.values())))
+        self.check_files_parse()
         return [name for name, stamp in before.items() if database.stamp(self.root / name) != stamp]
 
     def catch_up(self) -> None:

@@ -108,8 +108,7 @@ def _refuse_another_branch(root: Path, remote: str, branch: str) -> None:
 def _merge(mind: Mind, theirs: str | None) -> list[Change]:
     root = mind.root
     with mind.store.locked():
-        if mind.store.broken:
-            raise BrainError(next(iter(mind.store.broken.values())))
+        mind.store.check_files_parse()
         _refuse_while_git_is_busy(root)
         tick.settle(mind)  # A threshold that was edited by hand is logged before it meets the other side's.
         committing.commit(mind)
