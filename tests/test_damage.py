@@ -29,6 +29,7 @@ WRITERS = [
     ["loops", "open", "Why is the export slow?"],
     ["adjust", "habit:a", "0.7"],
     ["rebuild"],
+    ["note", "The certificate was renewed"],
     ["remember", "Staging moved to the new cluster."],
     ["forget", "secret"],
     ["statements", "add", "Deploys happen on Tuesdays.", "--aspect", "knowledge"],
