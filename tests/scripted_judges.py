@@ -63,7 +63,7 @@ class Endpoint(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.settings = {"url": f"http://127.0.0.1:{self.server_port}/v1", "model": "small"}
-        self.replies, self.requests, self.keys = [], [], []
+        self.replies, self.requests, self.keys, self.headers = [], [], [], []
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
@@ -78,6 +78,7 @@ class _Handler(BaseHTTPRequestHandler):
         server, request = self.server, json.loads(self.rfile.read(int(self.headers["content-length"])))
         server.requests.append(request)
         server.keys.append(self.headers["authorization"])
+        server.headers.append(dict(self.headers))
         reply = server.replies.pop(0) if len(server.replies) > 1 else server.replies[0]
         if reply is None:
             server.closing.wait()

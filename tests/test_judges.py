@@ -155,6 +155,12 @@ def error(status, headers=None, **fields):
 NO_CREDIT, SOON = "30 minutes: no credit", {"retry-after": "0"}
 
 
+def gemini(quota):
+    said = "You exceeded your current quota, please check your plan and billing details."
+    details = [{"violations": [{"quotaId": f"GenerateRequests{quota}PerProject"}]}, {"retryDelay": "41s"}]
+    return 429, [{"error": {"code": 429, "message": said, "details": details}}], {}
+
+
 @pytest.mark.parametrize(
     ("reply", "said", "calls"),
     [
@@ -167,6 +173,14 @@ NO_CREDIT, SOON = "30 minutes: no credit", {"retry-after": "0"}
         (error(402, SOON, code=402), "5 minutes: 402", 3),
         (error(503, SOON), "5 minutes: 503", 3),
         (error(429, {"retry-after": "600"}), "10 minutes: 429", 1),
+        (error(429, {"retry-after": "660.5"}), "11 minutes: 429", 1),
+        (error(429, {"retry-after": "1", "retry-after-ms": "720000"}), "12 minutes: 429", 1),
+        (error(429, {"retry-after": "Mon, 02 Mar 2026 09:22:00 GMT"}), "20 minutes: 429", 1),
+        (error(429, {"retry-after": "Mon, 02 Mar 2020 09:00:00 GMT"}), "5 minutes: 429", 3),
+        (error(429, {"retry-after": "nan"}), "5 minutes: 429", 3),
+        (gemini("PerMinute"), "5 minutes: 429 You exceeded", 1),
+        (gemini("PerDay"), NO_CREDIT, 1),
+        (error(400, message="No response_format is supported"), "changed nothing: 400", 2),
         ((404, {"error": "model not found"}, {}), "5 minutes: 404 model not found", 1),
         ((200, "<html>", {}), "does not answer as an OpenAI endpoint", 1),
         (error(400, type="exceed_context_size_error"), "changed nothing: 400", 1),
@@ -186,6 +200,23 @@ def test_a_busy_endpoint_is_tried_again(drafted, endpoint):
     endpoint.replies = [error(529, SOON), completion(WORDED)]
     drafted.guidelines.draft()
     assert wording(drafted) == WORDED["instruction"]
+
+
+def test_an_endpoint_that_rejects_schemas_is_asked_for_plain_json(drafted, endpoint):
+    endpoint.replies = [error(400, message="This response_format type is unavailable"), completion(WORDED)]
+    drafted.guidelines.draft()
+    assert [each["response_format"]["type"] for each in endpoint.requests] == ["json_schema", "json_object"]
+    assert wording(drafted) == WORDED["instruction"]
+
+
+def test_nothing_from_an_openai_variable_is_sent(drafted, endpoint, monkeypatch):
+    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: private\nAuthorization: Bearer private")
+    endpoint.replies = [completion(WORDED)]
+    drafted.guidelines.draft()
+    assert endpoint.keys == ["Bearer none"]
+    assert "private" not in str(endpoint.headers)
 
 
 def test_an_endpoint_that_hangs(drafted, endpoint):

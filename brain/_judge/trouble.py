@@ -17,11 +17,15 @@ _NO_CREDIT = re.compile(
     r"|check your plan and billing",
     re.IGNORECASE,
 )
+# Gemini speaks of quota and billing for every limit, and only the details tell a passing one.
+_RATE_LIMIT = re.compile(r"per[ _]?minute|please retry in \d|gemini-api/docs/rate-limits", re.IGNORECASE)
+_ALLOWANCE = re.compile(r"per[ _]?day|limit: 0\b|insufficient|credit", re.IGNORECASE)
 
 
 def says_no_credit(text: str) -> bool:
     """Whether a provider's error says that the money or the plan's allowance has run out."""
-    return bool(_NO_CREDIT.search(text))
+    passes = _RATE_LIMIT.search(text) and not _ALLOWANCE.search(text)
+    return bool(_NO_CREDIT.search(text)) and not passes
 
 
 class JudgeError(BrainError):
