@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import date
+from datetime import date, datetime
 from time import monotonic
 
 from msgspec import Struct
@@ -11,8 +11,8 @@ from brain._flows import changes
 from brain._flows.changes import Change
 from brain._flows.history import committing
 from brain._flows.opening import steps_of
-from brain._senses.errors import BrainError
-from brain._store import database, lock
+from brain._senses.errors import BrainError, warn
+from brain._store import clock_jumps, database, lock
 from brain._store.mind import Mind
 
 
@@ -43,13 +43,17 @@ def tick(mind: Mind, *, seconds: float | None = None) -> Report:
             return report  # The other tick is doing this work.
         mind.expire()
         mind.store.index()  # What no step could get past, such as a newer format, stops the tick here.
-        with mind.acting_as("tick"), mind.store.watching() as logged:
-            _run(mind, report, seconds)
+        now = mind.now()
+        with mind.acting_as("tick"), clock_jumps.held_after_a_jump(mind), mind.store.watching() as logged:
+            _run(mind, report, seconds, now)
     report.changes = changes.news(mind, logged)
     return report
 
 
 def prune(mind: Mind) -> Report:
+    if not clock_jumps.may_age(mind):
+        warn(f"Nothing is pruned today, for the clock has jumped. It says {mind.now():%Y-%m-%d}.")
+        return Report()
     with mind.store.watching() as logged:
         cleared = [line for offer in mind.offers() for line in offer.prune(mind) or ()]
     return Report(changes.news(mind, logged), cleared)
@@ -62,12 +66,13 @@ def settle(mind: Mind) -> None:
             offer.settle(mind)
 
 
-def _run(mind: Mind, report: Report, seconds: float | None) -> None:
-    last, today = mind.local.read("tick", LastTick), mind.now().date()
+def _run(mind: Mind, report: Report, seconds: float | None, now: datetime) -> None:
+    """`now` is what the clock says, whether or not the tick believes it."""
+    last, today = mind.local.read("tick", LastTick), now.date()
     in_time = _run_steps(mind, report, seconds)
     if in_time and not report.errors:
-        mind.activity.mark_learned()
-    if in_time and last.pruned_on != today:
+        mind.activity.mark_learned(now)
+    if in_time and not mind.clock_is_held and last.pruned_on != today:
         with _noting_failure(report, "prune"):
             report.cleared = prune(mind).cleared
             last.pruned_on = today

@@ -19,6 +19,8 @@ from brain._store.store import Store
 
 __all__ = ["Activity", "Event"]
 
+TASK_PROMPT = "Work on this task alone"  # The last paragraph of every prompt that we write starts so.
+
 
 class Activity:
     def __init__(self, store: Store, now: Callable[[], datetime]) -> None:
@@ -28,7 +30,7 @@ class Activity:
 
     def add(self, events: Iterable[Fields]) -> int:
         """Append events that `senses.events.clean` has passed. Returns how many said anything new."""
-        added, stream = 0, filterfalse(is_our_own, events)
+        added, stream = 0, filterfalse(_is_an_echo, events)
         while chunk := list(islice(stream, CHUNK)):
             encoded = [(event["id"], msgspec.json.encode(event)) for event in chunk]
             lines = [line for line, _ in news(self._db, encoded)]
@@ -99,14 +101,18 @@ class Activity:
         if not self._store.dry:
             self._db.execute("REPLACE INTO cursors VALUES (?, ?)", (reader, position))
 
-    def mark_learned(self) -> None:
+    def mark_learned(self, at: datetime) -> None:
+        """Note that every day so far was learned from. A later mark came from a wrong clock."""
         if not self._store.dry:
-            self._db.execute("UPDATE files SET learned = ? WHERE learned IS NULL", (self._now().timestamp(),))
+            query = "UPDATE files SET learned = ?1 WHERE learned IS NULL OR learned > ?1"
+            self._db.execute(query, (at.timestamp(),))
 
     def prune(self, learned_before: datetime) -> list[str]:
         """Delete the days that were learned from long ago. Their ids stay, so a re-import adds nothing."""
-        query = "SELECT name FROM files WHERE learned < ? ORDER BY name"
-        names = [name for (name,) in self._db.execute(query, (learned_before.timestamp(),))]
+        query = "SELECT name FROM files WHERE learned < ? AND name < ? ORDER BY name"
+        # A day is also named for its date, in case the clock was behind when it was learned from.
+        bounds = (learned_before.timestamp(), f"{learned_before:%Y-%m-%d}~")
+        names = [name for (name,) in self._db.execute(query, bounds)]
         for name in () if self._store.dry else names:
             self._db.execute("INSERT OR IGNORE INTO pruned SELECT id FROM events WHERE file = ?", (name,))
             (self._folder / name).unlink(missing_ok=True)
@@ -132,3 +138,9 @@ class Activity:
         db = database.connect(path, SCHEMA)
         database.close_with(self, db)
         return db
+
+
+def _is_an_echo(event: Fields) -> bool:
+    """Whether it is a command of ours, or a task's prompt, which a transcript shows as the user's words."""
+    is_prompt = event.get("speaker") == "user" and f"\n\n{TASK_PROMPT}" in event.get("text", "")
+    return is_prompt or is_our_own(event)

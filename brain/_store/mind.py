@@ -40,6 +40,7 @@ class Mind:
         self.clock = clock
         self.offers = offers
         self.patience: float | None = None  # Seconds to wait for a lock, if not as the settings say.
+        self.clock_is_held = False  # See `clock_jumps`.
         self.store = Store(root, self.now, self.collections, self.lock_seconds)
         self.local = Local(root, lambda: self.dry)
 

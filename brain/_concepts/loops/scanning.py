@@ -8,6 +8,7 @@ from brain._concepts.loops.model import LOOPS, Loop, LoopSettings
 from brain._likeness.embeddings import SemanticSettings
 from brain._senses.text import count
 from brain._store import arrivals
+from brain._store.clock_jumps import may_age
 from brain._store.mind import Mind
 
 _READER = "loops"
@@ -89,7 +90,7 @@ def _archive(mind: Mind) -> None:
         loop for loop in mind.store.items(LOOPS) if now >= loop.expires_at or now - loop.renewed_at >= soonest
     ]
     days = mind.active_days(min(loop.renewed_at for loop in old)) if old else set()
-    if not any(_why_over(loop, days, now, settings) for loop in old):
+    if not any(_why_over(loop, days, now, settings) for loop in old) or not may_age(mind):
         return
     with mind.transaction():
         for loop in mind.store.items(LOOPS):

@@ -10,6 +10,7 @@ from brain._concepts.pathways.model import PATHWAYS, Pathway, PathwaySettings
 from brain._senses.errors import InputError
 from brain._senses.mask import mask
 from brain._senses.text import one_line
+from brain._store.clock_jumps import may_age
 from brain._store.mind import Mind
 from brain._store.mutation import Push
 
@@ -105,7 +106,8 @@ def adjust(mind: Mind, id: str, weight: float, reason: str = "") -> Pathway:
 
 def review(mind: Mind) -> None:
     settings, now, pathways = mind.settings(PathwaySettings), mind.now(), mind.store.items(PATHWAYS)
-    resting = _nothing_happened(mind, pathways, now - timedelta(days=settings.rest_after_days), now)
+    since = now - timedelta(days=settings.rest_after_days)
+    resting = not may_age(mind) or _nothing_happened(mind, pathways, since, now)
     _apply(mind, lambda pathway: rules.next_move(pathway, settings, now, resting=resting))
 
 

@@ -104,7 +104,8 @@ def _decay(pathway: Pathway, settings: PathwaySettings, now: datetime) -> Move |
     used = pathway.last_fired or pathway.created
     if pathway.lesson or used is None or now - aware(used, now) < timedelta(days=settings.decay_after_days):
         return None
-    if pathway.last_decay_at and pathway.last_decay_at.date() >= now.date():
+    # Tomorrow may be another machine's today. A later day comes from a wrong clock.
+    if pathway.last_decay_at and 0 <= (pathway.last_decay_at.date() - now.date()).days <= 1:
         return None
     weight = _stepped(pathway, -settings.decay_by, settings)
     if weight == pathway.weight:
