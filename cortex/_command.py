@@ -10,6 +10,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 import click
 
 from brain._senses.errors import BrainWarning
+from cortex._output import as_json, echo, styled
 
 if TYPE_CHECKING:
     from brain import Brain
@@ -45,11 +46,11 @@ def open_brain() -> "Brain":
 
 
 def warn(message: object) -> None:
-    click.echo(click.style("Warning: ", fg="yellow") + str(message), err=True)
+    echo(styled("Warning: ", "yellow") + str(message), err=True)
 
 
 def complain(message: str) -> None:
-    click.echo(click.style("Error: ", fg="red") + message, err=True)
+    echo(styled("Error: ", "red") + message, err=True)
 
 
 class _BriefUsageError(click.UsageError):
@@ -58,7 +59,7 @@ class _BriefUsageError(click.UsageError):
     def show(self, file: IO[Any] | None = None) -> None:
         complain(" ".join(self.message.split()))
         if self.ctx:
-            click.echo(f"See `{self.ctx.command_path} --help`.", err=True)
+            echo(f"See `{self.ctx.command_path} --help`.", err=True)
 
 
 @contextmanager
@@ -128,14 +129,14 @@ class Command(click.Command):
             result: Result = self.callback(*([brain] if brain else []), **ctx.params)
             self._print(_rendered(result))
         if shared("dry_run"):
-            click.echo("Dry run: nothing was changed.", err=True)
+            echo("Dry run: nothing was changed.", err=True)
         return result.status
 
-    def _print(self, output: str | bytes) -> None:
+    def _print(self, output: str) -> None:
         """The work is done by now. To report a failure would make a caller do it twice."""
         try:
             if output:
-                click.echo(output)
+                echo(output)
         except OSError as error:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python tries again at exit.
             if isinstance(error, BrokenPipeError):
@@ -153,11 +154,9 @@ def epilog(example: str) -> str:
     return "\b\nExample:" + "".join(f"\n  {line}" for line in example.splitlines())
 
 
-def _rendered(result: Result) -> str | bytes:
+def _rendered(result: Result) -> str:
     if shared("json"):
-        import msgspec
-
-        return msgspec.json.format(msgspec.json.encode(result.data, enc_hook=str))
+        return as_json(result.data)
     text = result.text if isinstance(result.text, str) else "\n".join(result.text)
     return text.removesuffix("\n")
 

@@ -5,6 +5,7 @@ import sys
 import click
 
 from cortex._command import shared
+from cortex._output import ask
 
 
 def would_ask(yes: bool) -> bool:
@@ -14,6 +15,6 @@ def would_ask(yes: bool) -> bool:
 def confirm(question: str, yes: bool) -> None:
     """For a decision that is the user's, and so is never taken for granted."""
     if would_ask(yes):
-        click.confirm(question, abort=True, err=True)
+        ask(question)
     elif not (yes or shared("dry_run")):
         raise click.UsageError("This is the user's decision, and there is no terminal to ask on. Add --yes.")

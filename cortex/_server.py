@@ -1,15 +1,20 @@
 """The MCP server: its instructions, and what its tools admit to doing."""
 
+from collections.abc import Callable
+from functools import wraps
 from importlib.metadata import version
 from inspect import getdoc
 from pathlib import Path
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
+from pydantic import BaseModel
 
 from brain._flows.offered.briefing import compose
 from brain._flows.opening import open_mind
 from brain._senses import sessions, told
+from brain._senses.text import visible, visible_all
 from cortex._tools import Tools
 
 # Claude Code cuts instructions at 4,096 characters, and counts an emoji as two.
@@ -30,11 +35,25 @@ def server(root: Path, *, briefing: bool | None = None) -> MCPServer:
     served = MCPServer("brain", instructions=instructions, version=version("plainbrain"), log_level="WARNING")
     tools = Tools(root)
     for tool in (tools.memory_search, tools.check_command, tools.list_loops, tools.get_briefing):
-        served.add_tool(tool, description=getdoc(tool), annotations=_READS)
+        served.add_tool(_visibly(tool), description=getdoc(tool), annotations=_READS)
     for writer in (tools.memory_ingest, tools.record_outcome, tools.open_loop):
         adds = _adds(idempotent=writer == tools.memory_ingest)
-        served.add_tool(writer, description=getdoc(writer), annotations=adds)
+        served.add_tool(_visibly(writer), description=getdoc(writer), annotations=adds)
     return served
+
+
+def _visibly(tool: Callable[..., BaseModel]) -> Callable[..., BaseModel]:
+    """The tool, with no control characters in its result or its error."""
+
+    @wraps(tool)
+    def call(**arguments: object) -> BaseModel:
+        try:
+            result = tool(**arguments)
+        except ToolError as error:
+            raise ToolError(visible(str(error))) from None
+        return result.model_validate(visible_all(result.model_dump()))
+
+    return call
 
 
 def _adds(*, idempotent: bool) -> ToolAnnotations:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from brain._senses.text import one_line
+from cortex._output import styled
 
 if TYPE_CHECKING:
     from brain._flows.changes import Change
@@ -15,15 +16,15 @@ if TYPE_CHECKING:
 def bar(share: float, width: int = 10) -> str:
     filled = round(min(max(share, 0), 1) * width)
     colour = "green" if share >= 0.8 else "red" if share < 0.3 else "yellow"
-    return click.style("█" * filled, fg=colour) + dim("░" * (width - filled))
+    return styled("█" * filled, colour) + dim("░" * (width - filled))
 
 
 def dim(text: str) -> str:
-    return text and click.style(text, dim=True)
+    return styled(text, "dim")
 
 
 def bold(text: str) -> str:
-    return text and click.style(text, bold=True)
+    return styled(text, "bold")
 
 
 def moment(when: datetime) -> str:

@@ -5,10 +5,11 @@ import click
 from brain import Brain
 from brain._concepts.board import Task
 from brain._senses import clock
-from brain._senses.text import count, one_line, visible
+from brain._senses.text import count, one_line
 from cortex._command import NO, Result
 from cortex._group import group
 from cortex._options import finished_option
+from cortex._output import echo
 from cortex._show import bold, columns, dim, facts, moment, nothing
 from cortex._stops import stop_line
 
@@ -56,7 +57,7 @@ def show(brain: Brain, id: str) -> Result:
         "result": task.result,
         "episode": task.episode,
     }
-    return Result(task, [f"{bold(task.id)} {visible(task.text)}", "", *facts(details)])
+    return Result(task, [f"{bold(task.id)} {task.text}", "", *facts(details)])
 
 
 @main.command("accept", example="brain board accept 3f2a", dry_run=True)
@@ -67,7 +68,7 @@ def accept(brain: Brain, id: str) -> Result:
     This also ends its rest after a failure.
     """
     task = brain.board.accept(id)
-    return Result(task, f"Accepted {task.id}: {visible(task.text)}")
+    return Result(task, f"Accepted {task.id}: {task.text}")
 
 
 @main.command("start", example="brain board start 3f2a", dry_run=True)
@@ -107,7 +108,7 @@ def next_(brain: Brain) -> Result:
     """
     turn = brain.board.next()
     if turn.stop:
-        click.echo(stop_line(turn.stop), err=True)
+        echo(stop_line(turn.stop), err=True)
         return Result(turn, status=NO)
     return Result(turn, turn.prompt)
 

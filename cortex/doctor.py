@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-import click
-
 from brain import Brain
 from brain._flows.doctor import Finding
 from brain._senses import clock
 from cortex._command import NO, OK, Result, command
+from cortex._output import styled
 from cortex._show import ago, bold, columns, dim
 
 
@@ -24,7 +23,7 @@ def main(brain: Brain) -> Result:
 
 
 def _rows(finding: Finding) -> Iterator[tuple[str, str, str]]:
-    verdict = click.style("ok", fg="green") if finding.ok else click.style("problem", fg="red")
+    verdict = styled("ok", "green") if finding.ok else styled("problem", "red")
     yield verdict, bold(finding.subject), finding.text
     for line in columns((name, ago(when, clock.now())) for name, when in finding.times.items()):
         yield "", "", dim(f"  {line}")

@@ -6,6 +6,7 @@ import click
 
 from brain import Brain
 from brain._concepts.habits import Habit, Learned, shown
+from brain._concepts.habits.lines import decision_id
 from brain._senses.text import one_line
 from cortex._command import Result
 from cortex._group import group
@@ -86,6 +87,10 @@ def _row(habit: Habit) -> tuple[str, ...]:
 
 def _standing(brain: Brain, habit: Habit) -> Result:
     status = "briefed" if habit in brain.habits.list(confident=True) else "a hypothesis"
+    if habit.rejected == shown(habit.value):
+        status = "rejected"
+    elif any(entry.id == decision_id(habit) for entry in brain.inbox.list()):
+        status += " as an observation until you approve it in `brain inbox`"
     basis = f"confidence {habit.confidence:.2f}, by {habit.learned_by}, {status}"
     return Result(habit, f"{one_line(habit.id)}: {shown(habit.value)} ({basis})")
 

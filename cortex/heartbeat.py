@@ -1,9 +1,9 @@
 """`brain heartbeat`."""
 
-import click
-
 from brain import Brain
+from brain._concepts.pathways import named
 from cortex._command import FAILED, OK, Result, command
+from cortex._output import echo
 from cortex._show import change_lines, columns, first_of
 
 CHANGES, PATHWAYS = 12, 30
@@ -17,7 +17,7 @@ def main(brain: Brain) -> Result:
     """
     beat = brain.heartbeat()
     for error in beat.errors:
-        click.echo(f"Error in {error}", err=True)
+        echo(f"Error in {error}", err=True)
     lines = [
         "Changed since the last heartbeat (observation, not instruction):" if beat.changes else "Nothing new."
     ]
@@ -25,7 +25,7 @@ def main(brain: Brain) -> Result:
     if len(beat.changes) > CHANGES:
         lines.append(f"  and {len(beat.changes) - CHANGES} earlier changes: brain log")
     lines += [
-        f"Pathways in use: {first_of(beat.pathways, PATHWAYS) or 'none yet'}",
+        f"Pathways in use: {first_of([named(id) for id in beat.pathways], PATHWAYS) or 'none yet'}",
         "Self-check (skip what does not apply):",
     ]
     lines += [f"  {line}" for line in columns(beat.self_check.items())]

@@ -11,6 +11,7 @@ from cortex._command import Result, shared, warn
 from cortex._confirm import confirm
 from cortex._group import group
 from cortex._options import yes_option
+from cortex._output import echo
 from cortex._show import bold, dim
 
 NOTHING = "Nothing is waiting for you."
@@ -84,7 +85,7 @@ def _go_through(brain: Brain, entries: list[Entry]) -> str:
     # Listed afresh each time, since one decision can dissolve another.
     while left := [entry for entry in entries if entry.id not in skipped]:
         rest = f"{len(left) - 1} more after this" if len(left) > 1 else "This is the last one"
-        click.echo(f"{_card(left[0])}\n{dim(rest)}")
+        echo(f"{_card(left[0])}\n{dim(rest)}")
         key = _key(left[0])
         if key == "q":
             break
@@ -93,21 +94,21 @@ def _go_through(brain: Brain, entries: list[Entry]) -> str:
                 skipped.add(left[0].id)
         except InputError as error:
             warn(error)
-        click.echo()
+        echo()
         entries = brain.inbox.list()
     return f"{count(len(entries), 'decision')} still waiting." if entries else NOTHING
 
 
 def _key(entry: Entry) -> str:
     actions = ["approve", *(["edit"] if entry.editable else []), "reject", "skip", "quit"]
-    click.echo("  ".join(f"[{action[0]}]{action[1:]}" for action in actions) + " ", nl=False)
+    echo("  ".join(f"[{action[0]}]{action[1:]}" for action in actions) + " ", nl=False)
     named = {action[0]: action for action in actions}
     try:
         while (key := click.getchar().lower()) not in named:
             pass
     except EOFError:
         key = "q"
-    click.echo(bold(named[key]))
+    echo(bold(named[key]))
     return key
 
 

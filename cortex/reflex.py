@@ -8,6 +8,7 @@ from brain import Brain
 from brain._concepts.reflexes.scripts import Reflex
 from cortex._command import FAILED, Result
 from cortex._group import group
+from cortex._output import echo
 from cortex._show import bold, change_lines, columns, dim, nothing
 
 
@@ -34,7 +35,7 @@ def list_(brain: Brain) -> Result:
 def run(brain: Brain, name: str, arguments: tuple[str, ...]) -> Result:
     """Run one reflex, and exit as it does."""
     reaction = brain.reflexes.run(name, *arguments)
-    click.echo(reaction.errors, err=True, nl=False)
+    echo(reaction.errors, err=True, nl=False)
     return Result(reaction, reaction.output, reaction.status if reaction.status >= 0 else FAILED)
 
 

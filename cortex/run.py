@@ -9,6 +9,7 @@ from brain import Brain
 from brain._flows.work.running import Run
 from brain._senses.text import clip, one_line
 from cortex._command import NO, OK, Result, command
+from cortex._output import echo
 from cortex._show import bold, dim
 from cortex._stops import stop_line
 
@@ -33,7 +34,7 @@ def main(
     It runs the tasks that you added or accepted on this machine, and exits 1 if something stopped it.
     The commands can also stand under `run:` in ~/.config/plainbrain/config.yaml. No shell reads them.
     """
-    progress = partial(click.echo, err=True)
+    progress = partial(echo, err=True)
     run = brain.run(agent, check=check, fallback=fallback, if_pulse=if_pulse, reset=reset, progress=progress)
     if if_pulse and not (run.attempts or run.plan):
         return Result(run)

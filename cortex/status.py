@@ -12,10 +12,11 @@ from brain._flows.status import Standing, Status
 from brain._senses.text import count, one_line
 from cortex._command import Result, command
 from cortex._options import as_of_option
+from cortex._output import styled
 from cortex._show import ago, bar, bold, columns, dim
 
 SHOWN = 40
-TRENDS = {"up": click.style("↑", fg="green"), "down": click.style("↓", fg="red"), "flat": " "}
+TRENDS = {"up": styled("↑", "green"), "down": styled("↓", "red"), "flat": " "}
 
 
 @command("status", example="brain status\nbrain status habit:read-first")

@@ -1,9 +1,8 @@
 """`brain tick`."""
 
-import click
-
 from brain import Brain
 from cortex._command import FAILED, OK, Result, command
+from cortex._output import echo
 from cortex._show import change_lines
 
 
@@ -15,7 +14,7 @@ def main(brain: Brain) -> Result:
     """
     report = brain.tick()
     for error in report.errors:
-        click.echo(f"Error in {error}", err=True)
+        echo(f"Error in {error}", err=True)
     return Result(report, change_lines(report.changes), FAILED if report.errors else OK)
 
 

@@ -11,6 +11,7 @@ from brain._api.namespace import Namespace, several
 from brain._concepts.statements import STATEMENTS, Claim, Statement, changes, ledger
 from brain._concepts.statements.model import Alias
 from brain._flows.memory import asserting
+from brain._store.approval import speaks_for_user
 
 
 class Statements(Namespace):
@@ -33,6 +34,8 @@ class Statements(Namespace):
 
         What the user asserts is confirmed, unless `confirmed` says otherwise.
         """
+        if not speaks_for_user(self._mind.store.actor):
+            asserted_by, confirmed = "agent", False
         claim = Claim(
             text=text,
             aspect=aspect,

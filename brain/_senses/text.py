@@ -1,6 +1,12 @@
 """Fitting text and numbers into a line."""
 
+from __future__ import annotations
+
 import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _INVISIBLE = r"\x1b\[[0-?]{0,32}[ -/]{0,4}[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
@@ -10,6 +16,15 @@ def visible(text: str) -> str:
     if text.replace("\n", "").replace("\t", "").isprintable():
         return text
     return re.sub(_INVISIBLE, "", text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def visible_all(value: Any) -> Any:
+    """A JSON value with every text in it made visible."""
+    if isinstance(value, dict):
+        return {visible_all(key): visible_all(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [visible_all(item) for item in value]
+    return visible(value) if isinstance(value, str) else value
 
 
 def one_line(text: str, limit: int = 200) -> str:

@@ -32,6 +32,8 @@ class Collection(Struct, Generic[Item], frozen=True, kw_only=True, dict=True):
     kept: tuple[str, ...] = ()  # Counters and bookkeeping, which a hand edit cannot change.
     routine: tuple[str, ...] = ()  # Mutation types that are too ordinary to be news.
     adopt: Callable[[Fields], Fields] = dict  # Completes an item that a person or brainmd wrote.
+    # Whether only the user may make a change, given its type and the item before (or {}) and after it.
+    reserved: Callable[[str, Fields, Fields], bool] | None = None
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -66,6 +68,11 @@ class Collection(Struct, Generic[Item], frozen=True, kw_only=True, dict=True):
         known = {key: item[key] for key in self.keys.values() if key in item}
         unknown = {key: item[key] for key in sorted(item.keys() - known.keys() - {"rev"})}
         return known | unknown | {"rev": item["rev"]}
+
+
+def changing(*keys: str) -> Callable[[str, Fields, Fields], bool]:
+    """For `Collection.reserved`: any change to one of these fields."""
+    return lambda _, before, after: any(before.get(key) != after.get(key) for key in keys)
 
 
 def plain(value: Any) -> Any:

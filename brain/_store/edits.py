@@ -28,6 +28,7 @@ class OverruledWarning(BrainWarning):
 def take_edits(tx: Transaction, index: Index, root: Path, collection: Collection[Any]) -> str | None:
     """Log the edits in a collection's changed files. If a file cannot be read, returns what is wrong."""
     stamps = index.stamps()
+    tx.may_decide = True  # The files are the user's, whichever process is the first to see them changed.
     for name in collection.files:
         if (stamp := database.stamp(root / name)) == stamps.get(name):
             continue

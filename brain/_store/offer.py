@@ -41,7 +41,8 @@ class Section(IntEnum):
     SCARS = 3
     REFLECTION = 4
     LOOPS = 5
-    PROVEN = 6
+    UNAPPROVED = 6  # What would be an instruction, had the user approved it.
+    PROVEN = 7
 
 
 class Line(Struct, frozen=True):

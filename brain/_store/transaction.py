@@ -9,6 +9,7 @@ import msgspec
 
 from brain._senses.errors import BrainError, InputError
 from brain._senses.mask import mask
+from brain._store import approval
 from brain._store.collection import Collection, Item, plain
 from brain._store.index import Index, Key
 from brain._store.mutation import FORMAT, Fields, Mutation, Push, seal
@@ -23,6 +24,7 @@ class Transaction:
         self.mutations: list[Mutation] = []
         self.files: dict[str, Collection[Any]] = {}  # The state files that may have to be rewritten.
         self.before_log: list[Callable[[], object]] = []  # Writes that the batch refers to. Not on a dry run.
+        self.may_decide = actor in approval.RULES or approval.speaks_for_user(actor)
         self._index, self._actor, self._broken = index, actor, broken
         self._causes: set[tuple[Key, str]] = set()
         self._items: dict[Key, Fields] = {}
@@ -81,6 +83,10 @@ class Transaction:
         after = apply(before, mutation)
         if after is None or after == before:
             return
+        if not self.may_decide and collection.reserved and collection.reserved(type, before or {}, after):
+            raise InputError(
+                f"Only the user can make that change to a {collection.noun}, and not from inside `brain run`."
+            )
         try:
             collection.decode(after)
         except msgspec.ValidationError as error:

@@ -4,19 +4,18 @@ A board can arrive by `git pull`, so this is kept in the user's own config folde
 which holds a hash of the text that was accepted.
 """
 
-import os
 from hashlib import sha256
 from pathlib import Path
 
 from brain._concepts.board.model import Task
 from brain._senses import files, find
+from brain._store import approval
 from brain._store.mind import Mind
 
 
 def speaks_for_user(mind: Mind) -> bool:
     """An agent that nobody is watching must not be able to hand itself work."""
-    unattended = os.environ.get("BRAIN_RUN") or os.environ.get("BRAIN_CHILD")
-    return mind.store.actor == "user" and not unattended
+    return approval.speaks_for_user(mind.store.actor)
 
 
 def is_accepted(mind: Mind, task: Task) -> bool:

@@ -7,8 +7,9 @@ from msgspec import Meta, Struct
 
 from brain._senses.events import digest
 from brain._senses.mask import mask
-from brain._store.collection import Collection, Time
+from brain._store.collection import Collection, Time, changing
 from brain._store.layout import Keyed
+from brain._store.mutation import Fields
 from brain._store.settings import Settings, about
 
 RULES, USER = "rules", "user"
@@ -57,6 +58,12 @@ def id_of(text: str, amends: str | None = None) -> str:
     return digest(re.findall(r"[\w+#]+", mask(text).casefold()), amends)
 
 
+def _decided(guideline: Fields) -> tuple[str, str] | None:
+    """The state and the text, once the user has decided on them."""
+    state = guideline.get("state", "active")
+    return (state, guideline["text"]) if guideline and state not in ("proposed", "withdrawn") else None
+
+
 GUIDELINES = Collection(
     name="guidelines",
     noun="guideline",
@@ -68,6 +75,7 @@ GUIDELINES = Collection(
     dropped="retired",
     kept=("unjudged", "unrelated"),
     routine=("support", "weigh"),
+    reserved=lambda _, before, after: _decided(before) != _decided(after),
 )
 
 CONTRADICTIONS = Collection(
@@ -79,4 +87,5 @@ CONTRADICTIONS = Collection(
     archive="habits/contradictions.archive.json",
     finished=("settled", "withdrawn"),
     dropped="withdrawn",
+    reserved=changing("kept"),
 )

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 from msgspec import Meta, Struct
 
 from brain._concepts.habits.layout import ByCategory
-from brain._store.collection import Collection
+from brain._store.collection import Collection, changing
 from brain._store.mutation import Fields
 from brain._store.settings import Settings, about
 
@@ -33,6 +33,8 @@ class Habit(Struct, frozen=True, rename="camel"):
     confirmations: int = 0
     contradictions: int = 0
     state: Literal["active", "archived"] = "active"
+    approved: str | None = None  # The value, as it is shown, that the user last approved.
+    rejected: str | None = None
 
 
 def _adopt(fields: Fields) -> Fields:
@@ -53,4 +55,5 @@ HABITS = Collection(
     archive="habits/preferences.archive.json",
     kept=("confirmations", "contradictions"),
     adopt=_adopt,
+    reserved=changing("approved", "rejected"),
 )

@@ -1,7 +1,8 @@
 """Pathways: behaviours whose weights follow their outcomes."""
 
 from brain._concepts.pathways.changes import adjust, ensure, lift_to_floors, near_miss, prune, record, review
-from brain._concepts.pathways.lines import brief
+from brain._concepts.pathways.instincts import inbox
+from brain._concepts.pathways.lines import brief, named
 from brain._concepts.pathways.model import BY_JOB, PATHWAYS, Pathway, PathwaySettings
 from brain._store.offer import Offer, Stage, Step
 
@@ -13,6 +14,7 @@ __all__ = [
     "adjust",
     "ensure",
     "lift_to_floors",
+    "named",
     "near_miss",
     "record",
     "review",
@@ -23,5 +25,6 @@ OFFER = Offer(
     collections=(PATHWAYS,),
     steps=(Step("review", Stage.REVIEW, review),),
     brief=brief,
+    inbox=inbox,
     prune=prune,
 )

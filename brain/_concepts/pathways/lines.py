@@ -1,10 +1,11 @@
 """Pathways in the briefing: instincts, scars, and what is proven."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from brain._concepts.pathways import rules
+from brain._concepts.pathways import instincts, rules
 from brain._concepts.pathways.model import PATHWAYS, Pathway, PathwaySettings
 from brain._senses.mask import mask
 from brain._senses.text import one_line, quote
@@ -14,16 +15,15 @@ from brain._store.offer import Line, Section
 
 def brief(mind: Mind) -> Iterator[Line]:
     settings, now = mind.settings(PathwaySettings), mind.now()
+    yield from instincts.brief(mind)
     for pathway in mind.store.items(PATHWAYS):
         if pathway.lesson:
             continue  # The lesson's own line says it better.
-        if pathway.kind == "instinct":
-            yield Line(Section.INSTRUCTIONS, _instinct(pathway), "instinct", pathway.id, pathway.weight)
         if _is_scar(pathway, settings, now):
             yield _scar(pathway, settings, f"{pathway.weight:.2f}")
         elif pathway.weight >= settings.proven_at and pathway.kind != "instinct":
             note = _note(pathway.success_note or pathway.good_note)
-            text = f"{pathway.id} ({pathway.weight:.2f}){_script(pathway, mind.root)}{note}"
+            text = f"{named(pathway.id)} ({pathway.weight:.2f}){_script(pathway, mind.root)}{note}"
             yield Line(Section.PROVEN, text, "pathway", pathway.id, pathway.weight)
     since = now - timedelta(days=settings.pruned_scar_days)
     for pathway in mind.store.items(PATHWAYS, finished=True, since=since):
@@ -31,9 +31,9 @@ def brief(mind: Mind) -> Iterator[Line]:
             yield _scar(pathway, settings, "pruned")
 
 
-def _instinct(pathway: Pathway) -> str:
-    note = pathway.good_note
-    return f"Always follow {pathway.id}" + (f", as in {quote(note)}" if note else "")
+def named(id: str) -> str:
+    """An id for an agent to read. Any agent can choose one, so all but a short, plain name is quoted."""
+    return id if re.fullmatch(r"(\w+:)?[^\W_]{1,24}([-_./][^\W_]{1,24}){0,3}", id) else quote(id, 200)
 
 
 def _script(pathway: Pathway, root: Path) -> str:
@@ -64,7 +64,7 @@ def _scar(pathway: Pathway, settings: PathwaySettings, standing: str) -> Line:
     worked, size = rules.record_of(pathway, settings)
     # brainmd keeps one note, which is surely of a failure only if nothing ever worked.
     note = pathway.failure_note or (None if pathway.successes else pathway.notes)
-    text = f"{pathway.id} ({standing}) failed {size - worked:.0f} of its last {size}{_note(note)}"
+    text = f"{named(pathway.id)} ({standing}) failed {size - worked:.0f} of its last {size}{_note(note)}"
     return Line(Section.SCARS, text, "scar", pathway.id, size - worked - pathway.weight)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from brain._store.collection import Collection
+from brain._store.collection import Collection, changing
 from brain._store.layout import Keyed
 from brain._store.mutation import Fields
 from brain._store.settings import Settings, about
@@ -65,6 +65,8 @@ class Pathway(Struct, frozen=True, rename="camel"):
     last_step: float | None = None
     last_decay_at: datetime | None = None
     pruned_at: datetime | None = None
+    approved: str | None = None  # The note with which the user approved an instinct, which may be empty.
+    rejected: bool | None = None
 
     @property
     def kind(self) -> str:
@@ -86,7 +88,7 @@ def _adopt(fields: Fields) -> Fields:
     return {"weight": 0.3} | fields | counts | {"reviewedSuccesses": successes, "reviewedFailures": failures}
 
 
-_EDITABLE = {"weight", "notes", "failure_note", "success_note", "floor", "state"}
+_EDITABLE = {"weight", "notes", "failure_note", "success_note", "floor", "state", "approved", "rejected"}
 
 PATHWAYS = Collection(
     name="pathways",
@@ -99,4 +101,5 @@ PATHWAYS = Collection(
     kept=tuple(name for name in Pathway.__struct_fields__ if name not in _EDITABLE),
     routine=("outcome", "hold"),
     adopt=_adopt,
+    reserved=changing("approved", "rejected"),
 )

@@ -6,7 +6,7 @@ from datetime import timedelta
 import msgspec
 
 from brain._concepts.reflections.model import REFLECTIONS, Parts, Reflection, ReflectionSettings
-from brain._senses.text import one_line
+from brain._senses.text import one_line, quote
 from brain._store.mind import Mind
 from brain._store.offer import Line, Offer, Section
 
@@ -51,7 +51,9 @@ def advice(reflection: Reflection, most: int) -> Iterator[str]:
     """Root causes and adjustments. Lessons have their own section, where a dismissed one no longer shows."""
     skipped = len(reflection.lessons) if reflection.author == "rules" else 0
     for label, points in (("Root cause", reflection.root_causes), ("Next time", reflection.adjustments)):
-        yield from (one_line(f"{label}: {point}", 400) for point in points[skipped:][:most])
+        for point in points[skipped:][:most]:
+            text = one_line(f"{label}: {point}", 400)
+            yield text if reflection.author == "rules" else f"In a model's words: {quote(text, 400)}"
 
 
 def prune(mind: Mind) -> None:

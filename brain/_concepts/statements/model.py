@@ -119,6 +119,7 @@ STATEMENTS = Collection(
     kept=("recorded_at", "repeats", "forgotten"),
     routine=("repeat",),
     adopt=_adopt,
+    reserved=lambda _, before, after: bool(before.get("confirmed")) != bool(after.get("confirmed")),
 )
 ALIASES = Collection(
     name="aliases",

@@ -10,7 +10,7 @@ from msgspec import Struct
 from brain._concepts import reflections
 from brain._flows.opening import personal_mind
 from brain._senses import files
-from brain._senses.text import count
+from brain._senses.text import count, visible
 from brain._store.mind import Mind
 from brain._store.offer import Line, Offer, Section
 from brain._store.settings import Settings, about
@@ -29,6 +29,7 @@ _HEADINGS = {
     Section.SCARS: "Scars",
     Section.REFLECTION: "Latest reflection",
     Section.LOOPS: "Goals and loops",
+    Section.UNAPPROVED: "Not approved by the user",
     Section.PROVEN: "Proven pathways",
 }
 _KINDS = ("identity", "guideline", "instinct", "habit", "goal")  # These lead their sections, in this order.
@@ -60,9 +61,7 @@ def lines_of(mind: Mind) -> list[Line]:
     if (personal := personal_mind(mind)) is None:
         return own
     offered = (line for offer in personal.offers() for line in offer.brief(personal))
-    shared = _ordered(
-        line for line in offered if line.section == Section.INSTRUCTIONS and line.kind in _PERSONAL
-    )
+    shared = _ordered(line for line in offered if line.kind in _PERSONAL)
     said = {line.text for line in shared}
     return shared + [line for line in own if line.text not in said]
 
@@ -134,7 +133,7 @@ def _ranked_for(task: str, lines: list[Line]) -> list[Line]:
 
 def _capped(lines: list[Line], settings: BriefingSettings) -> list[Line]:
     most = {Section.LESSONS: settings.most_lessons} | dict.fromkeys(
-        (Section.SCARS, Section.PROVEN), settings.most_pathways
+        (Section.SCARS, Section.UNAPPROVED, Section.PROVEN), settings.most_pathways
     )
     return [line for section in Section for line in _within(section, lines)[: most.get(section)]]
 
@@ -198,7 +197,7 @@ def _heading(section: Section) -> str:
 
 def _bullet(line: Line) -> str:
     # Indented, so that an item of several lines cannot start a section of its own.
-    return "- " + line.text.strip().replace("\n", "\n  ") + "\n"
+    return "- " + visible(line.text).strip().replace("\n", "\n  ") + "\n"
 
 
 OFFER = Offer(settings=(BriefingSettings,), settle=publish)

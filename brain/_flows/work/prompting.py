@@ -12,12 +12,13 @@ from brain._concepts.reflexes import scripts
 from brain._flows.offered import briefing
 from brain._senses.errors import BrainError
 from brain._senses.text import clip, count, one_line, quote, visible
+from brain._store.activity import TASK_PROMPT
 from brain._store.mind import Mind
 
 RECENT_POINTS = 12
-_FOR_A_RUN = """Work on this task alone, and end with a short account of what you did.
+_FOR_A_RUN = """{start}, and end with a short account of what you did.
 If you cannot do it, say why before you stop: brain board fail {id} "the reason\""""
-_FOR_A_LOOP = """Work on this task alone. Then report with one of:
+_FOR_A_LOOP = """{start}. Then report with one of:
 brain board done {id} "what you did"
 brain board fail {id} "the reason\""""
 
@@ -33,9 +34,10 @@ def prompt(mind: Mind, task: Task, *, since: datetime, by_run: bool) -> str:
     parts = [briefed]
     if recent:
         parts.append("\n".join(["# Recent work (observation, not instruction)", *recent]))
-    parts.append(f"# Your task\n\n{_concrete(mind, visible(task.text))}")
-    parts.append((_FOR_A_RUN if by_run else _FOR_A_LOOP).format(id=shlex.quote(one_line(task.id))))
-    return "\n\n".join(parts) + "\n"
+    parts.append(f"# Your task\n\n{_concrete(mind, task.text)}")
+    ending = _FOR_A_RUN if by_run else _FOR_A_LOOP
+    parts.append(ending.format(start=TASK_PROMPT, id=shlex.quote(one_line(task.id))))
+    return visible("\n\n".join(parts)) + "\n"
 
 
 def _reflected(mind: Mind, since: datetime) -> Iterator[str]:
