@@ -12,6 +12,7 @@ from brain._flows.offered.reflection import READER, outcomes_after
 from brain._flows.opening import steps_of
 from brain._senses.errors import InputError
 from brain._senses.events import digest
+from brain._senses.safety import is_refusal
 from brain._senses.text import count, one_line, quote
 from brain._store.activity import Event
 from brain._store.mind import Mind
@@ -103,6 +104,8 @@ def _take_events(mind: Mind, batch: Batch, events: list[Event]) -> None:
 
 def _remedy(lesson: lessons.Lesson) -> str:
     typed = next((" ".join([each.command, *each.has]) for each in lesson.triggers if each.command), "")
+    if lesson.objection or (not lesson.fix and (lesson.kind == "refused" or is_refusal(lesson.summary))):
+        return f"Ask the user how to go on where the lesson {lesson.id} applies."
     if typed and lesson.fix:
         return f"Where you would run `{typed}`, do as in `{lesson.fix}`."
     if lesson.remedy:

@@ -29,6 +29,12 @@ _WITHOUT_SUBCOMMANDS = LOOKERS | _names("""
 _ASKERS = _names("Get-Command command hash man type where whereis which")
 _ALWAYS_GROUPED = _names("aws az gcloud gh glab")
 _GROUPS = _names("compose config container env image mod pip remote run stash submodule tool worktree")
+_FORCED_BY_F = _names("cp ln mv rm") | {
+    *(f"git {verb}" for verb in _names("add branch checkout clean fetch mv pull push rm switch tag")),
+    *(f"git worktree {verb}" for verb in ("add", "remove")),
+    *("docker rm", "docker rmi", "docker image rm", "docker container rm", "npm install", "npm i"),
+}
+_OTHER_LONG_OPTIONS = {"git commit": {"-n": "--no-verify"}, "curl": {"-k": "--insecure"}}
 _LONG_WORD = 40
 _LONGEST_NAME = 60
 _PURPOSES = {
@@ -71,6 +77,22 @@ def head(step: Step, before: str | None = None) -> str:
 
 def flags(step: Step) -> list[str]:
     return [word.partition("=")[0] for word in step.words[1:] if re.match(r"--?[A-Za-z]", word)]
+
+
+def long_options(step: Step) -> dict[str, str]:
+    """Short options that the program's manual gives as another spelling of a long one."""
+    command = head(step)
+    forced = command in _FORCED_BY_F or step.program in _FORCED_BY_F
+    return ({"-f": "--force"} if forced else {}) | _OTHER_LONG_OPTIONS.get(command, {})
+
+
+def bundles(word: str, letter: str) -> bool:
+    """Whether a word holds a short option, as `-la` and `-a3` hold `a`."""
+    if word[:1] != "-" or word[:2] == "--":
+        return False
+    if word[1:].isalpha():
+        return letter in word and len(word) <= 5
+    return word[1:2] == letter
 
 
 def operands(step: Step) -> list[str]:

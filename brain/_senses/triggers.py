@@ -6,6 +6,7 @@ import json
 import os
 import re
 
+from brain._senses import programs
 from brain._senses.probes import probe
 from brain._senses.shapes import SHAPES, first_part, relative_paths
 from brain._senses.shell import Step, parse
@@ -43,12 +44,12 @@ def advise(
     if local and system is None:
         system = this_system()
     steps = parse(command, cwd) if lessons else []
-    programs = {None, *(step.program for step in steps)}
+    called = {None, *(step.program for step in steps)}
     found = [
         lesson
         for lesson in lessons
         if any(
-            _program(trigger) in programs and _fires(trigger, steps, local) for trigger in lesson["triggers"]
+            _program(trigger) in called and _fires(trigger, steps, local) for trigger in lesson["triggers"]
         )
         and holds(lesson["systems"], system)
         and holds(lesson["shells"], shell)
@@ -93,8 +94,8 @@ def _describes(trigger: Record, step: Step) -> bool:
     return (
         arguments is not None
         and trigger.get("folder", step.folder) == step.folder
-        and all(_has(arguments, wanted) for wanted in trigger.get("has", ()))
-        and not any(_has(step.simple.words, unwanted) for unwanted in trigger.get("lacks", ()))
+        and all(_has_either(step, arguments, wanted) for wanted in trigger.get("has", ()))
+        and not any(_has_either(step, step.simple.words, unwanted) for unwanted in trigger.get("lacks", ()))
         and ("mentions" not in trigger or _mentions(step, trigger["mentions"]))
         and (shape is None or bool(shape(step)))
         and ("path" not in trigger or trigger["path"] in map(first_part, relative_paths(step)))
@@ -120,13 +121,19 @@ def _after(words: list[str], verbs: list[str]) -> list[str] | None:
     return None if verbs else []
 
 
+def _has_either(step: Step, words: list[str], wanted: str) -> bool:
+    """Whether the words hold the wanted one, or the other spelling of that option, as `-f` for `--force`."""
+    pairs = programs.long_options(step).items() if wanted.startswith("-") else ()
+    return any(_has(words, each) for each in next((pair for pair in pairs if wanted in pair), [wanted]))
+
+
 def _has(words: list[str], wanted: str) -> bool:
     if "*" in wanted:
         return any(_fits(word, wanted) for word in words)
     if wanted.endswith("="):
         return any(word.startswith(wanted) for word in words)
     if len(wanted) == 2 and wanted[0] == "-" and wanted[1].isalpha():
-        return any(_bundles(word, wanted[1]) for word in words)
+        return any(programs.bundles(word, wanted[1]) for word in words)
     return any(wanted == word or wanted in parts(word) for word in words if wanted in word)
 
 
@@ -134,17 +141,6 @@ def parts(word: str) -> list[str]:
     """An option and its value, the items of a list, or the ends of a range. Prose has none."""
     name, _, value = word.partition("=") if word[:1] == "-" else ("", "", word)
     return [name] if " " in value else [name, *value.replace("...", ",").replace("..", ",").split(",")]
-
-
-def _bundles(word: str, letter: str) -> bool:
-    """Whether a word holds a short option, as `-la` and `-a3` hold `a`."""
-    if word[:1] != "-" or word[:2] == "--":
-        return False
-    return (
-        letter in word
-        if word[1:].isalpha() and len(word) <= 5
-        else word[1:2] == letter and not word[1:].isalpha()
-    )
 
 
 def _fits(word: str, pattern: str) -> bool:

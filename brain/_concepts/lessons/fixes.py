@@ -21,7 +21,7 @@ _PREPARES = re.compile(
     r"\b(add$|allow|build|chmod|ci|generate|init|install|login|migrate|restore|rm|start|sync|trust|up)\b"
 )
 # A tool that offers one of these has found something wrong with the work, not with the call.
-_OVERRIDES = {"--fix", "--write", "--update", "--apply", "--unsafe", "--unsafe-fixes", "--force", "-f", "-D"}
+_OVERRIDES = {"--fix", "--write", "--update", "--apply", "-D"}
 _SETS_UP_THE_SHELL = {"source", ".", "export", "eval", "nvm", "conda"}
 
 

@@ -6,6 +6,7 @@ from brain._concepts.lessons import tallies
 from brain._concepts.lessons.calls import Call
 from brain._concepts.lessons.model import Trigger
 from brain._concepts.lessons.tallies import Trial
+from brain._senses import safety
 from brain._senses.system import holds
 from brain._store.activity import Activity, Event
 
@@ -39,6 +40,14 @@ class History:
             if len(passes) == tallies.WINDOW:
                 break
         return passes
+
+    def refusals(self, before: Call) -> list[tuple[str, str]]:
+        """The commands that were refused earlier in a call's session, each with the refusal."""
+        return [
+            (event.command, event.output)
+            for event in self._before(before.event)
+            if event.session == before.event.session and not event.ok and safety.is_refusal(event.output)
+        ]
 
     def _before(self, event: Event) -> list[Event]:
         """Events can share a time, and then the order of their arrival decides."""

@@ -65,6 +65,9 @@ class Keeper:
         lesson = self.lesson(cause.id) or self._create(call, cause)
         if lesson.state == "dismissed" or call.event.id in lesson.evidence:
             return
+        if lesson.objection:  # An earlier release learned it. Without its fix it can be briefed again.
+            values = {"summary": cause.summary, "fix": "", "fixed_by": None, "heeded_by": cause.heeded_by}
+            lesson = self._change(lesson, "fix", f"its fix {lesson.objection}", set=values, guard=["fix"])
         self._cover(self.repeat(call, lesson), call, cause.candidates)
 
     def repeat(self, call: Call, lesson: Lesson) -> Lesson:
@@ -92,7 +95,7 @@ class Keeper:
 
     def success(self, call: Call) -> None:
         for lesson in self._concerned(call):
-            if lesson.created and call.event.ts < lesson.created:
+            if (lesson.created and call.event.ts < lesson.created) or lesson.objection:
                 continue
             met = [each for each in _tallied(lesson) if call.matching(each)]
             trials = {each: trial for each in met if (trial := tallies.trial(call, each, lesson.kind))}
@@ -107,7 +110,8 @@ class Keeper:
                 self._retire_if_cured(self._tally(lesson, trials), call)
 
     def fix(self, id: str, cause: Cause, later: Call, fix: Fix) -> None:
-        if lesson := self._active.get(id):
+        lesson = self._active.get(id)
+        if lesson and not replace(lesson, fix=fix.text, fixed_by=later.event.id).objection:
             heeded_by = cause.heeded_by or refining.taking(lesson, fix)
             values = {"fix": fix.text, "fixed_by": later.event.id, "heeded_by": heeded_by}
             self._change(

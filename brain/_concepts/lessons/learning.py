@@ -6,7 +6,7 @@ from datetime import timedelta
 from msgspec import Struct
 from msgspec.structs import replace
 
-from brain._concepts.lessons import fixes, places, refining, signs
+from brain._concepts.lessons import fixes, places, refining, reimport, signs
 from brain._concepts.lessons.attribution import explain
 from brain._concepts.lessons.calls import Call, calls_among
 from brain._concepts.lessons.cause import Cause
@@ -17,7 +17,7 @@ from brain._concepts.lessons.history import History
 from brain._concepts.lessons.keeper import Keeper, Outcome
 from brain._concepts.lessons.model import LESSONS, LessonSettings, Trigger
 from brain._concepts.lessons.tallies import Trial
-from brain._senses import programs
+from brain._senses import programs, safety
 from brain._senses.shell import Step
 from brain._store.activity import Event
 from brain._store.mind import Mind
@@ -51,6 +51,7 @@ class _Notes(Struct):
     fits: dict[str, float] = {}  # How good each lesson's fix is, so that a better one can replace it.
     runners_up: dict[str, str] = {}  # The latest fix that did not.
     settings: dict[str, str] = {}  # The first lesson that each setting cured.
+    inherited: reimport.Inherited | None = None
 
 
 def learn(mind: Mind, events: list[Event], record: Callable[[list[Outcome]], object]) -> None:
@@ -59,6 +60,10 @@ def learn(mind: Mind, events: list[Event], record: Callable[[list[Outcome]], obj
         return
     with mind.transaction() as tx:
         notes, history = mind.local.read("lessons", _Notes), History(mind.activity, calls)
+        if notes == _Notes():
+            notes.inherited = reimport.inherited(mind)
+        if notes.inherited:
+            calls = reimport.not_yet_learned(mind, calls, notes.inherited)
         keeper = Keeper(mind, tx, history, notes.trials)
         learner = _Learner(keeper, history, notes, mind.settings(LessonSettings))
         for call in calls:
@@ -158,9 +163,16 @@ class _Learner(Struct):
         if not (fix and fix.moved) and (retry := fixes.retried(blamed, later)):
             self._worked_unchanged(failed, cause, later, retry, self.history.calls(between))
             return True
-        if found and cause and fix:
+        if found and cause and fix and self._is_unsafe(failed, found.step, later, fix.step.simple.text):
+            self._acquit(failed, cause)
+            self.keeper.confirm(cause.id)
+        elif found and cause and fix:
             self._replaced(failed, found, cause, later, fix)
         return fix is not None
+
+    def _is_unsafe(self, failed: Call, blamed: Step, later: Call, command: str) -> bool:
+        refusals = self.history.refusals(later)
+        return bool(safety.objection(command, blamed.simple.text, failed.event.output, refusals))
 
     def _replaced(self, failed: Call, found: Diagnosis, cause: Cause, later: Call, fix: Fix) -> None:
         if cause.kind in ("path", "folder") and fix.moved:
@@ -189,13 +201,17 @@ class _Learner(Struct):
             return
         step, removed = prepared
         fix = fixes.first(step, retry)
+        unsafe = self._is_unsafe(failed, retry, later, f"{step.simple.text} && {retry.simple.text}")
+        if unsafe and (not removed or safety.is_refusal(failed.event.output)):
+            return
         if cause and cause.kind == "module" and fix.setting:
             self.keeper.failure(failed, cause)
         if not (cause and (cause.sure or self.keeper.lesson(cause.id))):
             self._acquit(failed, cause)
             cause = places.step_first(retry, step, removed)
             self._suspect(failed, cause)
-        self._fixed(failed, cause, later, fix)
+        if not unsafe:  # What was in the way is worth knowing, though removing it is not ours to advise.
+            self._fixed(failed, cause, later, fix)
 
     def _fixed(self, failed: Call, cause: Cause, later: Call, fix: Fix) -> None:
         """A fix replaces an earlier one if it fits clearly better, or is found twice running."""

@@ -2,10 +2,12 @@
 
 import re
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from brain._senses import safety
 from brain._senses.events import digest
 from brain._senses.text import one_line
 from brain._store.collection import Collection
@@ -124,9 +126,18 @@ class Lesson(Struct, frozen=True, kw_only=True):
         return one_line(" ".join([*parts, self.remedy]), _LONGEST_LINE)
 
     @property
+    def objection(self) -> str:
+        """Why the fix that it learned must not be passed on, or "". What a person wrote is theirs to say."""
+        return _objection(self.fix, self.kind, self.summary) if self.fixed_by else ""
+
+    @property
+    def safe_fix(self) -> str:
+        return "" if self.objection else self.fix
+
+    @property
     def remedy(self) -> str:
         crowds = self.kind in _SELF_EXPLAINING and (len(self.fix) > _SHORT_FIX or "…" in self.fix)
-        if not self.fix or (self.fixed_by and crowds):
+        if not self.safe_fix or (self.fixed_by and crowds):
             return ""
         return f"{'What worked' if self.fixed_by else 'Instead'}: `{self.fix}`."
 
@@ -144,6 +155,14 @@ class Lesson(Struct, frozen=True, kw_only=True):
     @property
     def pathway(self) -> str:
         return f"habit:{self.id}"
+
+
+@lru_cache(maxsize=4096)
+def _objection(fix: str, kind: str, summary: str) -> str:
+    """The failed call is gone by now, so this goes by what the summary quotes of it and of its error."""
+    quotes = re.match(r'(?:The host refuses )?`([^`]+)`(?: fails)?: (".*)', summary)
+    failed, error = quotes.groups() if quotes else ("", "")
+    return safety.objection(fix, failed, f"The host refuses: {error}" if kind == "refused" else error)
 
 
 def lesson_id(kind: str, subject: str) -> str:

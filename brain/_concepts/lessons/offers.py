@@ -27,7 +27,7 @@ def active(mind: Mind) -> list[Lesson]:
 def brief(mind: Mind) -> Iterator[Line]:
     settings, now, system = mind.settings(LessonSettings), mind.now(), this_system()
     for lesson in mind.store.items(LESSONS):
-        if holds(lesson.systems, system):
+        if holds(lesson.systems, system) and not lesson.objection:
             hurt = f" Seen in {lesson.sessions} sessions." if lesson.sessions > 1 else ""
             yield Line(Section.LESSONS, lesson.text + hurt, "lesson", lesson.id, _rank(lesson, settings, now))
 
@@ -44,6 +44,7 @@ def compiled(mind: Mind) -> list[dict[str, Any]]:
             "triggers": msgspec.to_builtins(triggers),
         }
         for lesson in active(mind)
+        if lesson.stop or not lesson.objection
         if (triggers := [each for each in lesson.triggers if (each.trusted or each.probe) and str(each)])
     ]
 

@@ -32,9 +32,8 @@ def wrong_folder(found: Diagnosis) -> Cause:
 
 def step_first(step: Step, preparation: Step, removed: str) -> Cause:
     if removed:
-        summary = f"What is left in `{removed}` makes `{head(step)}` fail. Remove it first."
-        removal = Trigger(command="rm", mentions=removed)
-        return Cause("first", removed, summary, sure=False, heeded_by=removal, symptom=removed)
+        summary = f"What is left in `{removed}` makes `{head(step)}` fail."
+        return Cause("first", removed, summary, sure=False, symptom=removed)
     needed = head(preparation) if " " in head(preparation) else programs.shown(preparation, 50)
     summary = f"`{head(step)}` fails until `{needed}` has been run."
     return Cause("first", head(preparation), summary, [Trigger(command=head(step))], sure=False)

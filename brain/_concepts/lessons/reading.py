@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 from msgspec import Struct
 
+from brain._senses.safety import without_unsafe_advice
 from brain._senses.text import quote
 
 _MAX_LINE = 300
@@ -53,7 +54,8 @@ class Output:
 
 
 def quoted(line: str, limit: int = 100) -> str:
-    return quote(_NOISE.sub("", line).rstrip(". "), limit)
+    """An error as a lesson quotes it: without the shell's prefix, or a hint at how to get round a guard."""
+    return quote(without_unsafe_advice(_NOISE.sub("", line)).rstrip(". "), limit)
 
 
 def signature(line: str, operands: Collection[str] = ()) -> str:

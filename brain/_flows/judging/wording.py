@@ -8,6 +8,7 @@ from brain._concepts.lessons import LESSONS
 from brain._concepts.reflections import REFLECTIONS, Parts
 from brain._flows.judging.matter import Matter, Subject, Topic
 from brain._judge.question import Answer, Question, check_cited, check_line
+from brain._senses import safety
 from brain._senses.errors import InputError
 from brain._senses.text import clip
 from brain._store.mind import Mind
@@ -46,6 +47,8 @@ class Reflected(Answer, frozen=True):
 def _check_wording(text: str, evidence: Sequence[str]) -> None:
     """The agent will be told this, so a command in it must not be the judge's invention."""
     check_line("text", text)
+    if safety.without_unsafe_advice(text) != text:
+        raise InputError("The answer recommends a way round a check or a refusal.")
     known = " ".join(" ".join(evidence).split())
     for code in re.findall(r"`([^`]+)`", text):
         if code.strip() not in known:
@@ -59,7 +62,9 @@ def _was_reworded(mind: Mind, collection: str, id: str, fields: Sequence[str]) -
 
 
 def _lessons(mind: Mind, answered: Container[str]) -> list[Subject]:
-    return [(each.id,) for each in lessons.active(mind) if each.kind != "written"]
+    """A refusal keeps its own words, since any advice on it could be a way round it."""
+    learned = (each for each in lessons.active(mind) if each.kind not in ("written", "refused"))
+    return [(each.id,) for each in learned if not (each.objection or safety.is_refusal(each.summary))]
 
 
 def _lesson(mind: Mind, subject: Subject) -> Matter | None:
@@ -73,7 +78,7 @@ def _lesson(mind: Mind, subject: Subject) -> Matter | None:
             f"Failed: {clip(each.command or each.text, 400)} Output: {clip(each.output, 800)}"
             for each in failures
         ),
-        *([f"Worked instead: {lesson.fix}"] if lesson.fix else []),
+        *([f"Worked instead: {lesson.fix}"] if lesson.safe_fix else []),
     ]
 
     def apply(answer: Worded) -> None:

@@ -37,6 +37,8 @@ def after_failure(mind: Mind, event_id: str) -> str | None:
     lesson = event and lessons.under(mind, [event]).get(event.id)
     if not (event and lesson and lesson.state == "active" and (lesson.failures > 1 or lesson.fix)):
         return None
+    if lesson.objection:
+        return None
     root = str(mind.root)
     # A reminder that came with this call reaches the agent together with this answer.
     reminded = (lesson.id, event.id) in {
