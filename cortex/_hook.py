@@ -1,4 +1,4 @@
-"""`brain-hook HOST`: one payload in, at most one answer out, and always status 0.
+"""`brain-hook HOST [--brain PATH]`: one payload in, at most one answer out, and always status 0.
 
 A host reads status 2 as "block", and waits for every hook. So nothing here may raise, and around an
 ordinary call nothing is imported but the senses.
@@ -6,9 +6,11 @@ ordinary call nothing is imported but the senses.
 
 from __future__ import annotations
 
+import _thread
 import json
 import os
 import sys
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,14 +34,15 @@ def _answer(arguments: list[str]) -> Record:
     from brain._senses.hosts.fields import parsed
 
     if not arguments or arguments[0] not in hosts.NAMES:
-        print(
-            f"Usage: brain-hook {'|'.join(hosts.NAMES)} < PAYLOAD\nSee `brain install --help`.",
-            file=sys.stderr,
-        )
+        usage = f"brain-hook {'|'.join(hosts.NAMES)} [--brain PATH] < PAYLOAD"
+        print(f"Usage: {usage}\nSee `brain install --help`.", file=sys.stderr)
         return {}
     hook = hosts.hook_type(arguments[0])(parsed(_payload()))
-    if not hook.moment or os.environ.get("BRAIN_CHILD") == "1":
+    if not hook.moment or hook.is_foreign() or os.environ.get("BRAIN_CHILD") == "1":
         return {}
+    _thread.start_new_thread(_exit_after, (hook.seconds_left(),))
+    if len(arguments) == 3 and arguments[1] == "--brain":
+        os.environ["BRAIN_ROOT"] = arguments[2]
     if not (root := find.find_brain(hook.cwd or os.getcwd())):
         return {}
     try:
@@ -47,6 +50,12 @@ def _answer(arguments: list[str]) -> Record:
     except Exception as error:
         sessions.log_error(root, hook.name, error)
         return {}
+
+
+def _exit_after(seconds: float) -> None:
+    """Ends the process before the host's timeout, whatever it is stuck in. The store survives a kill."""
+    time.sleep(seconds)
+    os._exit(0)
 
 
 def _payload() -> bytes:

@@ -21,6 +21,13 @@ def model():
         yield server
 
 
+@pytest.fixture
+def project(project):
+    folder = project / "café 🧠"
+    folder.mkdir()
+    return folder
+
+
 def brain(host, *arguments):
     done = subprocess.run(
         [BIN / "brain", *arguments], cwd=host.project, env=host.env, capture_output=True, text=True
@@ -60,6 +67,19 @@ def test_a_mistake_in_one_run_is_a_lesson_in_the_next(kind, home, project, model
         len([event for event in Brain.open(project)._mind.activity.select() if event.speaker == "user"]) == 2
     )
     brain(host, "doctor")
+
+
+@pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini])
+def test_hooks_whose_program_is_gone_hold_nothing_up_and_the_transcript_is_found(kind, home, project, model):
+    host = wired(kind, home, project, model)
+    for settings in project.glob(".[cg]*/*.json"):
+        settings.write_text(settings.read_text().replace("/brain-hook", "/gone/brain-hook"))
+
+    host.run("Make a folder", host.shell("mkdir made"))
+
+    assert (project / "made").is_dir()
+    brain(host, "tick")
+    assert commands(project) == [("mkdir made", True)]
 
 
 @pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini])

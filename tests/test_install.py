@@ -2,11 +2,18 @@
 
 import json
 import os
+import signal
 import subprocess
+import sys
 import tomllib
+from itertools import count
 
 import pytest
 from conftest import BIN, git
+
+from brain._flows import install
+from brain._flows.install import programs
+from brain._senses import sessions
 
 SETTINGS = {
     "claude-code": ".claude/settings.local.json",
@@ -58,7 +65,7 @@ def test_settings_come_back_to_the_byte(brain, project, text):
 
     brain.hosts.install("gemini", mcp=True)
     installed = path.read_text(encoding="utf-8")
-    assert installed.count("brain-hook gemini") == 6
+    assert installed.count("brain-hook gemini; exit 0") == 6
     assert all(word in installed for word in ("say done", "// Loud", "é") if word in text)
 
     brain.hosts.uninstall("gemini")
@@ -154,3 +161,131 @@ def test_the_cron_line_works_in_a_bare_shell(cli, tmp_path):
 def test_openclaw_must_be_there(brain, cli, monkeypatch):
     monkeypatch.setenv("PATH", str(BIN))
     assert "not on the PATH" in cli("install", "openclaw", status=3).stderr
+
+
+def hook_commands(path):
+    groups = [group for groups in json.loads(path.read_text())["hooks"].values() for group in groups]
+    return [handler["command"] for group in groups for handler in group["hooks"]]
+
+
+@pytest.mark.parametrize("host", SETTINGS)
+def test_the_command_line_works_under_an_emoji_and_exits_0_once_we_are_gone(cli, tmp_path, host):
+    project = tmp_path / "café 🧠"
+    cli("init", project / ".brain")
+    cli("--brain", project, "record", "instinct:ask-first", "true")
+    cli("--brain", project, "install", host, "--mcp")
+    [command] = set(hook_commands(project / SETTINGS[host]))
+    payload = json.dumps({"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(project)})
+
+    assert "ask-first" in in_a_bare_shell(command, project, payload).stdout
+    gone = in_a_bare_shell(command.replace("/brain-hook", "/gone/brain-hook"), project, payload)
+    assert (gone.returncode, gone.stdout) == (0, "")
+
+
+@pytest.mark.parametrize("named", ["", "BRAIN_ROOT='/my brain' "])
+def test_the_first_releases_hooks_are_known_upgraded_and_removed(brain, project, named):
+    brain.hosts.install("codex")
+    path = project / SETTINGS["codex"]
+    current = path.read_text()
+    released = current.replace("; exit 0", "").replace('"command": "', f'"command": "{named}')
+    path.write_text(released)
+    sessions.note_firing(str(brain.path), "codex", "Stop")
+
+    finding = install.health(brain._mind, "codex")
+    assert finding.ok
+    assert "brain install codex" in finding.text
+    brain.hosts.install("codex")
+    assert path.read_text() == current
+    path.write_text(released)
+    brain.hosts.uninstall("codex")
+    assert not path.exists()
+
+
+def test_a_windows_path_is_a_command_to_powershell_and_to_git_bash():
+    program = "C:/Users/Ann Lee/bin/brain-hook.EXE"
+    line = programs.command_line([program, "codex", "--brain", r"D:\my brain"])
+    assert line == r"C:'/Users/Ann Lee/bin/brain-hook.EXE' codex --brain D:'\my brain'"
+    assert programs.hook_program(f"{line}; exit 0") == program
+
+
+@pytest.mark.parametrize("content", [None, "", "theirs"])
+@pytest.mark.parametrize("host", SETTINGS)
+def test_every_file_that_is_a_link_stays_one(brain, project, home, host, content):
+    git(project, "init")
+    paths = [project / change.target for change in brain.hosts.install(host, mcp=True).changes]
+    brain.hosts.uninstall(host)
+    for number, path in enumerate(paths):
+        theirs = {".json": '{"model": "x"}\n', ".md": ""}.get(path.suffix, "# Mine\n")
+        if content is not None:
+            write(home / str(number), content and theirs)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+        path.symlink_to(home / str(number))
+    before = snapshot(project, home)
+
+    brain.hosts.install(host, mcp=True)
+    assert all(path.is_symlink() and "brain" in path.read_text() for path in paths)
+    brain.hosts.uninstall(host)
+    assert all(path.is_symlink() for path in paths)
+    assert snapshot(project, home) == before
+
+
+def test_links_lead_neither_into_a_tracked_file_nor_from_one(brain, project, home):
+    git(project, "init")
+    shared, profile = write(project / "shared.json", "{}"), write(home / ".profile", "Mine")
+    skill = project / ".agents/skills/plainbrain/SKILL.md"
+    for link, target in ((project / SETTINGS["gemini"], shared), (skill, profile)):
+        link.parent.mkdir(parents=True)
+        link.symlink_to(target)
+    git(project, "add", shared, skill)
+
+    brain.hosts.install("gemini")
+    brain.hosts.install("codex")
+
+    assert (shared.read_text(), profile.read_text()) == ("{}", "Mine")
+
+
+def is_killed(work, write):
+    """Runs `work` in a child that is killed at its nth write. Returns whether it got that far."""
+    if pid := os.fork():
+        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        assert status in (0, -signal.SIGKILL)
+        return bool(status)
+    writes = count(1)
+
+    def watch(event, details):
+        opens = event == "open" and isinstance(details[0], str) and details[2] & os.O_WRONLY
+        if (opens or event in ("os.rename", "os.remove", "os.rmdir")) and next(writes) == write:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    try:
+        signal.alarm(60)
+        sys.addaudithook(watch)
+        work()
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+@pytest.mark.parametrize("then", ["install", "uninstall"])
+@pytest.mark.parametrize("verb", ["install", "uninstall"])
+def test_a_kill_at_every_write_is_named_and_either_command_clears_up(brain, project, verb, then):
+    write(project / ".codex/config.toml", 'model = "m"\n')
+    verbs = {
+        "install": lambda: brain.hosts.install("codex", mcp=True),
+        "uninstall": lambda: brain.hosts.uninstall("codex"),
+    }
+    states = {"uninstall": snapshot(project)}
+    verbs["install"]()
+    states["install"] = snapshot(project)
+
+    for nth in count(1):
+        verbs["uninstall" if verb == "install" else "install"]()
+        if not is_killed(verbs[verb], nth):
+            break
+        if snapshot(project) not in states.values():
+            assert install.health(brain._mind, "codex").cure == f"`brain {verb} codex`"
+        verbs[then]()
+        assert snapshot(project) == states[then]
+    assert nth > 6

@@ -1,12 +1,12 @@
 """Which model the user has chosen as a judge, if any."""
 
 import os
-import shlex
 from typing import Annotated, Literal
 
 import msgspec
 
 from brain._judge import user_config
+from brain._senses import process
 from brain._senses.errors import BrainError
 from brain._senses.events import digest
 
@@ -40,7 +40,7 @@ class Choice(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def words(self) -> list[str]:
-        return shlex.split(self.command) if isinstance(self.command, str) else list(self.command)
+        return process.split(self.command) if isinstance(self.command, str) else list(self.command)
 
     @property
     def key(self) -> str:

@@ -1,13 +1,17 @@
 """Running one command so that nothing it starts outlives it, or outlives us."""
 
 import os
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from io import BufferedIOBase
 from tempfile import TemporaryFile
+
+from brain._senses.system import this_system
 
 GRACE_SECONDS = 5
 TAIL_BYTES = 1_000_000
@@ -16,6 +20,8 @@ TAIL_BYTES = 1_000_000
 _WATCHDOG = """
 import os, signal, sys, time
 group = int(sys.stdin.read())
+if os.name == "nt":
+    sys.exit(os.system(f"taskkill /f /t /pid {group}"))
 os.killpg(group, signal.SIGTERM)
 time.sleep(1)
 os.killpg(group, signal.SIGKILL)
@@ -27,6 +33,21 @@ class Exit:
 
     def __init__(self, status: int | None, output: str, errors: str) -> None:
         self.status, self.output, self.errors = status, output, errors
+
+
+def split(command: str) -> list[str]:
+    """The words of a command that the user wrote. On Windows a backslash is part of a path."""
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if this_system() == "windows":
+        lexer.escape = ""
+    return list(lexer)
+
+
+def runnable(words: Sequence[str]) -> list[str]:
+    """`words` as the system can start them. By itself Windows finds no `.cmd` file, which npm installs."""
+    found = shutil.which(words[0]) if this_system() == "windows" else None
+    return [found or words[0], *words[1:]]
 
 
 def execute(
@@ -41,9 +62,15 @@ def execute(
             watchdog = stack.enter_context(_watchdog())
             stack.callback(watchdog.kill)
             process = subprocess.Popen(
-                words, stdin=given, stdout=output, stderr=errors, cwd=cwd, env=env, start_new_session=True
+                runnable(words),
+                stdin=given,
+                stdout=output,
+                stderr=errors,
+                cwd=cwd,
+                env=env,
+                start_new_session=True,
             )
-            stack.callback(_end_group if os.name == "posix" else subprocess.Popen.kill, process)
+            stack.callback(_end_group if os.name == "posix" else _end_windows_tree, process)
             assert watchdog.stdin
             os.write(watchdog.stdin.fileno(), b"%d" % process.pid)
             status = None
@@ -72,6 +99,14 @@ def _end_group(process: subprocess.Popen[bytes]) -> None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+def _end_windows_tree(process: subprocess.Popen[bytes]) -> None:
+    """Ends a command with its children. Killing a `.cmd` file alone leaves its program running."""
+    if process.poll() is None:
+        subprocess.run(["taskkill", "/f", "/t", "/pid", str(process.pid)], capture_output=True)
+        process.kill()
+    process.wait()
 
 
 def _tail(file: BufferedIOBase) -> str:

@@ -12,7 +12,7 @@ from brain._flows.intake import transcripts
 from brain._flows.offered import briefing, inbox
 from brain._flows.offered.pickup import HostSettings
 from brain._flows.tick import tick
-from brain._senses import sessions, told
+from brain._senses import files, sessions, told
 from brain._senses.errors import BrainError
 from brain._senses.hosts import hooks
 from brain._senses.hosts.hooks import Hook
@@ -53,7 +53,7 @@ def _start(mind: Mind, hook: Hook) -> Answer:
 
 def _subagent(mind: Mind, hook: Hook) -> Answer:
     with part(mind, hook):
-        composed = briefing.compose(mind, characters=hooks.LONGEST_CONTEXT, sections=[Section.LESSONS])
+        composed = _compose(mind, hook, sections=[Section.LESSONS])
         _mark_told(mind, hook, composed.lessons)
         return hook.say(composed.text if composed.lessons else "")
     return {}
@@ -103,24 +103,35 @@ def _job(mind: Mind, hook: Hook) -> Answer:
         transcripts.take_in(mind, hook.exports(seen))
         mind.local.write(name, seen)
     finally:
-        _report(mind, hook, tick(mind, seconds=300).errors)
+        _report(mind, hook, tick(mind, seconds=hook.seconds_left() / 2).errors)
     return {}
 
 
 def _brief(mind: Mind, hook: Hook, note: dict[str, Any]) -> str:
     text = _published(mind)  # Serves if the brain is too busy to be read.
     with part(mind, hook):
-        composed = briefing.compose(mind, characters=hooks.LONGEST_CONTEXT)
+        composed = _compose(mind, hook)
         text = composed.text
         _mark_told(mind, hook, composed.lessons)
         sessions.write_note(str(mind.root), hook.session, note | {"given": composed.items})
     return text
 
 
+def _compose(mind: Mind, hook: Hook, **options: Any) -> briefing.Briefing:
+    """The briefing, in as many whole items as the host takes."""
+    characters = hooks.LONGEST_CONTEXT
+    while True:
+        composed = briefing.compose(mind, characters=characters, **options)
+        if (size := hook.size(composed.text)) <= hooks.LONGEST_CONTEXT or not characters:
+            return composed
+        characters = min(characters, len(composed.text)) * hooks.LONGEST_CONTEXT // size
+
+
 def _published(mind: Mind) -> str:
-    path = mind.root / briefing.FILE
-    text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
-    return text if len(text) <= hooks.LONGEST_CONTEXT else text[: hooks.LONGEST_CONTEXT].rpartition("\n- ")[0]
+    try:
+        return files.read_text(mind.root / briefing.FILE, mind.root)
+    except ValueError:
+        return ""
 
 
 def _notice(mind: Mind, hook: Hook) -> str:
@@ -137,7 +148,9 @@ def _notice(mind: Mind, hook: Hook) -> str:
 def _tick(mind: Mind, hook: Hook) -> None:
     if not mind.store.read_only:
         with part(mind, hook):
-            _report(mind, hook, tick(mind, seconds=mind.settings(HostSettings).tick_seconds).errors)
+            # Half of the time is kept for the commit: a git that is cut off leaves its lock behind.
+            seconds = min(mind.settings(HostSettings).tick_seconds, hook.seconds_left() / 2)
+            _report(mind, hook, tick(mind, seconds=seconds).errors)
 
 
 def _report(mind: Mind, hook: Hook, errors: list[str]) -> None:

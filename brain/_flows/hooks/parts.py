@@ -12,7 +12,8 @@ from brain._senses.hosts.hooks import Hook
 from brain._store.mind import Mind
 
 _LOCK_SECONDS = 1
-_SECONDS_A_PART = 6  # No hook has more than three parts, and hosts give it twenty seconds.
+_SECONDS_A_PART = 6
+_SHARE_A_PART = 0.8  # Of the time that is left, so that the later parts and the answer get some.
 
 
 class OverdueError(BaseException):
@@ -30,24 +31,24 @@ def open_for_hook(root: str) -> Mind:
 def part(mind: Mind, hook: Hook) -> Iterator[None]:
     """A part that fails or overruns is logged, and the hook goes on with the next."""
     try:
-        with _at_most(_SECONDS_A_PART), recovering(mind):
+        with _at_most(min(_SECONDS_A_PART, _SHARE_A_PART * hook.seconds_left())), recovering(mind):
             yield
     except (Exception, OverdueError) as error:
         sessions.log_error(str(mind.root), hook.name, error)
 
 
 @contextmanager
-def _at_most(seconds: int) -> Iterator[None]:
-    if sys.platform == "win32":  # No alarm there. The host's own time-out has to do.
+def _at_most(seconds: float) -> Iterator[None]:
+    if sys.platform == "win32":  # No alarm there. The hook as a whole still ends in time.
         yield
         return
 
     def give_up(*_: object) -> None:
-        raise OverdueError(f"gave up after {seconds} seconds")
+        raise OverdueError(f"gave up after {seconds:.1f} seconds")
 
     signal.signal(signal.SIGALRM, give_up)
-    signal.alarm(seconds)
+    signal.setitimer(signal.ITIMER_REAL, max(seconds, 0.05))
     try:
         yield
     finally:
-        signal.alarm(0)
+        signal.setitimer(signal.ITIMER_REAL, 0)

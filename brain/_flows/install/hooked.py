@@ -1,7 +1,6 @@
 """Installing into a host that has command hooks. Its adapter says where everything goes."""
 
 import json
-import shlex
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -36,11 +35,8 @@ class Hooked:
         SettingsFile(self.plan, self.settings).set_hooks(
             groups, f"{len(groups)} hooks that call brain-hook{reach}"
         )
-        self.plan.write(
-            self.skill,
-            texts.skill(programs.brain_for_agent(self.root)),
-            "when to record an outcome and open a loop",
-        )
+        skill = texts.skill(programs.brain_for_agent(self.root))
+        self._write_skill(skill, "when to record an outcome and open a loop")
         if mcp:
             self._add_server()
         self._keep_out_of_git([self.settings, self.skill, *([self.servers] if self._has_server() else [])])
@@ -50,7 +46,7 @@ class Hooked:
     def uninstall(self) -> None:
         SettingsFile(self.plan, self.settings).set_hooks({}, "our hooks")
         SettingsFile(self.plan, self.project_settings).set_hooks({}, "our hooks")
-        self.plan.write(self.skill, "", "our skill")
+        self._write_skill("", "our skill")
         if self.servers.suffix == ".toml":
             self.plan.write(
                 self.servers, blocks.remove(self.plan.text(self.servers), blocks.HASH), "our server"
@@ -63,11 +59,25 @@ class Hooked:
                 f"Your own settings still call brain-hook: `brain uninstall {self.host} --user`."
             )
 
+    def commands(self) -> dict[str, str]:
+        """For each event, the command line of ours that the host's settings hold."""
+        paths = [
+            each
+            for each in (self.user_settings, self.project_settings)
+            if "brain-hook" in self.plan.text(each)
+        ]
+        return dict(pair for path in paths for pair in SettingsFile(self.plan, path).our_lines())
+
+    def _write_skill(self, text: str, purpose: str) -> None:
+        # A tracked link came with the repository, and must not choose a file for us to overwrite.
+        if not self._is_tracked(self.skill):
+            self.plan.write(self.skill, text, purpose)
+
     def _groups(self) -> dict[str, dict[str, Any]]:
         """Our entry in the settings for each event."""
         groups = {}
         for event, moment in hook_type(self.host).moments.items():
-            timeout = self.wiring.end_timeout if moment == hooks.END else self.wiring.timeout
+            timeout = hook_type(self.host).timeout(moment) * self.wiring.timeout_unit
             handler = {"type": "command", "command": programs.hook(self.root, self.host), "timeout": timeout}
             matcher = {"matcher": self.wiring.matchers[event]} if event in self.wiring.matchers else {}
             groups[event] = {**matcher, "hooks": [handler]}
@@ -80,7 +90,7 @@ class Hooked:
     def _add_server(self) -> None:
         command, *arguments = server = programs.server(self.root)
         if self._is_tracked(self.servers):
-            add = f"{self.wiring.add_server} {shlex.join(server)}"
+            add = f"{self.wiring.add_server} {programs.command_line(server)}"
             self.plan.steps.append(
                 f"{self.wiring.servers} is shared through git, so add the server yourself: {add}"
             )
@@ -102,7 +112,13 @@ class Hooked:
         self.plan.write(self.servers, text, "the MCP server")
 
     def _is_tracked(self, path: Path) -> bool:
-        return bool(self._git("ls-files", "--", path.relative_to(self.plan.project).as_posix()))
+        """Whether git tracks the file, or the file that it links to."""
+        return bool((names := self._names([path])) and self._git("ls-files", "--", *names))
+
+    def _names(self, paths: list[Path]) -> list[str]:
+        """The names in the project of these files, and of those that they link to."""
+        project, both = self.plan.project, {*paths, *(path.resolve() for path in paths)}
+        return sorted(path.relative_to(project).as_posix() for path in both if path.is_relative_to(project))
 
     def _git(self, *arguments: str) -> str | None:
         return git.ask(self.plan.project, *arguments) if git.available() else None
@@ -112,9 +128,7 @@ class Hooked:
         if not (found := self._git("rev-parse", "--git-path", "info/exclude", "--show-prefix")):
             return
         exclude, _, prefix = found.partition("\n")
-        names = sorted(
-            {path.relative_to(project).as_posix() for path in paths if path.is_relative_to(project)}
-        )
+        names = self._names(paths)
         patterns = "\n".join(git_pattern(prefix + name) for name in names)
         text, block = self.plan.text(project / exclude), f"plainbrain {prefix}{self.host}"
         if names:

@@ -35,7 +35,7 @@ class OpenClaw:
         self.agent, self.workspace = _agent_for(plan.project)
         self.name = f"plainbrain-{self.agent}"
         self.hook_folder = Path(state_folder(), "hooks", self.name)
-        self.brain = shlex.join(programs.brain(root))
+        self.brain = programs.command_line(programs.brain(root))
 
     def install(self, mcp: bool, replace_brainmd: bool) -> None:
         def checklist(old: str, place: str = "The heartbeat's scratch") -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from brain._flows.install import jsonc
+from brain._flows.install import jsonc, programs
 from brain._flows.install.jsonc import Place
 from brain._flows.install.plan import Plan
 from brain._senses.errors import BrainError
@@ -37,6 +37,11 @@ class SettingsFile:
         return found
 
     def our_commands(self) -> Iterator[tuple[str, str]]:
+        """Each event with a handler of ours, and its command up to the name of the host."""
+        for event, line in self.our_lines():
+            yield event, line.removesuffix(programs.ALWAYS_SUCCEED).partition(" --brain ")[0]
+
+    def our_lines(self) -> Iterator[tuple[str, str]]:
         """Each event with a handler of ours, and its command."""
         for place, _ in self._our_handlers():
             yield str(place[1]), jsonc.get(self._text, place)["command"]
@@ -93,5 +98,4 @@ class SettingsFile:
 
 
 def _is_ours(handler: dict[str, Any]) -> bool:
-    program = text(handler, "command").rpartition(" ")[0]
-    return program.strip("'\"").lower().removesuffix(".exe").endswith("brain-hook")
+    return bool(programs.hook_program(text(handler, "command")))

@@ -16,6 +16,7 @@ from msgspec.structs import asdict
 
 from brain._concepts import pathways
 from brain._flows.intake.observing import observe
+from brain._senses.process import runnable
 from brain._senses.system import this_system
 from brain._store.mind import Mind
 
@@ -96,7 +97,7 @@ class _Tee(threading.Thread):
 
 def _run(command: Sequence[str], stdout: IO[bytes], stderr: IO[bytes]) -> tuple[int, str]:
     with _caught_signals() as caught:
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        process = subprocess.Popen(runnable(command), stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         threading.Thread(target=_forward, args=(caught, process), daemon=True).start()
         tees = [_Tee(process.stdout, stdout), _Tee(process.stderr, stderr)]
         status = process.wait()
@@ -108,7 +109,8 @@ def _run(command: Sequence[str], stdout: IO[bytes], stderr: IO[bytes]) -> tuple[
 
 def _forward(caught: "SimpleQueue[int]", process: subprocess.Popen[bytes]) -> None:
     while number := caught.get():
-        if number != signal.SIGINT or not os.isatty(0):  # A terminal has sent Ctrl-C to the job already.
+        # A terminal has sent Ctrl-C to the job already, and on Windows nothing else can.
+        if number != signal.SIGINT or not (os.isatty(0) or os.name == "nt"):
             process.send_signal(number)
 
 

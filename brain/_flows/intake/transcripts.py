@@ -96,7 +96,7 @@ def _lines(file: BinaryIO, reader: Reader, cursor: Cursor, allowed: int) -> Iter
 def _belongs(cwd: str, project: str) -> bool:
     """A folder of the project with a brain of its own keeps its sessions to itself."""
     nearest = (folder for folder in find.ancestors(cwd) if find.brain_in(folder))
-    return hosts.is_within(cwd, project) and next(nearest, project) == project
+    return system.is_within(cwd, project) and system.is_within(project, next(nearest, project))
 
 
 def _written_since(path: str, since: datetime) -> bool:

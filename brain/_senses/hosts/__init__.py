@@ -5,10 +5,10 @@ Adapters are loaded by name, so that a hook pays for its own host only.
 
 from __future__ import annotations
 
-import os
 import sys
 
 from brain._senses.hosts.fields import parsed
+from brain._senses.system import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,10 +69,6 @@ def _started_in(path: str) -> str:
     except OSError:
         return ""
     return reader.cwd if reader else ""
-
-
-def is_within(folder: str, project: str) -> bool:
-    return bool(folder) and os.path.join(folder, "").startswith(os.path.join(project, ""))
 
 
 def _readers() -> list[type[Reader]]:

@@ -8,6 +8,7 @@ from brain._senses.find import user_folder
 from brain._senses.hosts import build, hooks
 from brain._senses.hosts.fields import number_after, part, parts, prose, text
 from brain._senses.hosts.reader import Reader, files, names
+from brain._senses.system import path_key
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +20,9 @@ NAME = "claude-code"
 
 _SYSTEMS = {"linux": "linux", "darwin": "macos", "win32": "windows"}
 _LONGEST_FOLDER_NAME = 200
+# Copilot CLI and Cursor also run the hooks in Claude Code's settings, and report failures in other ways.
+_FOREIGN_FIELDS = ("timestamp", "tool_result", "conversation_id", "cursor_version")
+_FOREIGN_VARIABLES = ("COPILOT_CLI", "CURSOR_VERSION")
 _NOT_TYPED = (
     "<command-",
     "<local-command-",
@@ -53,8 +57,16 @@ class Hook(hooks.Hook):
             servers=".mcp.json",
             add_server="claude mcp add plainbrain --",
             matchers=dict.fromkeys(("PreToolUse", "PostToolUse"), "Bash|PowerShell"),
-            timeouts=(20, 10),
             advice="Start a new Claude Code session. One that is running keeps its old hooks.",
+        )
+
+    def is_foreign(self) -> bool:
+        if self.session == os.environ.get("CLAUDE_CODE_SESSION_ID"):
+            return False
+        # The variables alone prove little: Claude Code inherits them when one of the others starts it.
+        inside_another = any(name in os.environ for name in _FOREIGN_VARIABLES)
+        return any(field in self.payload for field in _FOREIGN_FIELDS) or (
+            inside_another and not self.transcripts()
         )
 
     def shell(self) -> str | None:
@@ -86,8 +98,11 @@ class Transcript(Reader):
     @staticmethod
     def candidates(project: str, since: float) -> list[str]:
         projects = os.path.join(_home(), "projects")
-        slug = "".join(c if c.isascii() and c.isalnum() else "-" for c in project)[:_LONGEST_FOLDER_NAME]
-        folders = [os.path.join(projects, name) for name in names(projects) if name.startswith(slug)]
+        slug = "".join(c if c.isascii() and c.isalnum() else "-" * Hook.size(c) for c in path_key(project))
+        slug = slug[:_LONGEST_FOLDER_NAME]
+        folders = [
+            os.path.join(projects, name) for name in names(projects) if path_key(name).startswith(slug)
+        ]
         sessions = [path for folder in folders for path in files(folder)]
         recent = [path for path in sessions if os.path.getmtime(path) >= since]
         return recent + [path for session in recent for path in _subagent_transcripts(session)]
@@ -144,7 +159,7 @@ def _call(name: str, arguments: Record) -> Record:
 
 def _shell(path: str) -> str | None:
     """Claude Code follows the user's shell only if that is one of these two."""
-    name = os.path.basename(path)
+    name = os.path.basename(path).removesuffix(".exe")
     return name if name in ("bash", "zsh") else None
 
 

@@ -11,12 +11,13 @@ from brain._senses.hosts.reader import Reader, files, names
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import ClassVar
+
     from brain._senses.hosts.fields import Record
 
 NAME = "codex"
 
 _SHELLS = ("exec_command", "shell", "shell_command", "container.exec", "local_shell_call")
-_CALLED_OFF = ("aborted", "exec command rejected by user", "patch rejected by user")
 _NEVER_RAN = ("apply_patch verification failed", "failed to parse function arguments", "unsupported call")
 _RESUMED_WITHIN = 7 * 86_400  # Seconds. A rollout is filed under the day on which it began.
 _TAIL_BYTES = 256_000
@@ -24,6 +25,7 @@ _TAIL_BYTES = 256_000
 
 class Hook(hooks.Hook):
     host = NAME
+    timeouts: ClassVar = {hooks.END: 3}
 
     @staticmethod
     def wiring() -> hooks.Wiring:
@@ -35,10 +37,13 @@ class Hook(hooks.Hook):
             servers=".codex/config.toml",
             add_server="codex mcp add plainbrain --",
             matchers=dict.fromkeys(("PreToolUse", "PostToolUse"), "Bash"),
-            timeouts=(20, 3),
             advice="Open Codex here, trust the project, then trust the new hooks in /hooks. "
             "Until then Codex skips them without a word.",
         )
+
+    @staticmethod
+    def size(context: str) -> int:
+        return len(context.encode(errors="replace"))
 
     def prompts(self) -> list[Record]:
         return _prompt(self.where(), text(self.payload, "prompt"), text(self.payload, "turn_id"))
@@ -143,7 +148,7 @@ class Transcript(Reader):
 
     def _result(self, given_id: str, result: str) -> list[Record]:
         call = self.open_calls.pop(given_id, None)
-        if call is None or result.startswith(_CALLED_OFF):
+        if call is None:
             return []
         if "metadata" in (wrapped := parsed(result)):
             return _exited(call, text(wrapped, "output"), number(part(wrapped, "metadata"), "exit_code"))
@@ -154,6 +159,8 @@ class Transcript(Reader):
         for label in ("Process exited with code ", "Exit code: "):
             if (exit_code := number_after(label, header)) is not None:
                 return _exited(call, output, exit_code)
+        if _was_called_off(result):
+            return []
         # A shell call without a status was refused before it ran.
         ok = call["kind"] == "tool" and not result.startswith(_NEVER_RAN)
         return build.ended(call, ok, result)
@@ -191,13 +198,25 @@ def _shell_call(arguments: Record) -> Record:
 
 
 def _folder(item: Record) -> str:
-    folder = text(item, "cwd").removeprefix("file://")
+    folder = text(item, "cwd")
+    if not folder.startswith("file://"):
+        return folder
+    folder = folder.removeprefix("file://")
     if "%" in folder:
         from urllib.parse import unquote
 
-        return unquote(folder)
-    return folder
+        folder = unquote(folder)
+    return folder[1:] if folder[2:4] == ":/" else folder  # Windows has file:///C:/project.
+
+
+def _was_called_off(result: str) -> bool:
+    """Whether a result without a status says that the person interrupted or rejected the call."""
+    last_line = result.rstrip().rpartition("\n")[2]
+    by_a_person = "aborted by user" in last_line or "rejected by user" in last_line
+    return result.startswith("aborted") or (by_a_person and "approval settings" not in last_line)
 
 
 def _exited(call: Record, output: str, exit_code: int | None) -> list[Record]:
+    if exit_code in (None, -1) and _was_called_off(output):
+        return []
     return build.ended(call, None if exit_code is None else exit_code == 0, output, exit_code)

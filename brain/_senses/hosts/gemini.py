@@ -9,6 +9,7 @@ from brain._senses.find import user_folder
 from brain._senses.hosts import build, hooks
 from brain._senses.hosts.fields import number_after, part, parts, prose, text
 from brain._senses.hosts.reader import Reader, files, names
+from brain._senses.system import is_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class Hook(hooks.Hook):
             servers=".gemini/settings.json",
             add_server="gemini mcp add --scope user plainbrain",
             matchers=dict.fromkeys(("BeforeTool", "AfterTool"), _SHELL),
-            timeouts=(20_000, 10_000),
+            timeout_unit=1_000,
             advice="Start Gemini CLI here and trust the folder. It warns once about the new hooks.",
         )
 
@@ -93,7 +94,7 @@ class Transcript(Reader):
     def candidates(project: str, since: float) -> list[str]:
         projects = os.path.join(_home(), "tmp")
         folders = [os.path.join(projects, name) for name in names(projects)]
-        ours = [folder for folder in folders if _project_of(folder).startswith(project)]
+        ours = [folder for folder in folders if is_within(_project_of(folder), project)]
         return [path for folder in ours for path in files(os.path.join(folder, "chats"), (".jsonl", ".json"))]
 
     def read(self, record: Record) -> list[Record]:
@@ -158,14 +159,16 @@ def _shell_call(where: Record, arguments: Record, result: str, ran: bool) -> lis
     while lines and lines[-1].startswith(_TRAILERS):
         trailer += "\n" + lines.pop()
     exit_code = number_after("Exit Code: ", trailer)
-    failed = not ran or bool(exit_code) or result.startswith("Command was automatically cancelled")
+    killed = "\nSignal: " in trailer and "\nSignal: (none)" not in trailer
+    failed = not ran or bool(exit_code) or killed or result.startswith("Command was automatically cancelled")
     ok = None if result.startswith("Command moved to background") else not failed
     return build.ended(call, ok, "\n".join(lines).removeprefix("(empty)"), exit_code)
 
 
 def _unwrapped(result: str) -> str:
     bare = _without_hook_context(result)
-    return bare.removeprefix("<untrusted_context>").removesuffix("</untrusted_context>").strip()
+    inside = bare.rpartition("</untrusted_context>")[0] or bare  # The host's own notices follow it.
+    return inside.removeprefix("<untrusted_context>").strip()
 
 
 def _without_hook_context(words: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from time import monotonic
 
 from brain._senses.hosts import build
 from brain._senses.hosts.fields import number, part, text
@@ -23,7 +24,7 @@ STOP = "stop"
 END = "end"
 JOB = "job"  # A timer, for a host that has no hooks around its calls.
 
-LONGEST_CONTEXT = 9_800  # Hosts cut what passes 10,000 characters.
+LONGEST_CONTEXT = 9_800  # Hosts cut what passes 10,000, each in its own unit: see `Hook.size`.
 
 
 class Wiring:
@@ -39,13 +40,13 @@ class Wiring:
         servers: str,
         add_server: str,
         matchers: dict[str, str],
-        timeouts: tuple[int, int],
         advice: str,
+        timeout_unit: int = 1,
     ) -> None:
         self.home, self.settings, self.user_settings, self.skills = home, settings, user_settings, skills
         self.servers, self.add_server = servers, add_server
         self.matchers, self.advice = matchers, advice
-        self.timeout, self.end_timeout = timeouts
+        self.timeout_unit = timeout_unit  # How many of the host's units make a second.
 
 
 class Hook:
@@ -63,11 +64,12 @@ class Hook:
         "SessionEnd": END,
     }
     shell_tools: tuple[str, ...] = ("Bash",)
+    timeouts: ClassVar[dict[str, int]] = {END: 10}  # Seconds, for the moments that do not get the usual 20.
     reminds_at = BEFORE  # When the host takes a note for the model about a call.
     keeps_context = True  # Whether what a hook said stays in the conversation.
 
     def __init__(self, payload: Record) -> None:
-        self.payload = payload
+        self.payload, self._started = payload, monotonic()
         self.event = text(payload, "hook_event_name")
         self.name = f"{self.host} {self.event}"
         self.moment = self.moments.get(self.event)
@@ -84,6 +86,24 @@ class Hook:
     @staticmethod
     def wiring() -> Wiring | None:
         return None
+
+    @classmethod
+    def timeout(cls, moment: str) -> int:
+        """The seconds after which the host gives up on the hook, as `install` sets them."""
+        return cls.timeouts.get(moment, 20)
+
+    def seconds_left(self) -> float:
+        """The time until the hook must have ended. Half a second is allowed for starting the process."""
+        return self.timeout(self.moment or "") - 0.5 - (monotonic() - self._started)
+
+    def is_foreign(self) -> bool:
+        """Whether another program ran the hook, having read this host's settings."""
+        return False
+
+    @staticmethod
+    def size(context: str) -> int:
+        """The length of a text as the host counts it. To JavaScript an emoji is two characters."""
+        return len(context.encode("utf-16-le", "replace")) // 2
 
     def shell(self) -> str | None:
         """The name of the shell that runs the agent's commands, where it can be told."""
@@ -111,8 +131,15 @@ class Hook:
 
     def say(self, context: str, notice: str = "") -> Record:
         """`context` is for the model, and `notice` for the person."""
-        for_model = {"hookEventName": self.event, "additionalContext": context[:LONGEST_CONTEXT]}
+        for_model = {"hookEventName": self.event, "additionalContext": self._cut(context)}
         return build.known({"hookSpecificOutput": for_model if context else None, "systemMessage": notice})
+
+    def _cut(self, context: str) -> str:
+        """Drops lines from the end until the host would take the text whole."""
+        context = context[: LONGEST_CONTEXT + 1]
+        while self.size(context) > LONGEST_CONTEXT:
+            context = context.rpartition("\n")[0] or context[:-100]
+        return context
 
     def refuse(self, reason: str) -> Record:
         verdict = {"permissionDecision": "deny", "permissionDecisionReason": reason}

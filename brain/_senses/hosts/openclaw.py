@@ -24,6 +24,7 @@ _QUIET_REPLIES = ("NO_REPLY", "HEARTBEAT_OK")
 class Hook(hooks.Hook):
     host = NAME
     keeps_context = False  # The system prompt is built anew for each turn.
+    timeouts: ClassVar = {hooks.JOB: 600}
     moments: ClassVar = {"bootstrap": hooks.START, "shared-bootstrap": hooks.SUBAGENT, "job": hooks.JOB}
 
     def say(self, context: str, notice: str = "") -> Record:
@@ -32,7 +33,7 @@ class Hook(hooks.Hook):
     def exports(self, seen: dict[str, int]) -> list[Record]:
         from brain._senses.hosts.openclaw_cli import exported_sessions
 
-        documents = exported_sessions(text(self.payload, "agent"), seen)
+        documents = exported_sessions(text(self.payload, "agent"), seen, self.seconds_left() / 4)
         return [event for document in documents for event in Transcript().read(document)]
 
 

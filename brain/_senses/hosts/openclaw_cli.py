@@ -6,9 +6,11 @@ import json
 import os
 import subprocess
 import tempfile
+from time import monotonic
 
 from brain._senses.errors import BrainError
 from brain._senses.hosts.fields import number, parsed, parts, text
+from brain._senses.process import runnable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,14 +18,18 @@ if TYPE_CHECKING:
 
     from brain._senses.hosts.fields import Record
 
-_EXPORTS_AT_ONCE = 20  # Each takes seconds, and the job has ten minutes. The next run takes the rest.
+_EXPORTS_AT_ONCE = 20  # All are held in memory.
 
 
 def run(*arguments: str, stdin: str = "") -> str:
     name = " ".join(("openclaw", *arguments[:2]))
     try:
         done = subprocess.run(
-            ["openclaw", *arguments], input=stdin, capture_output=True, encoding="utf-8", timeout=120
+            runnable(["openclaw", *arguments]),
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise BrainError(f"`{name}` could not be run: {error}") from error
@@ -40,14 +46,17 @@ def ask(*arguments: str) -> Any:
         raise BrainError(f"`openclaw {arguments[0]}` did not answer in JSON: {error}") from error
 
 
-def exported_sessions(agent: str, seen: dict[str, int]) -> list[Record]:
-    """The sessions that changed since `seen`, which is brought up to date."""
+def exported_sessions(agent: str, seen: dict[str, int], seconds: float) -> list[Record]:
+    """The sessions that changed since `seen`, which is updated. No export is begun after `seconds`."""
+    deadline = monotonic() + seconds
     listed = parts(ask("sessions", "--agent", agent), "sessions")
     updated = {text(session, "key"): number(session, "updatedAt") or 0 for session in listed}
     for gone in seen.keys() - updated.keys():
         del seen[gone]
     documents, errors = [], []
     for key in [key for key in updated if seen.get(key) != updated[key]][:_EXPORTS_AT_ONCE]:
+        if monotonic() > deadline:
+            break  # The next run takes the rest.
         try:
             documents.append(_export(agent, key))
         except BrainError as error:  # A session without a transcript must not hold up the others.
