@@ -1,4 +1,9 @@
-"""Masking secrets and the home folder before text reaches disk."""
+"""Masking secrets and the home folder before text reaches disk.
+
+A secret is known by its shape (here), by its name (`secret_names`), or as a program's option
+(`secret_options`). Nothing is imported or compiled until its literal cue has been seen, and a pattern is
+tried only where its cue stands, so masking costs the hook little and takes linear time.
+"""
 
 from __future__ import annotations
 
@@ -6,22 +11,26 @@ import os
 import re
 from functools import cache
 
+from brain._senses.text import visible
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
     from typing import Any
+
+    Span = tuple[int, int]
 
 MASK = "[masked]"
 
-# Every pattern reads lower-case text and starts with a literal cue. It is compiled only once its cue has
-# been seen, and it is tried only where the cue stands, so masking costs little and takes linear time.
-
-# Tokens that their issuers mark with a prefix, and what follows it.
+# Tokens that their issuers mark with a prefix, and what follows it. These patterns read lower-case text.
 _TOKENS = {
-    **dict.fromkeys(("sk-", "glpat-", "whsec_", "sk_live_", "rk_live_", "sk_test_"), r"[\w-]{16,}"),
-    **dict.fromkeys(("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"), r"\w{20,}"),
-    **dict.fromkeys(("hf_", "gsk_", "xai-", "npm_"), r"[a-z0-9]{30,}"),
+    **dict.fromkeys(("sk-", "sk_live_", "rk_live_", "sk_test_", "rk_test_", "whsec_"), r"[\w-]{16,}"),
+    **dict.fromkeys(("glpat-", "glrt-", "gldt-", "gocspx-", "xapp-", "sb_secret_"), r"[\w-]{16,}"),
+    **dict.fromkeys(("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "dckr_pat_"), r"[\w-]{20,}"),
+    **dict.fromkeys(("hf_", "gsk_", "xai-", "npm_", "shpat_", "dop_v1_", "lin_api_"), r"[a-z0-9]{30,}"),
     **dict.fromkeys(("akia", "asia"), r"[a-z0-9]{16}\b"),
-    **dict.fromkeys(("aiza", "pypi-ag", "ya29."), r"[\w-]{30,}"),
+    **dict.fromkeys(("aiza", "pypi-ag", "ya29.", "hvs.", "age-secret-key-"), r"[\w-]{30,}"),
+    "sg.": r"[\w-]{16,64}\.[\w-]{16,}",
     "xox": r"[a-z]-[\w-]{12,}",
     "eyj": r"[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",
 }
@@ -29,59 +38,115 @@ _TOKEN_CHARACTERS = b"abcdefghijklmnopqrstuvwxyz0123456789_-."
 _AS_RUNS = bytes.maketrans(_TOKEN_CHARACTERS, b"x" * len(_TOKEN_CHARACTERS))
 _SHORTEST_TOKEN = b"x" * 17
 
-_QUOTED = r"""(?:"(?![$\[])[^"\n]{4,512}"|'(?![$\[])[^'\n]{4,512}')"""
-_WORD = r"""(?![$\[<{(=-])[^\s"'`&;,\\]++"""
-_RANDOM = r"(?=[\w+/=.-]{0,64}\d)(?=[\w+/=.-]{0,64}[a-z])[\w+/=.-]{8,}+(?!\()"
-_IS = r"""(?:(?:[_-]\w{1,20})?(?:\\?["'])?[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8}| is )"""
-# After a bare `=` or a flag anything is a secret. Elsewhere it must look like one, or prose would be masked.
-_ASSIGNED = rf"({_QUOTED}|(?=\S{{6}}){_WORD})"
-_LIKELY = rf"""{_IS}(?:\\?["'])?({_RANDOM})"""
-_PASSWORD = rf"=({_QUOTED}|{_WORD})|{_IS}({_QUOTED}|(?=\S{{0,64}}[\d!@#%*]){_WORD})"
-_KEY_KINDS = "|".join(
-    f"(?<={kind}key)|(?<={kind}[_-]key)" for kind in ("api", "access", "private", "secret", "auth", "signing")
-)
-
-# Words that announce a secret, and what follows them. The secret is the group that matches.
-_ANNOUNCED = {
-    "secret": rf"(?:=|(?<=-secret) ){_ASSIGNED}|{_LIKELY}",
-    "token": rf"(?:=|(?<=-token) ){_ASSIGNED}|{_LIKELY}",
-    "credential": rf"s?(?:={_ASSIGNED}|{_LIKELY})",
-    "key": (
-        rf"(?:{_KEY_KINDS})(?:(?:=|(?<=--api-key) ){_ASSIGNED}|{_LIKELY})|(?:(?<=_key)|(?<=api key)){_LIKELY}"
-        r"|(?<=private key)(?: block)?-----(?=(?:\s|\\n){1,4}(?:[a-z0-9+/]{16}|proc-type|version))"
-        r"((?:(?!\n\0|-----)[\s\S])++)"
+# Other cues, and what follows them. The secret is the group that matches.
+_SHAPES = {
+    "private key": (
+        r"(?: block)?-----(?=[^\0]{0,80}?(?:[a-z0-9+/]{16}|proc-type|version))((?:(?!\n\0|-----)[\s\S])++)"
     ),
-    "pass": (
-        rf"(?:w(?:or)?d|phrase|(?<=_pass))(?:{_PASSWORD})"
-        rf"|(?:(?<=--pass)w(?:or)?d |(?<=sshpass) -p ?)({_QUOTED}|{_WORD})"
+    "://": (
+        # A token in place of the user, or a password. That may hold a slash, and is not a port.
+        r"(?=[a-z_-]{0,99}\d)([\w-]{12,400})(?::x-oauth-basic|:)?@"
+        r"""|[^\s/:"']{0,100}:(?![$][{(a-z_]+[})]?@|[\[{<]|\d{1,5}/|/|x-oauth-basic@)"""
+        r"""([^\s"'/]{1,400}|[^\s"'@]{1,400})@"""
     ),
-    "_pwd": _PASSWORD,
-    "://": r"[^\s/:@]{0,100}:(?![$\[])([^\s/]{1,200})@|hooks\.slack\.com/services/([\w/]+)",
-    "authorization": rf"""["']?: ?["']?(?:bearer|basic|token) ({_WORD})""",
-    "bearer ": f"({_RANDOM})",
-    "cookie: ": r"""([\w.-]{1,64}=[^\n"']{8,})""",
-    "curl ": rf"""(?:[^\n|]{{0,300}}? )?(?:-u|--user)[ =]["']?[\w.@-]{{1,100}}:({_WORD})""",
-    "mysql": rf"[^\n|;]{{0,200}}? -p({_QUOTED}|{_WORD})",
+    "hooks.slack.com/": r"[a-z]+/([\w/]{12,})",
+    "/api/webhooks/": r"\d+/([\w-]{20,})",
+    "identified ": r"""(?:with \w+ )?by (?:password )?\\?["']?(?![$\[])((?<=["'])[^\n"'\\]+|\w*\d\w*)""",
+    "bearer ": r"(?=[\w+/=.~-]{0,64}\d|[a-z]{20})([\w+/=.~-]{8,})",
+    "cookie": r"""(?:\\?["']?\]?(?::| =) ?|(?<=--cookie)[ =])\\?["']?([\w.-]{1,64}=[^\n"'\\]{4,})""",
 }
-_CUES = (*_ANNOUNCED, *_TOKENS)
-_SECRET_FIELDS = ("password", "secret", "token", "api_key", "apikey", "authorization")
+_NAME_CUES = ("pass", "pw", "secret", "token", "credential", "key", "auth", "sig")
+# Programs that take a password as an option. `secret_options` has their options.
+_PROGRAM_CUES = (
+    *("curl", "http ", "https ", "mysql", "maria", "mongo", "redis", "valkey", "sshpass", "htpasswd"),
+    *("login", "sqlcmd", "ldap", "smbclient", "zip", "7z", "openssl", "ssh-keygen", "gh secret", " -u "),
+)
 
 
 def mask(text: str) -> str:
     """`text` without its secrets, and with the home folder written `~`. Masking twice changes nothing."""
-    data = text.encode(errors="replace")  # Half a surrogate pair cannot be written as UTF-8.
-    if spans := _secrets(data.lower()):
-        parts, done = [], 0
-        for start, end in sorted(spans):
-            if start >= done:
-                parts += [data[done:start], MASK.encode()]
-            done = max(done, end)
-        data = b"".join([*parts, data[done:]])
-    return _without_home(data.decode(errors="replace"))
+    text = text.encode(errors="replace").decode()  # Half a surrogate pair cannot be written as UTF-8.
+    if "\x1b" in text and has_secret(visible(text)):  # A colour code can stand between a name and its value.
+        text = visible(text)
+    return _without_home(_covered(text, _secrets(text)))
+
+
+def mask_words(words: Sequence[str]) -> list[str]:
+    """A program's arguments, masked before any quoting can hide where a secret starts and ends."""
+    line = " ".join(
+        word if re.fullmatch(r"-\w?c", before) else re.sub(r"""[\s"'`&;,|\\]""", "_", word)
+        for before, word in zip(["", *words], words, strict=False)
+    )
+    spans, masked, start = _secrets(line), [], 0
+    for word in words:
+        end = start + len(word)
+        inside = [(max(a, start) - start, b - start) for a, b in spans if a < end and b > start]
+        masked.append(mask(_covered(word, inside + _secrets(word))))
+        start = end + 1
+    return masked
+
+
+def mask_all(value: Any, name: str = "") -> Any:
+    """Any JSON value, with every string in it masked. `name` is what the value is called, if anything."""
+    if isinstance(value, str):
+        return MASK if value and _is_secret_field(name, value) else mask(value)
+    if isinstance(value, dict):
+        return {mask(key): mask_all(item, key) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [mask_all(item, name) for item in value]
+    return value
 
 
 def has_secret(text: str) -> bool:
-    return bool(_secrets(text.encode(errors="replace").lower()))
+    return bool(_secrets(text))
+
+
+def _is_secret_field(name: str, value: str) -> bool:
+    if not _could_name_a_secret(name):
+        return False
+    label = f'"{name}": "'
+    return any(start == len(label) for start, _ in _secrets(f'{label}{value}"'))
+
+
+@cache
+def _could_name_a_secret(name: str) -> bool:
+    return any(cue in name.lower() for cue in (*_NAME_CUES, "cookie"))
+
+
+def _covered(text: str, spans: Iterable[Span]) -> str:
+    parts, done = [], 0
+    for start, end in sorted(spans):
+        if start >= done:
+            parts += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join([*parts, text[done:]])
+
+
+def _secrets(text: str) -> list[Span]:
+    lowered = text.replace("İ", "i").lower()  # The one letter that grows when it is lowered.
+    cues = [cue for cue in _SHAPES if cue in lowered and (cue != "://" or "@" in text)]
+    if _SHORTEST_TOKEN in lowered.encode(errors="replace").translate(_AS_RUNS):
+        cues += [cue for cue in _TOKENS if cue in lowered]
+    spans = [match.span(match.lastindex or 0) for cue in cues for match in _pattern(cue).finditer(lowered)]
+    if cues := [cue for cue in _NAME_CUES if cue in lowered]:
+        from brain._senses.secret_names import named_values
+
+        spans += named_values(text, lowered, cues)
+    if "-" in text and (cues := [cue for cue in _PROGRAM_CUES if cue in lowered]):
+        from brain._senses.secret_options import option_values
+
+        spans += option_values(text, lowered, cues)
+    return spans
+
+
+@cache
+def _pattern(cue: str) -> re.Pattern[str]:
+    literal = re.escape(cue)
+    if cue not in _TOKENS:
+        return re.compile(f"{literal}(?:{_SHAPES[cue]})", re.ASCII)
+    # A token starts a word, or follows an escape such as \n or %20.
+    starts = rf"(?:(?<![\w-]{literal})|(?<=\\[nt]{literal})|(?<=%\w\w{literal}))"
+    return re.compile(f"{literal}{starts}{_TOKENS[cue]}", re.ASCII)
 
 
 def _without_home(text: str) -> str:
@@ -98,36 +163,3 @@ def _without_home(text: str) -> str:
 def _home(variable: str | None) -> str:
     """Looked up once for each value of HOME, since an import asks for every event."""
     return os.path.expanduser("~")
-
-
-def _secrets(lowered: bytes) -> list[tuple[int, int]]:
-    could_hold_a_token = _SHORTEST_TOKEN in lowered.translate(_AS_RUNS)
-    cues = _CUES if could_hold_a_token else _ANNOUNCED
-    text = lowered.decode("latin-1")  # Searching text is faster than searching bytes.
-    return [
-        match.span(match.lastindex or 0)
-        for cue in cues
-        if cue in text
-        for match in _pattern(cue).finditer(lowered)
-    ]
-
-
-@cache
-def _pattern(cue: str) -> re.Pattern[bytes]:
-    literal = re.escape(cue)
-    tail = rf"(?<![\w-]{literal}){_TOKENS[cue]}" if cue in _TOKENS else _ANNOUNCED[cue]
-    return re.compile(f"{literal}(?:{tail})".encode())
-
-
-def mask_all(value: Any) -> Any:
-    """Any JSON value, with every string in it masked."""
-    if isinstance(value, str):
-        return mask(value)
-    if isinstance(value, dict):
-        return {
-            mask(key): MASK if isinstance(item, str) and key.lower() in _SECRET_FIELDS else mask_all(item)
-            for key, item in value.items()
-        }
-    if isinstance(value, list | tuple):
-        return [mask_all(item) for item in value]
-    return value

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from brain._concepts.habits.layout import CATEGORIES
 from brain._concepts.habits.model import HABITS, Habit, HabitSettings, Learned
 from brain._senses.errors import InputError, warn
-from brain._senses.mask import mask
+from brain._senses.mask import mask, mask_all
 from brain._senses.text import one_line
 from brain._store.collection import plain
 from brain._store.layout import inline
@@ -32,6 +32,7 @@ def find(mind: Mind, id: str) -> Habit:
 
 def learn(mind: Mind, id: str, value: Any, learned_by: Learned, confidence: float | None) -> Habit:
     _check(value, learned_by, confidence)
+    value = mask_all(value, id.partition(".")[2])  # Its name may be all that marks it as a secret.
     if confidence is None:
         confidence = getattr(mind.settings(HabitSettings), learned_by)
     fresh = {"value": value, "confidence": confidence, "learned_by": learned_by, "state": "active"}

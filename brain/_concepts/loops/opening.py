@@ -71,7 +71,7 @@ def derive_again(mind: Mind, loop: Loop, earlier: Collection[str]) -> None:
 def _checked(text: str, what: str) -> str:
     if len(text) > _LONGEST_QUESTION:
         raise InputError(f"The {what} is longer than {_LONGEST_QUESTION} characters. Put it in a sentence.")
-    return mask(one_line(text, _LONGEST_QUESTION))
+    return one_line(mask(text), _LONGEST_QUESTION)
 
 
 def _free_id(mind: Mind, question: str, anchor: str) -> str:

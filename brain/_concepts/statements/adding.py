@@ -18,7 +18,7 @@ from brain._concepts.statements.model import (
 )
 from brain._senses.errors import InputError
 from brain._senses.events import digest
-from brain._senses.mask import mask
+from brain._senses.mask import MASK, mask, mask_all
 from brain._senses.text import one_line, quote
 from brain._store.mind import Mind
 from brain._store.mutation import Push
@@ -34,6 +34,7 @@ def drafted(claim: Claim, said_at: datetime, now: datetime) -> Statement:
     if aspect not in ASPECTS:
         raise InputError(f"{claim.aspect[:40]!r} is not an aspect. Use one of {', '.join(ASPECTS)}.")
     text, *triple = map(_tidied, (claim.text, claim.subject, claim.predicate, claim.object))
+    triple[2] = _object(claim.text, *triple)
     if any(triple) and aspect not in SPLIT_ASPECTS:
         raise InputError(f"A {aspect} stays whole. Give its text, without subject, predicate or object.")
     is_complete = all(triple) if any(triple) else bool(text)
@@ -41,6 +42,8 @@ def drafted(claim: Claim, said_at: datetime, now: datetime) -> Statement:
         raise InputError("A statement needs a text, or all three of subject, predicate and object.")
     if claim.valid_at and claim.valid_at.tzinfo is None:
         raise InputError("The time from which a statement is valid needs a time zone.")
+    if triple[2] == MASK:
+        text = text.replace(claim.object.strip(), MASK)
     text = text or " ".join(triple)
     return Statement(
         id=digest(timeline.wording(text)),
@@ -156,6 +159,13 @@ def _replace(tx: Transaction, replaced: Sequence[Statement], new: Statement, whe
             ledger.supersede(tx, old, replace(new, valid_at=when))
         ids = sorted({*new.replaces, *(old.id for old in ended)})
         tx.change(STATEMENTS, new.id, "correct", f"it replaces {', '.join(ids)}", set={"replaces": ids})
+
+
+def _object(text: str, subject: str, predicate: str, value: str) -> str:
+    """Masked where the rest of the statement names it as a secret, which it does not show by itself."""
+    sentence = mask(f"{subject} {predicate} {value}")
+    is_named = mask_all(value, predicate) != value or not sentence.endswith(value)
+    return MASK if is_named or (value in text and value not in mask(text)) else value
 
 
 def _tidied(text: str) -> str:
