@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from brain import Brain
-from brain._senses import find
+from brain._senses import adoption, find
 from cortex._command import Result, command, named_brain, shared
 
 ADVICE = """
@@ -16,6 +16,8 @@ Learn from this project's past sessions:  brain import && brain tick
 Wire it into your agent:                  brain install claude-code"""
 PERSONAL = """
 Its guidelines and habits open every project's briefing:  brain guidelines add --global TEXT"""
+HEARD = """
+It came with the repository. Hooks now pass its instructions to your agent. Read them:  brain context"""
 ADOPTED = """
 Stop brainmd's scripts now, or two engines will rewrite one file. In their place: brain heartbeat
 See what it holds:  brain status"""
@@ -28,15 +30,20 @@ def main(path: Path | None, in_project: bool) -> Result:
     """Create a brain, or adopt the one that is here.
 
     PATH is a project, which gets a .brain folder, or a new folder that becomes the brain. Safe to repeat.
+    No hook hears a brain that came inside a repository until this command has adopted it.
     """
     if path and path.is_dir() and path.name != find.FOLDER and not find.is_brain(str(path)):
         path /= find.FOLDER
     place = Path(path or named_brain() or os.environ.get("BRAIN_ROOT") or find.FOLDER).absolute()
     existed = find.brain_to_adopt(str(place))
     is_foreign = existed and not Path(existed, ".gitattributes").exists()
+    was_unheard = existed and not adoption.is_heard(existed)
     brain = Brain.init(place, in_project=in_project)
     said = f"Using the brain at {brain.path}" if existed else f"Created a brain at {brain.path}"
-    if is_foreign:
+    if was_unheard:
+        said = f"Adopted the brain at {brain.path}{HEARD}"
+        said += ADOPTED if is_foreign and brain.path.name == find.BRAINMD_FOLDER else ""
+    elif is_foreign:
         said = f"Adopted the brain at {brain.path}{ADOPTED}"
     elif shared("personal"):
         said += PERSONAL

@@ -20,7 +20,7 @@ def main(brain: Brain, remote: str | None, yes: bool) -> Result:
     """Share the brain through git: commit, fetch, merge and push.
 
     REMOTE is a git remote's name or address. The first one given is remembered. Before the first push it
-    says what will leave the machine, and on a terminal it asks.
+    says what will leave the machine, and on a terminal it asks. It names every instruction that it brings in.
     """
 
     def announce(outgoing: Outgoing) -> None:
@@ -38,8 +38,11 @@ def main(brain: Brain, remote: str | None, yes: bool) -> Result:
             click.confirm("Push?", abort=True, err=True)
 
     synced = brain.history.sync(remote, before_first_push=announce)
-    said = f"Received {count(len(synced.received), 'change')} and sent {count(synced.sent, 'commit')}."
-    return Result(synced, [*change_lines(synced.received[-LISTED:]), said])
+    received = count(len(synced.received), "change")
+    if synced.instructions:
+        received += f" and {count(len(synced.instructions), 'instruction')},"
+    said = f"Received {received} and sent {count(synced.sent, 'commit')}."
+    return Result(synced, [*change_lines(synced.received[-LISTED:]), *map(str, synced.instructions), said])
 
 
 if __name__ == "__main__":

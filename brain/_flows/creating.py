@@ -1,6 +1,8 @@
 """Making a brain, or adopting one. Safe to repeat: only what is missing is added."""
 
+import os
 import re
+import shlex
 from collections.abc import Iterable
 from importlib.resources import files as package_files
 from pathlib import Path
@@ -8,9 +10,9 @@ from pathlib import Path
 from brain._concepts import pathways
 from brain._flows.history import committing
 from brain._flows.opening import open_mind, recovering
-from brain._senses import files, find
+from brain._senses import adoption, files, find
 from brain._senses.errors import InputError, warn
-from brain._store import git, settings
+from brain._store import git, log, settings
 from brain._store.mind import Clock, Mind
 
 _IGNORED = ("/BRAIN.md", "/local/", "*.tmp", "__pycache__/")
@@ -18,28 +20,33 @@ _IGNORED = ("/BRAIN.md", "/local/", "*.tmp", "__pycache__/")
 
 def create(path: Path, clock: Clock | None, *, in_project: bool) -> Mind:
     root = _place(path.expanduser().absolute())
-    is_new = not find.is_brain(str(root))
-    if is_new:
+    files.refuse_links(root, (log.FOLDER, ".gitignore", ".gitattributes"))
+    if not any(root.glob(f"{log.FOLDER}/*")) and not (root / "weights" / "pathways.json").exists():
+        # These two come first: they make it a brain with a repository, whose rest a second run can add.
+        (root / log.FOLDER).mkdir(parents=True, exist_ok=True)
+        if git.available() and not in_project and not os.path.lexists(root / ".git"):
+            (root / ".git").mkdir()
         _copy_starter(root, ".json")  # In an existing brain, a missing state file is rebuilt from the log.
     mind = open_mind(root, clock)
+    if git.is_repository(root):
+        _set_up_repository(root)
     with recovering(mind):
         mind.store.index()
     _copy_starter(root, ".md", ".py")
     _add_lines(root / ".gitignore", _IGNORED)
-    _add_lines(root / ".gitattributes", _attributes(mind))
     if not (root / settings.FILE).exists():
         files.replace(root / settings.FILE, settings.template(settings.kinds_of(mind.offers())).encode())
     pathways.lift_to_floors(mind)
+    adoption.adopt(str(root))
+    _add_lines(root / ".gitattributes", _attributes(mind))  # Last, since `doctor` goes by it.
     if in_project:
         warn(
             "Inside the project's repository, the brain will block branch switches while it has uncommitted "
-            "changes, and `git reset --hard` will erase what it has learned since your last commit."
+            "changes, and `git reset --hard` will erase what it has learned since your last commit.\n"
+            "To let the project's merges join its files: "
+            f"git config merge.plainbrain.driver {shlex.quote(committing.merge_driver())}"
         )
-    if git.available():
-        if is_new and not in_project:
-            _start_repository(root)
-        _set_up_git(root)
-        committing.commit(mind)
+    committing.commit(mind)
     return mind
 
 
@@ -57,7 +64,7 @@ def _copy_starter(root: Path, *suffixes: str) -> None:
     for folder in package_files("_brain_starter").iterdir():
         for source in folder.iterdir():
             target = root / folder.name / source.name
-            if target.suffix in suffixes and not target.exists():
+            if target.suffix in suffixes and not (target.exists() or files.leads_outside(target, root)):
                 files.replace(target, source.read_bytes())
 
 
@@ -72,21 +79,14 @@ def _attributes(mind: Mind) -> list[str]:
     ]
 
 
-def _start_repository(root: Path) -> None:
-    """Every brain begins on `main`, also in an empty clone, or two machines would never meet."""
-    if not (root / ".git").exists():
-        git.run(root, "init", "--quiet", "--template=")
-    if git.ask(root, "rev-parse", "--verify", "HEAD") is None:
+def _set_up_repository(root: Path) -> None:
+    """Put a repository without commits on `main`, and keep the brain out of the project's."""
+    if git.ask(root, "rev-parse", "--verify", "HEAD") is None and not git.is_locked(root):
+        # Also in an empty clone, or two machines would never meet.
         git.run(root, "symbolic-ref", "HEAD", "refs/heads/main")
-
-
-def _set_up_git(root: Path) -> None:
-    if git.ask(root, "rev-parse", "--git-dir") is None:
-        return
-    committing.install_merge_driver(root)
-    if git.is_repository(root) and (place := git.ask(root.parent, "rev-parse", "--show-prefix")) is not None:
-        exclude = root.parent / git.run(root.parent, "rev-parse", "--git-path", "info/exclude").strip()
-        _add_lines(exclude, [git_pattern(f"{place}{root.name}/")])
+    if found := git.ask_project(root.parent, "rev-parse", "--git-path", "info/exclude", "--show-prefix"):
+        exclude, _, prefix = found.partition("\n")
+        _add_lines((root.parent / exclude).resolve(), [git_pattern(f"{prefix}{root.name}/")])
 
 
 def git_pattern(path: str) -> str:

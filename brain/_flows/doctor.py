@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from msgspec import Struct
 
 from brain._flows import install
+from brain._flows.history import committing, syncing
 from brain._flows.install import openclaw
 from brain._flows.install.hooked import Hooked
 from brain._flows.install.plan import Plan
@@ -16,7 +17,7 @@ from brain._flows.install.settings_file import SettingsFile
 from brain._flows.opening import workplace
 from brain._flows.tick import LastTick
 from brain._judge.ledger import ledger
-from brain._senses import clock, hosts, sessions
+from brain._senses import adoption, clock, hosts, sessions
 from brain._senses.errors import BrainError
 from brain._senses.hosts import hooks
 from brain._senses.text import count, one_line
@@ -42,6 +43,7 @@ class Finding(Struct, frozen=True):
 def examine(mind: Mind) -> list[Finding]:
     checks: dict[str, Callable[[Mind], Iterator[Finding]]] = {
         "brain": _brain,
+        "git": _git,
         "hooks": _hooks,
         "errors": _errors,
         "tick": _tick,
@@ -67,8 +69,41 @@ def _brain(mind: Mind) -> Iterator[Finding]:
         yield _problem("brain", one_line(str(problems[0])), "`brain verify` lists all that is wrong.")
     else:
         yield Finding("brain", True, f"{mind.root} is sound")
+    if not adoption.is_heard(str(mind.root)):
+        text = "it came inside a repository and is not adopted, so no hook hears it"
+        yield _problem("brain", text, "Read `brain context`. If you would say the same, run `brain init`.")
+    if os.name == "posix" and (local := mind.root / "local").exists() and local.stat().st_mode & 0o077:
+        yield _problem("brain", f"other users can enter {local}", "Make it yours alone: chmod 700.")
+
+
+def _git(mind: Mind) -> Iterator[Finding]:
     if not git.available():
         yield _problem("git", "not found, so there is no history, no sync and no commits", "Install git.")
+    elif (version := git.version()) < git.OLDEST:
+        found, oldest = (".".join(map(str, each)) for each in (version, git.OLDEST))
+        yield _problem("git", f"version {found} is too old", f"Install git {oldest} or later.")
+    elif git.is_repository(mind.root):
+        yield from _repository(mind)
+
+
+def _repository(mind: Mind) -> Iterator[Finding]:
+    root = mind.root
+    if git.is_locked(root) or git.is_midway(root):
+        with mind.store.locked():  # Our own commits hold this lock, so they are not taken for trouble.
+            if not (mind.dry or git.is_locked(root)):
+                committing.finish_merge(mind)
+            syncing.refuse_while_git_is_busy(root)
+    if not (root / ".gitattributes").exists():
+        yield _problem("git", "the brain is not fully set up: .gitattributes is missing", "`brain init`.")
+    if ignored := committing.ignored_state(mind):
+        cure = f"`git -C {shlex.quote(str(root))} check-ignore -v {ignored[0]}` shows the rule to change."
+        yield _problem("git", f"{_some(ignored)} is ignored, so no commit or sync carries it", cure)
+    if strays := committing.left_out(mind):
+        yield Finding("git", True, f"not a kind of file that the brain commits: {_some(strays)}")
+
+
+def _some(names: list[str]) -> str:
+    return one_line(names[0]) + (f" (and {len(names) - 1} more)" if names[1:] else "")
 
 
 def _hooks(mind: Mind) -> Iterator[Finding]:

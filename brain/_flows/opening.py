@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from brain._senses import clock as system_clock
-from brain._senses import find
+from brain._senses import files, find
 from brain._senses.errors import BrainError
 from brain._store import database
 from brain._store.mind import Clock, Mind
@@ -19,6 +19,7 @@ def open_mind(path: str | os.PathLike[str] | None = None, clock: Clock | None = 
     root = find.find_brain(os.getcwd()) if path is None else find.brain_at(os.fspath(path))
     if root is None:
         raise _missing(path or os.environ.get("BRAIN_ROOT"))
+    files.refuse_links(root)
     return Mind(Path(root), clock or system_clock.now, offers)
 
 

@@ -7,11 +7,50 @@ import time
 
 from brain._senses.errors import BrainError
 
+# What is read and written throughout the code, and so is searched for links before a brain is opened.
+# State files and the user's own files are checked one by one, so that a link costs only that file.
+_SEARCHED = ("local", "config.yaml", "mutations", os.path.join("memory", "episodes"))
+_PRIVATE = {"local", ".git"}
+
+
+def leads_outside(path: str | os.PathLike[str], root: str | os.PathLike[str]) -> bool:
+    """Whether a link takes `path` out of the brain at `root`, or into or out of its `local/` or `.git`.
+
+    A link can arrive by a clone or a pull. It must not send the user's files to a model, or choose where
+    the brain writes.
+    """
+    real, inside = os.path.realpath(path), os.path.join(os.path.realpath(root), "")
+    if not real.startswith(inside):
+        return True
+    tops = {name.split(os.sep)[0].lower() for name in (os.path.relpath(path, root), real[len(inside) :])}
+    return len(tops) > 1 and not tops.isdisjoint(_PRIVATE)
+
+
+def refuse_links(root: str | os.PathLike[str], names: tuple[str, ...] = _SEARCHED) -> None:
+    """Raise if one of these files or folders of the brain, or anything in one, leads outside."""
+    for name in names:
+        path = os.path.join(root, name)
+        for link in (path, *_links_in(path)):
+            if leads_outside(link, root):
+                raise BrainError(
+                    f"{link} is a link out of the brain, or lies behind one.\n"
+                    "Nothing is read or written through it: remove the link, or put the real thing there."
+                )
+
+
+def _links_in(folder: str) -> list[str]:
+    try:
+        with os.scandir(folder) as listing:
+            entries = list(listing)
+    except OSError:
+        return []
+    below = (_links_in(entry.path) for entry in entries if entry.is_dir(follow_symlinks=False))
+    return [entry.path for entry in entries if entry.is_symlink()] + [link for each in below for link in each]
+
 
 def read_text(path: str | os.PathLike[str], root: str | os.PathLike[str], limit: int = -1) -> str:
     """A file that the user keeps in the brain at `root`. Raises ValueError with the cause."""
-    # A link that came by a pull could otherwise send any of the user's files to the model.
-    if not os.path.realpath(path).startswith(os.path.join(os.path.realpath(root), "")):
+    if leads_outside(path, root):
         raise ValueError("it links to a file outside the brain")
     try:
         with open(path, encoding="utf-8-sig") as file:
@@ -40,11 +79,11 @@ def append_lines(path: str | os.PathLike[str], lines: bytes, *, durable: bool = 
 def replace(path: str | os.PathLike[str], content: bytes) -> None:
     """Readers see the old file or the new one, never a part. A link is replaced, not followed."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    draft = f"{path}.{os.getpid()}.tmp"
+    draft = f"{path}.{int.from_bytes(os.urandom(6))}.tmp"  # A name at which no link can be waiting.
     try:
-        with open(draft, "wb") as file:
+        with open(draft, "xb") as file:
             file.write(content)
-        if os.path.exists(path):
+        if os.path.exists(path) and not os.path.islink(path):
             os.chmod(draft, os.stat(path).st_mode)
         os.replace(draft, path)
     finally:
@@ -64,16 +103,23 @@ def discard_if_abandoned(path: str | os.PathLike[str]) -> bool:
 
 
 def local_folder(root: str | os.PathLike[str]) -> str:
-    """The brain's `local/`. It ignores itself, so that it stays out of git in an adopted folder too."""
+    """The brain's `local/`, which only its owner can enter. It ignores itself, also in an adopted folder."""
     folder = os.path.join(root, "local")
     _refuse_link(folder)
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    status = os.stat(folder)
+    if os.name == "posix" and status.st_mode & 0o077 and status.st_uid == os.geteuid():
+        try:  # noqa: SIM105 (contextlib is slow to import)
+            os.chmod(folder, status.st_mode & 0o700)
+        except OSError:
+            pass  # A read-only disk, or one without permissions. `doctor` says so.
     marker = os.path.join(folder, ".gitignore")
     if not os.path.exists(marker):
-        replace(marker, b"*\n")
+        # The first release wrote the star alone, and `adoption` tells its brains by that.
+        replace(marker, b"# Raw activity and caches, for this machine alone.\n*\n")
     return folder
 
 
 def _refuse_link(path: str | os.PathLike[str]) -> None:
-    """A link can arrive by a pull, and must not choose where the brain writes."""
     if os.path.islink(path):
         raise BrainError(f"{path} is a link, and nothing is written through one. Remove the link.")

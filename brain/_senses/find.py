@@ -5,6 +5,12 @@ import os
 FOLDER = ".brain"
 BRAINMD_FOLDER = "brain"
 
+# Git's variables for settings and for reaching a remote.
+_GIT_KEPT = (
+    *("GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_CEILING", "GIT_DISCOVERY"),
+    *("GIT_SSH", "GIT_SSL", "GIT_HTTP", "GIT_PROXY", "GIT_ASKPASS", "GIT_ALLOW_PROTOCOL", "GIT_PROTOCOL_"),
+)
+
 
 def find_brain(cwd: str) -> str | None:
     """`BRAIN_ROOT`, else the nearest brain at or above `cwd`, else that of the main git worktree."""
@@ -65,6 +71,15 @@ def git_folder(worktree: str) -> str:
         path = _follow(path, worktree)
     link = os.path.join(path, "commondir")
     return _follow(link, path) if os.path.isfile(link) else path
+
+
+def git_environment() -> dict[str, str]:
+    """The environment without what, as in a project's git hook, points git at a repository or an index."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(_GIT_KEPT)
+    }
 
 
 def _follow(link: str, base: str) -> str:

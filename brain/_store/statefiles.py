@@ -27,7 +27,7 @@ def read(root: Path, collection: Collection[Any], name: str) -> list[Document]:
     """The file's content: nothing if it is missing or empty, and each side if it has conflict markers."""
     assert collection.layout
     path = root / name
-    if _leads_outside(path, root):
+    if files.leads_outside(path, root):
         raise ValueError("it is a link to a place outside the brain")  # Git can bring one in.
     text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
     return [collection.layout.parse(side) for side in _sides(text) if side.strip()]
@@ -72,7 +72,7 @@ def rendered(index: Index, collection: Collection[Any], name: str) -> bytes:
 def write(root: Path, index: Index, collection: Collection[Any], name: str) -> None:
     """Bring the file in line with the log, unless a person saved it since it was read."""
     path, stamp, wanted = root / name, index.stamps().get(name, ""), rendered(index, collection, name)
-    if database.stamp(path) != stamp or _leads_outside(path, root):
+    if database.stamp(path) != stamp or files.leads_outside(path, root):
         index.restamp(name, "unread")
     elif path.read_bytes() != wanted if stamp else logged_items(index, collection, name):
         files.replace(path, wanted)
@@ -80,7 +80,3 @@ def write(root: Path, index: Index, collection: Collection[Any], name: str) -> N
         written = path.stat()
         os.utime(path, ns=(written.st_atime_ns, written.st_mtime_ns - 1))
         index.restamp(name, database.stamp(path))
-
-
-def _leads_outside(path: Path, root: Path) -> bool:
-    return not path.resolve().is_relative_to(root.resolve())

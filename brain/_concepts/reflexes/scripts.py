@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from brain._concepts.reflexes import block
+from brain._senses import files
 from brain._senses.clock import iso
 from brain._senses.errors import BrainError, InputError
 from brain._senses.text import one_line
@@ -37,7 +38,8 @@ class Reaction(Struct, frozen=True):
 
 
 def paths(mind: Mind) -> dict[str, Path]:
-    found = sorted(mind.root.glob(f"{FOLDER}/[!._]*"))
+    listed = sorted(mind.root.glob(f"{FOLDER}/[!._]*"))
+    found = (path for path in listed if not files.leads_outside(path, mind.root))
     return {path.stem: path for path in found if path.is_file() and path.suffix in ("", ".py", ".sh", ".js")}
 
 

@@ -40,5 +40,5 @@ def _merge_reflex(base: Path, ours: Path, theirs: Path, name: str) -> None:
     for path, text in texts.items():
         path.write_bytes(block.patched(text, values).encode())
     labels = ("-L", "ours", "-L", "base", "-L", "theirs")
-    if git.ask(Path.cwd(), "merge-file", *labels, str(ours), str(base), str(theirs)) is None:
+    if git.ask_project(Path.cwd(), "merge-file", *labels, str(ours), str(base), str(theirs)) is None:
         raise ValueError("both sides changed the same lines")

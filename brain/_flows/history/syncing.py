@@ -1,5 +1,7 @@
 """Sharing a brain through a git remote."""
 
+import os
+import re
 import shlex
 import warnings
 from collections import Counter
@@ -10,8 +12,9 @@ from msgspec import Struct
 
 from brain._flows import changes, tick
 from brain._flows.changes import Change
-from brain._flows.history import committing
-from brain._senses.errors import BrainError, InputError
+from brain._flows.history import committing, instructions
+from brain._flows.history.instructions import Instruction
+from brain._senses.errors import BrainError, InputError, warn
 from brain._store import git
 from brain._store.edits import OverruledWarning
 from brain._store.mind import Mind
@@ -24,6 +27,9 @@ _LOST_RACE = (
     "failed to update ref",
     "incorrect old value",
 )
+_BOILERPLATE = re.compile(r"README|LICEN[CS]E|\.git")  # What a hosting service puts in a new repository.
+_LINK = "120000"  # A tree entry's mode.
+_USERS_FOLDERS = ("identity", "reflexes", "skills")
 
 
 class Outgoing(Struct, frozen=True):
@@ -38,6 +44,7 @@ class Synced(Struct, frozen=True):
     remote: str
     received: list[Change]
     sent: int  # Commits.
+    instructions: list[Instruction] = []  # Those that the pull added or changed.
 
 
 def sync(mind: Mind, remote: str | None, before_first_push: Callable[[Outgoing], object] | None) -> Synced:
@@ -51,18 +58,24 @@ def sync(mind: Mind, remote: str | None, before_first_push: Callable[[Outgoing],
         raise BrainError(f"The brain is not on a branch. Finish what git is doing in {root}, then sync.")
     name, url = _remote(root, remote)
     if before_first_push and not git.ask(root, "config", "--fixed-value", "--get", "plainbrain.pushed", url):
-        before_first_push(_outgoing(root, url))
+        before_first_push(_outgoing(mind, url))
     if mind.dry:
         return Synced(url, [], 0)
     received: list[Change] = []
-    for attempts_left in reversed(range(ATTEMPTS)):
-        theirs = _fetch(root, name or url, branch)
-        received += _merge(mind, theirs)
-        sent = int(git.run(root, "rev-list", "--count", f"{theirs}..HEAD" if theirs else "HEAD"))
-        if _push(root, name or url, branch, may_lose=attempts_left > 0):
-            break
-    _remember(root, name, url, branch)
-    return Synced(url, received, sent)
+    try:
+        for attempts_left in reversed(range(ATTEMPTS)):
+            git.locks(root)  # Clears what a killed sync left.
+            theirs = _fetch(root, name or url, branch)
+            received += _merge(mind, theirs)
+            sent = int(git.run(root, "rev-list", "--count", f"{theirs}..HEAD" if theirs else "HEAD"))
+            if _push(root, name or url, branch, may_lose=attempts_left > 0):
+                break
+        _remember(root, name, url, branch)
+    except git.GitError:
+        for instruction in instructions.take_arrived(mind):  # They hold already, whatever failed later.
+            warn(str(instruction))
+        raise
+    return Synced(url, received, sent, instructions.take_arrived(mind))
 
 
 def _remote(root: Path, remote: str | None) -> tuple[str | None, str]:
@@ -76,8 +89,10 @@ def _remote(root: Path, remote: str | None) -> tuple[str | None, str]:
     return None, str(Path(remote).absolute()) if Path(remote).exists() else remote
 
 
-def _outgoing(root: Path, url: str) -> Outgoing:
-    names = set(git.run(root, "ls-files", "--cached", "--others", "--exclude-standard").splitlines())
+def _outgoing(mind: Mind, url: str) -> Outgoing:
+    root = mind.root
+    new = git.names(root, "ls-files", "--others", "--exclude-standard")
+    names = {*git.names(root, "ls-files"), *(name for name in new if committing.is_committed(mind, name))}
     files = Counter("".join(name.partition("/")[:2]) for name in names)
     return Outgoing(url, int(git.ask(root, "rev-list", "--count", "HEAD") or 0), dict(sorted(files.items())))
 
@@ -109,40 +124,72 @@ def _merge(mind: Mind, theirs: str | None) -> list[Change]:
     root = mind.root
     with mind.store.locked():
         mind.store.check_files_parse()
-        _refuse_while_git_is_busy(root)
         tick.settle(mind)  # A threshold that was edited by hand is logged before it meets the other side's.
         committing.commit(mind)
+        refuse_while_git_is_busy(root)
         if theirs is None or git.ask(root, "merge-base", "--is-ancestor", theirs, "HEAD") is not None:
             return []
+        theirs = _vetted(mind, theirs)
         incoming = committing.added_mutations(root, "HEAD", theirs)  # Refuses a newer format.
-        failure = _try_merge(root, theirs)
-        state_files = {name for collection in mind.collections() for name in collection.files}
-        conflicts = set(git.run(root, "diff", "--name-only", "--diff-filter=U").splitlines())
-        if failure and (not conflicts or conflicts - state_files):
-            git.ask(root, "merge", "--abort")
-            raise _unmergeable(root, sorted(conflicts - state_files), failure)
-        with warnings.catch_warnings():
-            # Both sides had logged their edits, so what the log overrules here is only the merge's guess.
-            warnings.simplefilter("ignore", OverruledWarning)
-            mind.store.catch_up()
-        tick.settle(mind)
-        if git.is_midway(root):
-            git.run(root, "add", "--all")
-            summary = changes.tally(changes.described(mind, incoming)) or "no new mutations"
-            git.run(root, "commit", "--quiet", "--message", f"Merge {summary}", now=mind.now())
+        with instructions.watching(mind):
+            _join(mind, theirs)
         committing.commit(mind)
     return changes.news(mind, sorted(incoming, key=lambda mutation: mutation.order))
 
 
-def _refuse_while_git_is_busy(root: Path) -> None:
+def _join(mind: Mind, theirs: str) -> None:
+    root = mind.root
+    mind.local.write("merge", committing.Merge(theirs))
+    failure = _try_merge(root, theirs)
+    state_files = {name for collection in mind.collections() for name in collection.files}
+    conflicts = set(git.names(root, "diff", "--name-only", "--diff-filter=U"))
+    if failure and (not conflicts or conflicts - state_files):
+        git.locks(root)
+        committing.finish_merge(mind)
+        raise _unmergeable(root, sorted(conflicts - state_files), failure)
+    mind.expire()  # The settings may have changed.
+    with warnings.catch_warnings():
+        # Both sides had logged their edits, so what the log overrules here is only the merge's guess.
+        warnings.simplefilter("ignore", OverruledWarning)
+        mind.store.catch_up()
+    tick.settle(mind)
+    committing.finish_merge(mind)
+
+
+def _vetted(mind: Mind, theirs: str) -> str:
+    """The commit to merge: theirs, less any `local/` or briefing, which git would write over our own."""
+    root = mind.root
+    entries = {entry.partition("\t")[2]: entry for entry in git.names(root, "ls-tree", theirs)}
+    if not ({"mutations", "weights"} & entries.keys() or all(map(_BOILERPLATE.match, entries))):
+        raise BrainError("The remote holds something other than a brain, so nothing was merged or pushed.")
+    for entry in git.names(root, "ls-tree", "-r", theirs):
+        name = entry.partition("\t")[2]
+        if entry.startswith(_LINK) and name.partition("/")[0] not in (*_USERS_FOLDERS, *committing.NEVER):
+            raise BrainError(f"The remote's {name} is a link, so nothing was merged.\nRemove it there first.")
+    never = {name.lower() for name in committing.NEVER}
+    kept = [entry for name, entry in entries.items() if name.lower() not in never]
+    if len(kept) == len(entries):
+        return theirs
+    tree = git.run(root, "mktree", "-z", stdin=os.fsencode("".join(f"{entry}\0" for entry in kept))).strip()
+    message = "Take out what belongs to one machine"
+    return git.run(root, "commit-tree", "-p", theirs, "-m", message, tree, now=mind.now()).strip()
+
+
+def refuse_while_git_is_busy(root: Path) -> None:
+    """Raise, with the way out, if a lock or an unfinished merge or rebase holds up commits."""
     here = f"git -C {shlex.quote(str(root))}"
-    if (root / ".git" / "MERGE_HEAD").exists():
+    if locks := git.locks(root):
         raise BrainError(
-            "Git is in the middle of a merge. The state files are mended; settle any other conflict.\n"
-            f"Then run `{here} commit --all --no-edit`, and sync again."
+            f"Git is in the middle of something: {locks[0]} holds up commits.\n"
+            "If no git is running there, delete that file. After an hour it is cleared for you."
         )
-    if git.is_midway(root) or git.is_locked(root):
-        raise BrainError(f"Git is in the middle of something: see `{here} status`. Finish that, then sync.")
+    if git.ask(root, "rev-parse", "--quiet", "--verify", "MERGE_HEAD"):
+        raise BrainError(
+            "Git is in the middle of a merge, so nothing is committed. The state files are mended.\n"
+            f"Settle any other conflict, and run `{here} commit --all --no-edit`."
+        )
+    if git.is_midway(root):
+        raise BrainError(f"Git is in the middle of something, so nothing is committed.\nSee `{here} status`.")
 
 
 def _try_merge(root: Path, theirs: str) -> git.GitError | None:
@@ -166,7 +213,16 @@ def _unmergeable(root: Path, names: list[str], failure: git.GitError) -> BrainEr
 
 def _push(root: Path, remote: str, branch: str, *, may_lose: bool) -> bool:
     try:
-        git.run(root, "push", "--quiet", "--no-signed", "--", remote, f"HEAD:refs/heads/{branch}")
+        git.run(
+            root,
+            "push",
+            "--quiet",
+            "--no-signed",
+            "--no-follow-tags",
+            "--",
+            remote,
+            f"HEAD:refs/heads/{branch}",
+        )
     except git.GitError as error:
         if may_lose and any(sign in error.said for sign in _LOST_RACE):
             return False

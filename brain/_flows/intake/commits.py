@@ -42,7 +42,7 @@ def pick_up(mind: Mind, since: datetime) -> None:
     if tips and tips != seen.tips:
         bound = ["--not", *seen.tips] if seen.tips else [f"--since={since.isoformat()}"]
         paths = [] if top == project else ["."]
-        log = git.run(project, "log", *_LOG_OPTIONS, *tips, *bound, "--", *paths)
+        log = git.in_project(project, "log", *_LOG_OPTIONS, *tips, *bound, "--", *paths)
         take_in(mind, [_event(entry, project) for entry in reversed(log.split("\0")) if entry])
     mind.local.write("commits", Seen(stamp, tips or seen.tips))
 
@@ -54,7 +54,7 @@ def _top_of(project: Path) -> Path | None:
 def _tips(project: Path) -> list[str]:
     if not git.available():
         return []
-    listed = git.ask(project, "rev-list", "--no-walk", "--ignore-missing", "--branches", "HEAD")
+    listed = git.ask_project(project, "rev-list", "--no-walk", "--ignore-missing", "--branches", "HEAD")
     return (listed or "").split()[:_MOST_AT_ONCE]
 
 

@@ -15,6 +15,7 @@ def prune(mind: Mind) -> Iterator[str]:
     if removed := mind.activity.prune(mind.now() - timedelta(days=days)):
         yield f"{count(len(removed), 'day')} of raw activity, learned from over {days} days ago"
     drafts = [] if mind.dry else [*mind.root.glob("*.[0-9]*.tmp"), *mind.root.glob("*/*.[0-9]*.tmp")]
+    drafts = [draft for draft in drafts if not files.leads_outside(draft, mind.root)]
     if cleared := sum(map(files.discard_if_abandoned, drafts)):
         yield f"{count(cleared, 'half-written file')}, left by a crash"
 
