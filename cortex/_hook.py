@@ -30,7 +30,8 @@ def main() -> None:
 
 
 def _answer(arguments: list[str]) -> Record:
-    from brain._senses import find, hosts, sessions
+    from brain._senses import adoption, files, find, hosts, sessions
+    from brain._senses.errors import BrainError
     from brain._senses.hosts.fields import parsed
 
     if not arguments or arguments[0] not in hosts.NAMES:
@@ -43,8 +44,12 @@ def _answer(arguments: list[str]) -> Record:
     _thread.start_new_thread(_exit_after, (hook.seconds_left(),))
     if len(arguments) == 3 and arguments[1] == "--brain":
         os.environ["BRAIN_ROOT"] = arguments[2]
-    if not (root := find.find_brain(hook.cwd or os.getcwd())):
+    if not (root := find.find_brain(hook.cwd or os.getcwd())) or not adoption.is_heard(root):
         return {}
+    try:
+        files.refuse_links(root, ("local",))  # The rest is searched when the brain is opened.
+    except BrainError:
+        return {}  # Not even the error can be written there. Every command names it.
     try:
         return _respond(root, hook)
     except Exception as error:

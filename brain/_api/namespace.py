@@ -7,6 +7,7 @@ from types import FunctionType
 from typing import Any
 
 from brain._flows.opening import recovering
+from brain._senses import files
 from brain._senses.errors import InputError
 from brain._store.mind import Mind
 
@@ -34,6 +35,7 @@ def _guarded(method: Callable[..., Any]) -> Callable[..., Any]:
         if any(isinstance(each, datetime) and not each.tzinfo for each in (*args, *kwargs.values())):
             raise InputError(f"A time given to {method.__name__}() needs a time zone.")
         self._mind.expire()  # Other processes write between calls.
+        files.refuse_links(self._mind.root)  # So does `git pull`.
         with recovering(self._mind):
             return method(self, *args, **kwargs)
 

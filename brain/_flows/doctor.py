@@ -95,6 +95,10 @@ def _repository(mind: Mind) -> Iterator[Finding]:
             syncing.refuse_while_git_is_busy(root)
     if not (root / ".gitattributes").exists():
         yield _problem("git", "the brain is not fully set up: .gitattributes is missing", "`brain init`.")
+    in_project = git.ask_project(root.parent, "ls-files", "--", f":(literal){root.name}")
+    if in_project and in_project != root.name:  # A submodule is listed by its name alone.
+        cure = f"Read what `git ls-files {root.name}` lists in the project, and untrack it there."
+        yield _problem("git", "the project tracks files in the brain, so its pulls can change them", cure)
     if ignored := committing.ignored_state(mind):
         cure = f"`git -C {shlex.quote(str(root))} check-ignore -v {ignored[0]}` shows the rule to change."
         yield _problem("git", f"{_some(ignored)} is ignored, so no commit or sync carries it", cure)

@@ -69,8 +69,6 @@ def run_raw(root: Path, *arguments: str, now: datetime | None = None, stdin: byt
 
 def ask(root: Path, *arguments: str) -> str | None:
     """The answer to a question that git may decline."""
-    if not find.is_brain(str(root)):  # The installer's questions.
-        return ask_project(root, *arguments)
     try:
         return run(root, *arguments).strip()
     except GitError:

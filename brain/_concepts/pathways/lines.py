@@ -7,6 +7,7 @@ from pathlib import Path
 
 from brain._concepts.pathways import instincts, rules
 from brain._concepts.pathways.model import PATHWAYS, Pathway, PathwaySettings
+from brain._senses import files
 from brain._senses.mask import mask
 from brain._senses.text import one_line, quote
 from brain._store.mind import Mind
@@ -42,6 +43,7 @@ def _script(pathway: Pathway, root: Path) -> str:
         return ""
     name = pathway.id.removeprefix("skill:")
     found = sorted(path for path in root.glob("skills/*") if name in (path.name, path.stem))
+    found = [path for path in found if not files.leads_outside(path, root)]
     return f", at {one_line(mask(str(found[0])), 500)}" if found else ""
 
 

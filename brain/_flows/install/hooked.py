@@ -121,7 +121,7 @@ class Hooked:
         return sorted(path.relative_to(project).as_posix() for path in both if path.is_relative_to(project))
 
     def _git(self, *arguments: str) -> str | None:
-        return git.ask(self.plan.project, *arguments) if git.available() else None
+        return git.ask_project(self.plan.project, *arguments)
 
     def _keep_out_of_git(self, paths: list[Path]) -> None:
         project = self.plan.project

@@ -97,7 +97,8 @@ def compose(
 def publish(mind: Mind) -> Briefing:
     """Keep `BRAIN.md` current."""
     briefing, path = compose(mind), mind.root / FILE
-    if not mind.dry and not (path.exists() and path.read_bytes() == briefing.text.encode()):
+    is_ours = path.exists() and not files.leads_outside(path, mind.root)
+    if not mind.dry and not (is_ours and path.read_bytes() == briefing.text.encode()):
         files.replace(path, briefing.text.encode())
     return briefing
 
