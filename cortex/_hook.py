@@ -23,7 +23,9 @@ LARGEST_PAYLOAD = 16_000_000  # Bytes. The transcript still tells of a call whos
 def main() -> None:
     try:
         if answer := _answer(sys.argv[1:]):
-            sys.stdout.write(json.dumps(answer) + "\n")
+            from brain._senses.text import visible_all
+
+            sys.stdout.write(json.dumps(visible_all(answer)) + "\n")
         sys.stdout.flush()
     finally:
         os._exit(0)

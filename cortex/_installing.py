@@ -10,6 +10,7 @@ from brain._flows.install import TARGETS
 from brain._flows.install.plan import Installation
 from cortex._command import Result, shared
 from cortex._confirm import would_ask
+from cortex._output import ask, echo
 from cortex._show import bold, columns, dim
 
 host_argument = click.argument("host", type=click.Choice(TARGETS, case_sensitive=False))
@@ -22,11 +23,11 @@ def carry_out(brain: Brain, change: Callable[[], Installation], yes: bool, closi
         with brain.dry_run():
             planned = change()
         if planned.changes:
-            click.echo("\n".join(_changes(planned)), err=True)
-            click.confirm("Go ahead?", default=True, abort=True, err=True)
+            echo("\n".join(_changes(planned)), err=True)
+            ask("Go ahead?", default=True)
     done = change()
     if done.crontab:  # Alone on stdout, so that it can be piped.
-        click.echo(done.steps[0], err=True)
+        echo(done.steps[0], err=True)
         return Result(done, done.crontab)
     lines = [] if asking else [*_changes(done)]
     if not shared("dry_run") or not done.changes:

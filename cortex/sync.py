@@ -8,6 +8,7 @@ from brain._senses.text import count
 from cortex._command import Result, command
 from cortex._confirm import would_ask
 from cortex._options import yes_option
+from cortex._output import ask, echo
 from cortex._show import change_lines
 
 LISTED = 20
@@ -27,7 +28,7 @@ def main(brain: Brain, remote: str | None, yes: bool) -> Result:
         files = ", ".join(
             f"{name} ({n})" if name.endswith("/") else name for name, n in outgoing.files.items()
         )
-        click.echo(
+        echo(
             f"The first push to {outgoing.url} sends {count(outgoing.commits, 'commit')} "
             f"and these files: {files}.\n"
             "They quote commands, errors, notes and whole episodes, with known secrets masked, so the remote "
@@ -35,7 +36,7 @@ def main(brain: Brain, remote: str | None, yes: bool) -> Result:
             err=True,
         )
         if would_ask(yes):
-            click.confirm("Push?", abort=True, err=True)
+            ask("Push?")
 
     synced = brain.history.sync(remote, before_first_push=announce)
     received = count(len(synced.received), "change")

@@ -11,6 +11,7 @@ from itertools import count
 
 import pytest
 from conftest import BIN, START, git
+from scripted_judges import say
 
 from brain import Brain
 from cortex._main import commands
@@ -37,6 +38,7 @@ WRITERS = [
     ["board", "done", "chore"],
     ["guidelines", "add", "Ask before pushing"],
     ["habits", "set", "technical.editor", "vim"],
+    ["exec", "reflex:job", "--", "true"],
 ]
 
 
@@ -114,6 +116,47 @@ def test_an_accident_at_every_write(lived_in, tmp_path, arguments, accident):
             assert len(survivor.memory.recall("sweep")) == 1
         assert learned == [1] or (arguments[0] == "import" and learned == [2])
     assert write > 1
+
+
+WORDED = json.dumps({"instruction": "Install packages with pnpm.", "covers": [1, 2], "contradictions": []})
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+@pytest.mark.parametrize(
+    ("kind", "words", "rest"),
+    [
+        ("draft", ["answer"], [WORDED]),
+        ("guideline", ["inbox", "edit"], ["Use pnpm", "--yes"]),
+        ("task", ["inbox", "approve"], ["--yes"]),
+        ("task", ["inbox", "reject"], ["--yes"]),
+    ],
+)
+def test_a_killed_decision_is_whole_or_still_waits(project, cli, clock, tmp_path, kind, words, rest):
+    def waiting(brain):
+        return [each.id for each in (*brain.inbox.list(), *brain.questions.list()) if each.kind == kind]
+
+    (project / ".brain/mutations").mkdir(parents=True)
+    brain = Brain.open()
+    say(brain, clock, "always use pnpm", "we use pnpm here, not npm")
+    task = brain.board.add("Sweep up", propose=True).id
+    arguments, outcomes = [*words, *waiting(brain), *rest], set()
+    for write in count(1):
+        root = shutil.copytree(brain.path, tmp_path / str(write) / ".brain")
+        status, survivor = interrupted(root, arguments, write, killed), Brain.open(root)
+        if waiting(survivor):
+            assert status == -signal.SIGKILL
+            cli("--brain", root, *arguments)
+        assert survivor.tick().errors == []
+        assert survivor.history.verify().ok
+        ended = (survivor.board.get(task).state, survivor.board.is_accepted(task))
+        briefed = (root / "BRAIN.md").read_text()
+        outcomes.add(
+            (*ended, survivor.guidelines.list()[0].text, briefed, len(survivor.memory.recall("sweep")))
+        )
+        if status == 100:
+            break
+    assert write > 2
+    assert len(outcomes) == 1  # That of the last round, which nothing interrupted.
 
 
 def test_the_lock_of_a_killed_git_is_cleared_in_time(brain):

@@ -2,10 +2,12 @@
 
 import json
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from conftest import BIN
 from scripted_judges import say
 from test_mcp import call
 
@@ -30,6 +32,8 @@ def test_what_an_agent_can_write_is_quoted(brain, cli):
     cli("record", f"skill:{ORDER}", "true", ORDER)
     cli("adjust", f"skill:{ORDER}", "0.9")
     cli("habits", "set", "technical.style", ORDER)
+    brain.reflect()
+    assert ORDER not in unquoted(brain)
     brain.reflect({"adjustments": [ORDER]})
     assert brain.context().text.count(ORDER) >= 8
     assert ORDER not in unquoted(brain) + instructions(brain)
@@ -136,6 +140,10 @@ def test_no_control_character_is_written(brain, cli):
             written.append(CliRunner().invoke(commands, [*form, *arguments], color=True).output)
     for tool, given in {"memory_search": {"query": "walrus"}, "list_loops": {}}.items():
         written.append(call(brain, tool, **given).model_dump_json())
+    hook = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Is the walrus fine?"}
+    written.append(
+        subprocess.check_output([BIN / "brain-hook", "claude-code"], input=json.dumps(hook), text=True)
+    )
     assert "\x1b[001m" in written[2]  # Our own bold.
     for text in written:
         assert "walrus" in text

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from brain._concepts import lessons, loops, reflections
-from brain._concepts.pathways import PATHWAYS
+from brain._concepts.pathways import PATHWAYS, named
 from brain._concepts.reflections import REFLECTIONS, Parts, Reflection
 from brain._concepts.reflections.analysis import Batch, Cause, analyse
 from brain._flows.offered.reflection import READER, outcomes_after
@@ -41,7 +41,7 @@ def write_up(mind: Mind, written: Parts | None = None) -> Reflection | None:
         identity = digest(identity, [each.id for each in chunk])
     for outcome in outcomes:
         ok, note = "successes" in (outcome.add or {}), (outcome.set or {}).get("notes", "")
-        batch.add_attempt("pathway", outcome.target, ok=ok, said=note)
+        batch.add_attempt("pathway", named(outcome.target), ok=ok, said=note)
     parts = written or analyse(batch, previous.success_rate if previous else None)
     if parts == Parts():
         mind.activity.advance(READER, position)
@@ -93,7 +93,9 @@ def _take_events(mind: Mind, batch: Batch, events: list[Event]) -> None:
         if lesson := mistakes.get(event.id):
             batch.add_mistake(Cause(lesson.id, lesson.summary, _remedy(lesson)))
         elif event.source in jobs and event.ok is not None:
-            batch.add_attempt("pathway", event.source, ok=event.ok, said="" if event.ok else event.output)
+            batch.add_attempt(
+                "pathway", named(event.source), ok=event.ok, said="" if event.ok else event.output
+            )
         else:
             batch.add_event(event)
     for impact in loops.impact(mind, {event.id for event in events}):

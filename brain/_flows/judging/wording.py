@@ -10,7 +10,7 @@ from brain._flows.judging.matter import Matter, Subject, Topic
 from brain._judge.question import Answer, Question, check_cited, check_line
 from brain._senses import safety
 from brain._senses.errors import InputError
-from brain._senses.text import clip
+from brain._senses.text import clip, quote
 from brain._store.mind import Mind
 
 FAILURES_SHOWN = 3
@@ -83,7 +83,7 @@ def _lesson(mind: Mind, subject: Subject) -> Matter | None:
 
     def apply(answer: Worded) -> None:
         with mind.transaction() as tx:
-            text = answer.text.strip()
+            text = quote(answer.text, 300)  # Wherever it is told, it is a model's word and no order.
             tx.change(LESSONS, lesson.id, "reword", text, set={"summary": text}, guard=["summary"])
 
     def check(answer: Worded) -> None:
