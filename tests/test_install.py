@@ -191,7 +191,7 @@ def test_the_first_releases_hooks_are_known_upgraded_and_removed(brain, project,
     path.write_text(released)
     sessions.note_firing(str(brain.path), "codex", "Stop")
 
-    finding = install.health(brain._mind, "codex")
+    [finding] = [each for each in brain.hosts.doctor() if each.subject == "codex"]
     assert finding.ok
     assert "brain install codex" in finding.text
     brain.hosts.install("codex")

@@ -3,23 +3,17 @@
 import os
 import shlex
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from importlib.util import find_spec
 
 from msgspec import Struct
 
 from brain._flows import install
 from brain._flows.history import committing, syncing
-from brain._flows.install import openclaw
-from brain._flows.install.hooked import Hooked
-from brain._flows.install.plan import Plan
-from brain._flows.install.settings_file import SettingsFile
-from brain._flows.opening import workplace
 from brain._flows.tick import LastTick
 from brain._judge.ledger import ledger
 from brain._senses import adoption, clock, hosts, sessions
 from brain._senses.errors import BrainError
-from brain._senses.hosts import hooks
 from brain._senses.text import count, one_line
 from brain._store import git
 from brain._store.mind import Mind
@@ -111,44 +105,9 @@ def _some(names: list[str]) -> str:
 
 
 def _hooks(mind: Mind) -> Iterator[Finding]:
-    findings = [finding for host in hosts.NAMES if (finding := _host(mind, host))]
+    findings = [Finding(host, *health) for host in hosts.NAMES if (health := install.health(mind, host))]
     cure = f"`brain install HOST`, for one of {', '.join(install.TARGETS)}."
     yield from findings or [Finding("hooks", True, f"none installed. To add them: {cure}")]
-
-
-def _host(mind: Mind, host: str) -> Finding | None:
-    hook, again = hosts.hook_type(host), f"`brain install {host}`"
-    wiring = hook.wiring()
-    try:
-        called = _called_by(mind, host, wiring) if wiring else openclaw.called(mind.root)
-    except BrainError as error:
-        return _problem(host, str(error).partition("\n")[0], "Mend that file: the host skips all of it.")
-    if not called:
-        return _problem(host, "the hooks are gone", again) if host in install.receipts(mind) else None
-    fired = sessions.firings(str(mind.root), host)
-    times = {event: datetime.fromtimestamp(fired[event], UTC) if event in fired else None for event in called}
-    if gone := [program for program in called.values() if not os.access(program, os.X_OK)]:
-        return Finding(host, False, f"the hooks call {gone[0]}, which is gone", again, times)
-    if wiring and (missing := [event for event in hook.moments if event not in called]):
-        return Finding(host, False, f"no hook for {', '.join(missing)}", again, times)
-    if not fired:
-        return Finding(
-            host, False, "installed, but never fired", wiring.advice if wiring else openclaw.ADVICE
-        )
-    return Finding(host, True, "installed", times=times)
-
-
-def _called_by(mind: Mind, host: str, wiring: hooks.Wiring) -> dict[str, str]:
-    """For each event, the program that the host's settings name."""
-    plan = Plan(workplace(mind.root), {})
-    hooked = Hooked(plan, mind.root, host, wiring, user=False)
-    paths = [
-        path for path in (hooked.user_settings, hooked.project_settings) if "brain-hook" in plan.text(path)
-    ]
-    commands = {
-        event: command for path in paths for event, command in SettingsFile(plan, path).our_commands()
-    }
-    return {event: shlex.split(command)[-2] for event, command in commands.items()}
 
 
 def _errors(mind: Mind) -> Iterator[Finding]:

@@ -66,7 +66,7 @@ class Hooked:
             for each in (self.user_settings, self.project_settings)
             if "brain-hook" in self.plan.text(each)
         ]
-        return dict(pair for path in paths for pair in SettingsFile(self.plan, path).our_lines())
+        return dict(pair for path in paths for pair in SettingsFile(self.plan, path).our_commands())
 
     def _write_skill(self, text: str, purpose: str) -> None:
         # A tracked link came with the repository, and must not choose a file for us to overwrite.

@@ -37,11 +37,6 @@ class SettingsFile:
         return found
 
     def our_commands(self) -> Iterator[tuple[str, str]]:
-        """Each event with a handler of ours, and its command up to the name of the host."""
-        for event, line in self.our_lines():
-            yield event, line.removesuffix(programs.ALWAYS_SUCCEED).partition(" --brain ")[0]
-
-    def our_lines(self) -> Iterator[tuple[str, str]]:
         """Each event with a handler of ours, and its command."""
         for place, _ in self._our_handlers():
             yield str(place[1]), jsonc.get(self._text, place)["command"]
