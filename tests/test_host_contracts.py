@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 
 import pytest
@@ -124,3 +125,17 @@ def test_on_windows_a_backslash_in_a_command_is_part_of_a_path(monkeypatch):
         "D:\\my files\\",
         "#1",
     ]
+
+
+@pytest.mark.parametrize("host", hosts.NAMES)
+def test_a_hook_loads_no_installer_and_no_other_adapter(brain, host):
+    moments = hosts.hook_type(host).moments
+    payload = json.dumps({"hook_event_name": next(iter(moments)), "session_id": "s"})
+    # The hook leaves by os._exit, so the list is printed from there.
+    spy = "import os, sys; from cortex._hook import main; os._exit = lambda _: print(*sys.modules); main()"
+    (brain.path / "config.yaml").write_text("hosts: {transcripts: false}")
+    done = subprocess.run([sys.executable, "-c", spy, host], input=payload, capture_output=True, text=True)
+    loaded = [name for name in done.stdout.splitlines()[-1].split() if name.startswith("brain.")]
+
+    assert not [name for name in loaded if "install" in name]
+    assert [each for each in hosts.NAMES if hosts.adapter(each).__name__ in loaded] == [host]

@@ -12,8 +12,9 @@ import pytest
 from conftest import BIN, git
 
 from brain._flows import install
-from brain._flows.install import programs
+from brain._flows.install.settings import _hook_program
 from brain._senses import sessions
+from brain._senses.hosts.installer import command_line
 
 SETTINGS = {
     "claude-code": ".claude/settings.local.json",
@@ -203,9 +204,9 @@ def test_the_first_releases_hooks_are_known_upgraded_and_removed(brain, project,
 
 def test_a_windows_path_is_a_command_to_powershell_and_to_git_bash():
     program = "C:/Users/Ann Lee/bin/brain-hook.EXE"
-    line = programs.command_line([program, "codex", "--brain", r"D:\my brain"])
+    line = command_line([program, "codex", "--brain", r"D:\my brain"])
     assert line == r"C:'/Users/Ann Lee/bin/brain-hook.EXE' codex --brain D:'\my brain'"
-    assert programs.hook_program(f"{line}; exit 0") == program
+    assert _hook_program(f"{line}; exit 0") == program
 
 
 @pytest.mark.parametrize("content", [None, "", "theirs"])

@@ -5,7 +5,8 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain._flows.install import blocks, jsonc
+from brain._flows.install import jsonc
+from brain._senses.hosts import blocks
 
 words = st.text('ab"\\/*,:{}[] é\n', max_size=5)
 values = st.recursive(

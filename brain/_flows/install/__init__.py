@@ -1,25 +1,34 @@
-"""Wiring a brain into a host, and taking it out again."""
+"""Installs a brain into a host, takes it out again, and tells how the hooks are doing.
+
+An installer (`settings`, or an adapter's own) writes its changes into a `Plan`, which is shown or applied.
+"""
 
 import os
+import shlex
 from datetime import UTC, datetime
+from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from brain._flows.install import cron, openclaw, programs
-from brain._flows.install.hooked import Hooked
 from brain._flows.install.plan import Installation, Plan
+from brain._flows.install.settings import SettingsInstaller
 from brain._flows.opening import workplace
 from brain._senses import hosts, sessions
 from brain._senses.errors import BrainError, InputError
+from brain._senses.hosts.installer import Installer, brain_command, path_for
 from brain._store.mind import Mind
 
-TARGETS = (*hosts.NAMES, cron.NAME)
+CRON = "cron"
+TARGETS = (*hosts.NAMES, CRON)
 
 
 class Receipt(Struct):
+    """What `uninstall` needs to know of an install."""
+
     user: bool = False
     found_empty: dict[str, str] = {}
     unfinished: str = ""  # "install" or "uninstall", while that is under way.
@@ -35,60 +44,47 @@ class Health(NamedTuple):
 
 
 def install(mind: Mind, host: str, *, mcp: bool, user: bool, replace_brainmd: bool) -> Installation:
-    if _checked(host) == cron.NAME:
-        return Installation(host, [], [cron.ADVICE], cron.line(mind.root))
+    if _checked(host) == CRON:
+        return Installation(host, [], ["Add this line with `crontab -e`:"], _cron_line(mind.root))
     if mcp and not find_spec("mcp"):
         raise BrainError(
             'The MCP server needs the `mcp` extra. In plainbrain\'s folder: pip install ".[mcp]"'
         )
     plan = _plan(mind, receipts(mind).get(host, Receipt()))
-    if wiring := hosts.hook_type(host).wiring():
-        Hooked(plan, mind.root, host, wiring, user).install(mcp)
-    else:
-        openclaw.OpenClaw(plan, mind.root).install(mcp, replace_brainmd)
+    _installer(mind, host, plan, user).install(mcp=mcp, replace_brainmd=replace_brainmd)
     return _carry_out(mind, host, plan, Receipt(user, plan.found_empty), "install")
 
 
 def uninstall(mind: Mind, host: str, *, user: bool) -> Installation:
-    if _checked(host) == cron.NAME:
-        return Installation(host, [], [cron.PARTING_ADVICE], cron.line(mind.root))
+    if _checked(host) == CRON:
+        return Installation(host, [], ["Remove this line with `crontab -e`:"], _cron_line(mind.root))
     receipt = receipts(mind).get(host, Receipt())
     plan = _plan(mind, receipt)
-    if wiring := hosts.hook_type(host).wiring():
-        Hooked(plan, mind.root, host, wiring, user or receipt.user).uninstall()
-    else:
-        openclaw.OpenClaw(plan, mind.root).uninstall()
+    _installer(mind, host, plan, user or receipt.user).uninstall()
     return _carry_out(mind, host, plan, Receipt(user or receipt.user, plan.found_empty), "uninstall")
 
 
 def health(mind: Mind, host: str) -> Health | None:
     """The state of a host's hooks, or None if they were never installed."""
     receipt, again = receipts(mind).get(host), f"`brain install {host}`"
-    if receipt and receipt.unfinished:
-        return Health(
-            False, f"an {receipt.unfinished} was cut off", f"`brain {receipt.unfinished} {host}`", {}
-        )
-    hook = hosts.hook_type(host)
-    wiring, lines = hook.wiring(), {}
+    if receipt and (verb := receipt.unfinished):
+        return Health(False, f"an {verb} was cut off", f"`brain {verb} {host}`", {})
+    installer = _installer(mind, host, _plan(mind, Receipt()), user=False)
     try:
-        if wiring:
-            lines = Hooked(_plan(mind, Receipt()), mind.root, host, wiring, user=False).commands()
-            called = {event: programs.hook_program(line) for event, line in lines.items()}
-        else:
-            called = openclaw.called(mind.root)
+        expected = installer.installed()
     except BrainError as error:
         return Health(False, str(error).partition("\n")[0], "Mend that file: the host skips all of it.", {})
-    if not called:
+    if not (called := {event: program for event, program in expected.items() if program}):
         return Health(False, "the hooks are gone", again, {}) if receipt else None
     fired = sessions.firings(str(mind.root), host)
     times = {event: datetime.fromtimestamp(fired[event], UTC) if event in fired else None for event in called}
     if gone := [program for program in called.values() if not os.access(program, os.X_OK)]:
         return Health(False, f"the hooks call {gone[0]}, which is gone", again, times)
-    if wiring and (missing := [event for event in hook.moments if event not in called]):
+    if missing := [event for event in expected if event not in called]:
         return Health(False, f"no hook for {', '.join(missing)}", again, times)
     if not fired:
-        return Health(False, "installed, but never fired", wiring.advice if wiring else openclaw.ADVICE, {})
-    if not all(line.endswith(programs.ALWAYS_SUCCEED) for line in lines.values()):
+        return Health(False, "installed, but never fired", installer.advice, {})
+    if installer.is_outdated():
         return Health(True, f"installed by an earlier release. To upgrade: {again}", "", times)
     return Health(True, "installed", "", times)
 
@@ -101,6 +97,21 @@ def _checked(host: str) -> str:
     if host not in TARGETS:
         raise InputError(f"{host!r} is not a host. Use one of {', '.join(TARGETS)}.")
     return host
+
+
+def _installer(mind: Mind, host: str, plan: Plan, user: bool) -> Installer:
+    adapter = hosts.adapter(host)
+    if hasattr(adapter, "Config"):
+        return SettingsInstaller(plan, mind.root, host, adapter.Config(), user)
+    own: Installer = import_module(f"{adapter.__name__}.installer").Installer(plan, mind.root)
+    return own
+
+
+def _cron_line(root: Path) -> str:
+    """The line for a crontab. It is printed and not installed, as a crontab cannot be shared safely."""
+    # Cron mails whatever is printed, and takes a bare % for the end of the command.
+    command = f"PATH={shlex.quote(path_for('git'))} {shlex.join(brain_command(root, 'tick'))} >/dev/null"
+    return "*/15 * * * * " + command.replace("%", "\\%")
 
 
 def _plan(mind: Mind, receipt: Receipt) -> Plan:

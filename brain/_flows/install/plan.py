@@ -49,6 +49,7 @@ class Plan:
         return (self._texts.get(path, _read(path)) or "").removeprefix(_BOM)
 
     def write(self, path: Path, text: str, purpose: str) -> None:
+        """Plans the file's new text. An empty text gives back what was there before us, if anything."""
         if text == self.text(path):
             return
         before = _read(path)

@@ -1,4 +1,11 @@
-"""One adapter for each host: how to read its transcripts, and how its hooks speak.
+"""One adapter for each host. To add a host, add its module or package here and its name to `NAMES`.
+
+An adapter holds:
+
+- `Hook`, which reads the host's payloads and words the answers (base in `hooks.py`);
+- `Transcript`, which finds its transcripts and turns them into events (base in `reader.py`);
+- `Config`, which says where hooks go in its JSON settings (base in `hooks.py`), or else a module
+  `installer` with an `Installer` of its own (base in `installer.py`), which a hook never imports.
 
 Adapters are loaded by name, so that a hook pays for its own host only.
 """
@@ -25,7 +32,7 @@ _HEAD_LINES = 50
 
 
 def hook_type(host: str) -> type[Hook]:
-    hook: type[Hook] = _adapter(host).Hook
+    hook: type[Hook] = adapter(host).Hook
     return hook
 
 
@@ -72,10 +79,10 @@ def _started_in(path: str) -> str:
 
 
 def _readers() -> list[type[Reader]]:
-    return [_adapter(name).Transcript for name in NAMES]
+    return [adapter(name).Transcript for name in NAMES]
 
 
-def _adapter(name: str) -> ModuleType:
+def adapter(name: str) -> ModuleType:
     module = f"{__name__}.{name.replace('-', '_')}"
     __import__(module)
     return sys.modules[module]

@@ -1,11 +1,12 @@
-"""Claude Code."""
+"""The adapter for Claude Code."""
 
 from __future__ import annotations
 
 import os
 
 from brain._senses.find import user_folder
-from brain._senses.hosts import build, hooks
+from brain._senses.hosts import hooks
+from brain._senses.hosts.events import call_events, message_events, shell_call, tool_call
 from brain._senses.hosts.fields import number_after, part, parts, prose, text
 from brain._senses.hosts.reader import Reader, files, names
 from brain._senses.system import path_key
@@ -42,23 +43,24 @@ _CALLED_OFF = (
 )
 
 
+class Config(hooks.Config):
+    settings = ".claude/settings.local.json"
+    user_settings = "settings.json"
+    skills = ".claude/skills"
+    servers = ".mcp.json"
+    add_server = "claude mcp add plainbrain --"
+    matcher = "Bash|PowerShell"
+    advice = "Start a new Claude Code session. One that is running keeps its old hooks."
+
+    @staticmethod
+    def home() -> str:
+        return user_folder("CLAUDE_CONFIG_DIR", "~/.claude")
+
+
 class Hook(hooks.Hook):
     host = NAME
     shell_tools = ("Bash", "PowerShell")
     moments: ClassVar = hooks.Hook.moments | {"PostToolUseFailure": hooks.AFTER}
-
-    @staticmethod
-    def wiring() -> hooks.Wiring:
-        return hooks.Wiring(
-            home=_home(),
-            settings=".claude/settings.local.json",
-            user_settings="settings.json",
-            skills=".claude/skills",
-            servers=".mcp.json",
-            add_server="claude mcp add plainbrain --",
-            matchers=dict.fromkeys(("PreToolUse", "PostToolUse"), "Bash|PowerShell"),
-            advice="Start a new Claude Code session. One that is running keeps its old hooks.",
-        )
 
     def is_foreign(self) -> bool:
         if self.session == os.environ.get("CLAUDE_CODE_SESSION_ID"):
@@ -76,7 +78,7 @@ class Hook(hooks.Hook):
         words = text(self.payload, "prompt")
         if text(self.payload, "source") not in ("", "user", "sdk") or not _is_typed(words):
             return []
-        return build.message(self.where(), "user", words, text(self.payload, "prompt_id"))
+        return message_events(self.where(), "user", words, text(self.payload, "prompt_id"))
 
     def calls(self) -> list[Record]:
         if self.payload.get("is_interrupt"):
@@ -97,7 +99,7 @@ class Transcript(Reader):
 
     @staticmethod
     def candidates(project: str, since: float) -> list[str]:
-        projects = os.path.join(_home(), "projects")
+        projects = os.path.join(Config.home(), "projects")
         slug = "".join(c if c.isascii() and c.isalnum() else "-" * Hook.size(c) for c in path_key(project))
         slug = slug[:_LONGEST_FOLDER_NAME]
         folders = [
@@ -129,10 +131,6 @@ class Transcript(Reader):
         return events
 
 
-def _home() -> str:
-    return user_folder("CLAUDE_CONFIG_DIR", "~/.claude")
-
-
 def _subagent_transcripts(session_path: str) -> list[str]:
     return files(os.path.join(session_path.removesuffix(".jsonl"), "subagents"))
 
@@ -142,9 +140,9 @@ def _spoken(record: Record, where: Record) -> list[Record]:
         return []
     message = part(record, "message")
     if record["type"] == "assistant":
-        return build.message(where, "agent", prose(message, "content"), where["ts"])
+        return message_events(where, "agent", prose(message, "content"), where["ts"])
     blocks = [text(message, "content"), *(text(block, "text") for block in parts(message, "content"))]
-    return build.message(where, "user", "\n".join(filter(_is_typed, blocks)), text(record, "promptId"))
+    return message_events(where, "user", "\n".join(filter(_is_typed, blocks)), text(record, "promptId"))
 
 
 def _is_typed(words: str) -> bool:
@@ -153,20 +151,20 @@ def _is_typed(words: str) -> bool:
 
 def _call(name: str, arguments: Record) -> Record:
     if name == "PowerShell":
-        return build.command(text(arguments, "command")) | {"shell": "powershell"}
-    return build.command(text(arguments, "command")) if name == "Bash" else build.tool(name, arguments)
+        return shell_call(text(arguments, "command")) | {"shell": "powershell"}
+    return shell_call(text(arguments, "command")) if name == "Bash" else tool_call(name, arguments)
 
 
 def _shell(path: str) -> str | None:
-    """Claude Code follows the user's shell only if that is one of these two."""
+    """The name of the user's shell, if it is one of the two that Claude Code follows."""
     name = os.path.basename(path).removesuffix(".exe")
     return name if name in ("bash", "zsh") else None
 
 
 def _worked(call: Record, output: str, result: Record) -> list[Record]:
     if result.get("interrupted") or result.get("backgroundTaskId"):
-        return build.ended(call, None, output)
-    return build.ended(call, True, output)
+        return call_events(call, None, output)
+    return call_events(call, True, output)
 
 
 def _failed(call: Record, error: str) -> list[Record]:
@@ -174,4 +172,4 @@ def _failed(call: Record, error: str) -> list[Record]:
     if error.startswith(_CALLED_OFF) or rest.startswith(_CALLED_OFF):
         return []
     exit_code = number_after("Exit code ", first_line)
-    return build.ended(call, False, error if exit_code is None else rest, exit_code)
+    return call_events(call, False, error if exit_code is None else rest, exit_code)

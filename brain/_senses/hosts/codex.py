@@ -1,11 +1,12 @@
-"""Codex CLI. Its rollouts have had three formats: bare items, wrapped items, and completed items."""
+"""The adapter for Codex CLI. Its rollouts have had three formats: bare, wrapped and completed items."""
 
 from __future__ import annotations
 
 import os
 
 from brain._senses.find import user_folder
-from brain._senses.hosts import build, hooks
+from brain._senses.hosts import hooks
+from brain._senses.hosts.events import call_events, message_events, shell_call, tool_call
 from brain._senses.hosts.fields import number, number_after, parsed, part, prose, text
 from brain._senses.hosts.reader import Reader, files, names
 
@@ -23,23 +24,26 @@ _RESUMED_WITHIN = 7 * 86_400  # Seconds. A rollout is filed under the day on whi
 _TAIL_BYTES = 256_000
 
 
+class Config(hooks.Config):
+    settings = ".codex/hooks.json"
+    user_settings = "hooks.json"
+    skills = ".agents/skills"
+    servers = ".codex/config.toml"
+    add_server = "codex mcp add plainbrain --"
+    matcher = "Bash"
+    advice = (
+        "Open Codex here, trust the project, then trust the new hooks in /hooks. "
+        "Until then Codex skips them without a word."
+    )
+
+    @staticmethod
+    def home() -> str:
+        return user_folder("CODEX_HOME", "~/.codex")
+
+
 class Hook(hooks.Hook):
     host = NAME
     timeouts: ClassVar = {hooks.END: 3}
-
-    @staticmethod
-    def wiring() -> hooks.Wiring:
-        return hooks.Wiring(
-            home=_home(),
-            settings=".codex/hooks.json",
-            user_settings="hooks.json",
-            skills=".agents/skills",
-            servers=".codex/config.toml",
-            add_server="codex mcp add plainbrain --",
-            matchers=dict.fromkeys(("PreToolUse", "PostToolUse"), "Bash"),
-            advice="Open Codex here, trust the project, then trust the new hooks in /hooks. "
-            "Until then Codex skips them without a word.",
-        )
 
     @staticmethod
     def size(context: str) -> int:
@@ -50,11 +54,11 @@ class Hook(hooks.Hook):
 
     def calls(self) -> list[Record]:
         item = self._completed_item()
-        call = self.call() | {"cwd": _folder(item) or self.cwd, "shell": _shell_call(item).get("shell")}
+        call = self.call() | {"cwd": _folder(item) or self.cwd, "shell": _parse_command(item).get("shell")}
         return _exited(call, text(self.payload, "tool_response"), number(item, "exit_code"))
 
     def _completed_item(self) -> Record:
-        """The payload has no exit code. The rollout usually does by now, and else by the stop."""
+        """This call's item in the rollout, which has the exit code that the payload lacks. It may be late."""
         given_id = text(self.payload, "tool_use_id")
         try:
             with open(text(self.payload, "transcript_path"), "rb") as file:
@@ -85,7 +89,7 @@ class Transcript(Reader):
         from time import gmtime, strftime
 
         first_day = strftime("%Y%m%d", gmtime(max(0, since - _RESUMED_WITHIN)))
-        folders = {"": os.path.join(_home(), "sessions")}
+        folders = {"": os.path.join(Config.home(), "sessions")}
         for length in (4, 6, 8):  # Down through years, months and days.
             folders = {
                 date + name: os.path.join(folder, name)
@@ -123,7 +127,7 @@ class Transcript(Reader):
     def _message(self, item: Record, where: Record, bare: bool) -> list[Record]:
         words = prose(item, "content")
         if item.get("role") == "assistant":
-            return build.message(where, "agent", words, where["ts"])
+            return message_events(where, "agent", words, where["ts"])
         # Later rollouts repeat what a person typed in a record of its own, free of injected text.
         if not bare or item.get("role") != "user":
             return []
@@ -141,10 +145,10 @@ class Transcript(Reader):
         elif name in _SHELLS:
             folder = text(arguments, "workdir")
             cwd = os.path.join(self.cwd, folder) if folder else self.cwd
-            self.begin(given_id, where | _shell_call(arguments) | {"cwd": cwd})
+            self.begin(given_id, where | _parse_command(arguments) | {"cwd": cwd})
         else:
             patched = text(item, "input").partition(" File: ")[2].partition("\n")[0]
-            self.begin(given_id, where | build.tool(name, arguments or {"path": patched}))
+            self.begin(given_id, where | tool_call(name, arguments or {"path": patched}))
 
     def _result(self, given_id: str, result: str) -> list[Record]:
         call = self.open_calls.pop(given_id, None)
@@ -163,38 +167,34 @@ class Transcript(Reader):
             return []
         # A shell call without a status was refused before it ran.
         ok = call["kind"] == "tool" and not result.startswith(_NEVER_RAN)
-        return build.ended(call, ok, result)
+        return call_events(call, ok, result)
 
     def _execution(self, item: Record, where: Record) -> list[Record]:
         given_id = text(item, "id")
         if given_id not in self.open_calls:
-            self.begin(given_id, where | _shell_call(item) | {"cwd": _folder(item) or self.cwd})
+            self.begin(given_id, where | _parse_command(item) | {"cwd": _folder(item) or self.cwd})
         call = self.open_calls.pop(given_id)
         if item.get("status") == "declined" or item.get("source") == "user_shell":
             return []
         return _exited(call, text(item, "aggregated_output"), number(item, "exit_code"))
 
 
-def _home() -> str:
-    return user_folder("CODEX_HOME", "~/.codex")
-
-
 def _prompt(where: Record, words: str, turn: str) -> list[Record]:
     typed = words.rpartition("## My request for Codex:")[2]  # An editor puts its open tabs first.
-    return build.message(where, "user", typed, turn)
+    return message_events(where, "user", typed, turn)
 
 
-def _shell_call(arguments: Record) -> Record:
+def _parse_command(arguments: Record) -> Record:
     match arguments.get("command"):
         case [str(shell), "-lc" | "-c" | "-Command", str(line)]:
-            return build.command(line) | {"shell": os.path.basename(shell).removesuffix(".exe")}
+            return shell_call(line) | {"shell": os.path.basename(shell).removesuffix(".exe")}
         case ["apply_patch", *_]:
-            return build.tool("apply_patch", {})
+            return tool_call("apply_patch", {})
         case [*words]:
             from shlex import join
 
-            return build.command(join(map(str, words)))
-    return build.command(text(arguments, "cmd", "command"))
+            return shell_call(join(map(str, words)))
+    return shell_call(text(arguments, "cmd", "command"))
 
 
 def _folder(item: Record) -> str:
@@ -219,4 +219,4 @@ def _was_called_off(result: str) -> bool:
 def _exited(call: Record, output: str, exit_code: int | None) -> list[Record]:
     if exit_code in (None, -1) and _was_called_off(output):
         return []
-    return build.ended(call, None if exit_code is None else exit_code == 0, output, exit_code)
+    return call_events(call, None if exit_code is None else exit_code == 0, output, exit_code)

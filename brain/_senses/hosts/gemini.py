@@ -1,4 +1,4 @@
-"""Gemini CLI."""
+"""The adapter for Gemini CLI."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ import os
 import zlib
 
 from brain._senses.find import user_folder
-from brain._senses.hosts import build, hooks
+from brain._senses.hosts import hooks
+from brain._senses.hosts.events import call_events, message_events, shell_call, tool_call, unique_call_id
 from brain._senses.hosts.fields import number_after, part, parts, prose, text
 from brain._senses.hosts.reader import Reader, files, names
 from brain._senses.system import is_within
@@ -24,6 +25,22 @@ _NOT_TYPED = ("<session_context>", "<state_snapshot>")
 _TRAILERS = ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)")
 
 
+class Config(hooks.Config):
+    settings = ".gemini/settings.json"
+    user_settings = "settings.json"
+    skills = ".gemini/skills"
+    servers = ".gemini/settings.json"
+    add_server = "gemini mcp add --scope user plainbrain"
+    matcher = _SHELL
+    matched = ("BeforeTool", "AfterTool")
+    timeout_unit = 1_000
+    advice = "Start Gemini CLI here and trust the folder. It warns once about the new hooks."
+
+    @staticmethod
+    def home() -> str:
+        return os.path.join(user_folder("GEMINI_CLI_HOME", "~"), ".gemini")
+
+
 class Hook(hooks.Hook):
     host = NAME
     shell_tools = (_SHELL,)
@@ -37,20 +54,6 @@ class Hook(hooks.Hook):
         "SessionEnd": hooks.END,
     }
 
-    @staticmethod
-    def wiring() -> hooks.Wiring:
-        return hooks.Wiring(
-            home=_home(),
-            settings=".gemini/settings.json",
-            user_settings="settings.json",
-            skills=".gemini/skills",
-            servers=".gemini/settings.json",
-            add_server="gemini mcp add --scope user plainbrain",
-            matchers=dict.fromkeys(("BeforeTool", "AfterTool"), _SHELL),
-            timeout_unit=1_000,
-            advice="Start Gemini CLI here and trust the folder. It warns once about the new hooks.",
-        )
-
     def shell(self) -> str:
         return "powershell" if os.name == "nt" else "bash"
 
@@ -61,12 +64,12 @@ class Hook(hooks.Hook):
         if not self.command:
             return []  # Without an id, other tools' calls are left to the transcript.
         response = part(self.payload, "tool_response")
-        return _shell_call(
+        return _shell_events(
             self.where(), self.arguments, prose(response, "llmContent"), not response.get("error")
         )
 
     def lost_context(self, note: Record) -> bool:
-        """`PreCompress` fires on every turn, compacted or not. Only a new summary in the chat tells."""
+        """Whether the chat has a new summary. `PreCompress` cannot tell, as it fires on every turn."""
         try:
             with open(text(self.payload, "transcript_path"), "rb") as file:
                 summaries = sum(b'"text":"<state_snapshot>' in line for line in file)
@@ -92,7 +95,7 @@ class Transcript(Reader):
 
     @staticmethod
     def candidates(project: str, since: float) -> list[str]:
-        projects = os.path.join(_home(), "tmp")
+        projects = os.path.join(Config.home(), "tmp")
         folders = [os.path.join(projects, name) for name in names(projects)]
         ours = [folder for folder in folders if is_within(_project_of(folder), project)]
         return [path for folder in ours for path in files(os.path.join(folder, "chats"), (".jsonl", ".json"))]
@@ -110,7 +113,7 @@ class Transcript(Reader):
             return _prompt(where, prose(message, "displayContent") or words)
         if message.get("type") != "gemini":
             return []
-        events = build.message(where, "agent", words, text(message, "id"))
+        events = message_events(where, "agent", words, text(message, "id"))
         for call in parts(message, "toolCalls"):
             if call.get("status") in ("success", "error"):
                 events += self._call(call)
@@ -121,13 +124,9 @@ class Transcript(Reader):
         response = part(part(next(iter(parts(call, "result")), {}), "functionResponse"), "response")
         result, ran = text(response, "output", "error"), call["status"] == "success"
         if name == _SHELL:
-            return _shell_call(where, part(call, "args"), result, ran)
-        where["id"] = build.call_id(self.session, text(call, "id"))
-        return build.ended(where | build.tool(name, part(call, "args")), ran, _unwrapped(result))
-
-
-def _home() -> str:
-    return os.path.join(user_folder("GEMINI_CLI_HOME", "~"), ".gemini")
+            return _shell_events(where, part(call, "args"), result, ran)
+        where["id"] = unique_call_id(self.session, text(call, "id"))
+        return call_events(where | tool_call(name, part(call, "args")), ran, _unwrapped(result))
 
 
 def _project_of(folder: str) -> str:
@@ -140,16 +139,16 @@ def _project_of(folder: str) -> str:
 
 def _prompt(where: Record, words: str) -> list[Record]:
     words = _without_hook_context(words)
-    return [] if words.startswith(_NOT_TYPED) else build.message(where, "user", words)
+    return [] if words.startswith(_NOT_TYPED) else message_events(where, "user", words)
 
 
-def _shell_call(where: Record, arguments: Record, result: str, ran: bool) -> list[Record]:
+def _shell_events(where: Record, arguments: Record, result: str, ran: bool) -> list[Record]:
     line, result = text(arguments, "command"), _unwrapped(result)
     if result.startswith("Command was cancelled by user"):
         return []
     # Hooks are not told a call's id. Its process group tells it from a repeat, and both routes see that.
     process_group = number_after("Process Group PGID: ", result)
-    call = where | build.command(line)
+    call = where | shell_call(line)
     checksum = zlib.crc32(f"{line}\0{process_group or result[:200]}".encode(errors="replace"))
     call["id"] = f"{text(where, 'session')}:{checksum:08x}"
     if folder := text(arguments, "dir_path", "directory"):
@@ -162,7 +161,7 @@ def _shell_call(where: Record, arguments: Record, result: str, ran: bool) -> lis
     killed = "\nSignal: " in trailer and "\nSignal: (none)" not in trailer
     failed = not ran or bool(exit_code) or killed or result.startswith("Command was automatically cancelled")
     ok = None if result.startswith("Command moved to background") else not failed
-    return build.ended(call, ok, "\n".join(lines).removeprefix("(empty)"), exit_code)
+    return call_events(call, ok, "\n".join(lines).removeprefix("(empty)"), exit_code)
 
 
 def _unwrapped(result: str) -> str:
@@ -172,6 +171,6 @@ def _unwrapped(result: str) -> str:
 
 
 def _without_hook_context(words: str) -> str:
-    """What hooks told the model comes back inside prompts and results."""
+    """A prompt or result without what hooks told the model, which comes back inside it."""
     first, *rest = words.split("<hook_context>")
     return (first + "".join(piece.partition("</hook_context>")[2] for piece in rest)).strip()

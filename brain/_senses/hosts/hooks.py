@@ -1,11 +1,11 @@
-"""What the command hooks of all hosts share. The others copied Claude Code, so it gives the defaults."""
+"""The base of each adapter's `Hook` and `Config`. The defaults are the conventions that most hosts share."""
 
 from __future__ import annotations
 
 import os
 from time import monotonic
 
-from brain._senses.hosts import build
+from brain._senses.hosts.events import shell_call, tool_call, unique_call_id, without_empty
 from brain._senses.hosts.fields import number, part, text
 
 TYPE_CHECKING = False
@@ -27,26 +27,22 @@ JOB = "job"  # A timer, for a host that has no hooks around its calls.
 LONGEST_CONTEXT = 9_800  # Hosts cut what passes 10,000, each in its own unit: see `Hook.size`.
 
 
-class Wiring:
-    """Where a host looks for hooks, skills and MCP servers, below the project or below `home`."""
+class Config:
+    """Where a host with JSON settings looks for hooks, skills and MCP servers. Paths are in the project."""
 
-    def __init__(
-        self,
-        *,
-        home: str,
-        settings: str,
-        user_settings: str,
-        skills: str,
-        servers: str,
-        add_server: str,
-        matchers: dict[str, str],
-        advice: str,
-        timeout_unit: int = 1,
-    ) -> None:
-        self.home, self.settings, self.user_settings, self.skills = home, settings, user_settings, skills
-        self.servers, self.add_server = servers, add_server
-        self.matchers, self.advice = matchers, advice
-        self.timeout_unit = timeout_unit  # How many of the host's units make a second.
+    settings: str
+    user_settings: str  # In `home()`.
+    skills: str
+    servers: str
+    add_server: str  # The command with which a user registers a server.
+    matcher: str  # Selects the shell tools, for the events in `matched`.
+    matched = ("PreToolUse", "PostToolUse")
+    advice: str  # What the user must do before the hooks fire.
+    timeout_unit = 1  # How many of the host's units make a second.
+
+    @staticmethod
+    def home() -> str:
+        raise NotImplementedError
 
 
 class Hook:
@@ -78,14 +74,10 @@ class Hook:
         self.cwd = text(payload, "cwd")
         self.tool, self.arguments = text(payload, "tool_name"), part(payload, "tool_input")
         self.command = text(self.arguments, "command") if self.tool in self.shell_tools else ""
-        self.call_id = build.call_id(self.session, text(payload, "tool_use_id")) or None
+        self.call_id = unique_call_id(self.session, text(payload, "tool_use_id")) or None
         # `brain run` briefs its agent in the prompt, and no person wrote that.
         self.governed = os.environ.get("BRAIN_RUN") == "1"
         self.attended = not self.governed and self.moment not in (JOB, SUBAGENT)
-
-    @staticmethod
-    def wiring() -> Wiring | None:
-        return None
 
     @classmethod
     def timeout(cls, moment: str) -> int:
@@ -130,9 +122,9 @@ class Hook:
         return self.moment == START and self.payload.get("source") in ("compact", "clear")
 
     def say(self, context: str, notice: str = "") -> Record:
-        """`context` is for the model, and `notice` for the person."""
+        """The answer that gives `context` to the model and `notice` to the person."""
         for_model = {"hookEventName": self.event, "additionalContext": self._cut(context)}
-        return build.known({"hookSpecificOutput": for_model if context else None, "systemMessage": notice})
+        return without_empty({"hookSpecificOutput": for_model if context else None, "systemMessage": notice})
 
     def _cut(self, context: str) -> str:
         """Drops lines from the end until the host would take the text whole."""
@@ -146,8 +138,9 @@ class Hook:
         return {"hookSpecificOutput": {"hookEventName": self.event, **verdict}}
 
     def where(self) -> Record:
+        """The fields that every event of this firing carries."""
         return {"session": self.session, "cwd": self.cwd, "source": self.host, "agent": self.agent}
 
     def call(self) -> Record:
-        what = build.command(self.command) if self.command else build.tool(self.tool, self.arguments)
+        what = shell_call(self.command) if self.command else tool_call(self.tool, self.arguments)
         return self.where() | what | {"id": self.call_id, "duration_ms": number(self.payload, "duration_ms")}

@@ -1,10 +1,10 @@
-"""What the readers of all hosts' transcripts share."""
+"""The base of each adapter's `Transcript`."""
 
 from __future__ import annotations
 
 import os
 
-from brain._senses.hosts import build
+from brain._senses.hosts.events import unique_call_id
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class Reader:
         return {"ts": ts, "session": self.session, "cwd": self.cwd, "source": self.host, "agent": self.agent}
 
     def begin(self, given_id: str, call: Record) -> None:
-        self.open_calls[given_id] = {"id": build.call_id(self.session, given_id), **self.machine, **call}
+        self.open_calls[given_id] = {"id": unique_call_id(self.session, given_id), **self.machine, **call}
 
 
 def files(folder: str, suffixes: tuple[str, ...] = (".jsonl",)) -> list[str]:

@@ -1,4 +1,4 @@
-"""One marked block of ours in a text file that is otherwise the user's."""
+"""Puts and removes one marked block of ours in a text file that is otherwise the user's."""
 
 MARKDOWN = "<!-- {} -->"
 HASH = "# {}"

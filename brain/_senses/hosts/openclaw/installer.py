@@ -1,4 +1,4 @@
-"""Installing into OpenClaw: files where it reads files, and its own commands for the rest."""
+"""Installs into OpenClaw: by files where it reads files, and by its own commands for the rest."""
 
 import json
 import re
@@ -9,14 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from brain._flows.install import blocks, programs, texts
-from brain._flows.install.plan import Plan
 from brain._senses.errors import BrainError
-from brain._senses.hosts import openclaw_cli
+from brain._senses.hosts import blocks, installer
 from brain._senses.hosts.fields import parsed, part, parts, text
-from brain._senses.hosts.openclaw import NAME, state_folder
-
-ADVICE = "Restart the Gateway, so that it loads the hook: `openclaw gateway restart`."
+from brain._senses.hosts.openclaw import NAME, cli, state_folder
 
 _BRAINMD = re.compile(r"""\bnode +["']?[^\s"'`]{0,300}\breview\.js\b["']?( +(?:review|record|status)\b)?""")
 _HEARTBEAT = "HEARTBEAT.md"
@@ -29,24 +25,34 @@ metadata: {{ "openclaw": {{ "events": ["agent:bootstrap"] }} }}
 """
 
 
-class OpenClaw:
-    def __init__(self, plan: Plan, root: Path) -> None:
-        self.plan, self.root = plan, root
-        self.agent, self.workspace = _agent_for(plan.project)
-        self.name = f"plainbrain-{self.agent}"
-        self.hook_folder = Path(state_folder(), "hooks", self.name)
-        self.brain = programs.command_line(programs.brain(root))
+class Installer:
+    advice = "Restart the Gateway, so that it loads the hook: `openclaw gateway restart`."
 
-    def install(self, mcp: bool, replace_brainmd: bool) -> None:
+    def __init__(self, plan: installer.Plan, root: Path) -> None:
+        self.plan, self.root = plan, root
+
+    def installed(self) -> dict[str, str]:
+        for handler in Path(state_folder(), "hooks").glob("plainbrain-*/handler.js"):
+            found = re.search(r"^const \{.*?\} = (.*);$", handler.read_text(encoding="utf-8"), re.MULTILINE)
+            if found and (settings := parsed(found[1])).get("root") == str(self.root):
+                return dict.fromkeys(("bootstrap", "job"), text(settings, "hook"))
+        return {}
+
+    def is_outdated(self) -> bool:
+        return False
+
+    def install(self, *, mcp: bool, replace_brainmd: bool) -> None:
         def checklist(old: str, place: str = "The heartbeat's scratch") -> str:
             line = f"- Run `{self.brain} heartbeat` and answer its self-check."
             return blocks.put(self._without_brainmd(old, place, replace_brainmd), line, blocks.MARKDOWN)
 
-        settings = {"hook": programs.program("brain-hook"), "root": str(self.root), "agent": self.agent}
-        handler = texts.template("handler.mjs").replace("SETTINGS", json.dumps(settings))
+        self._choose_agent()
+        settings = {"hook": installer.program("brain-hook"), "root": str(self.root), "agent": self.agent}
+        template = Path(__file__).with_name("handler.mjs").read_text(encoding="utf-8")
+        handler = template.replace("SETTINGS", json.dumps(settings))
         if handler != self.plan.text(self.hook_folder / "handler.js"):
-            self.plan.steps.append(ADVICE)
-        self._write_files(_HOOK.format(name=self.name), handler, texts.skill(self.brain))
+            self.plan.steps.append(self.advice)
+        self._write_files(_HOOK.format(name=self.name), handler, installer.skill(self.brain))
         for name in _INSTRUCTIONS:
             unwire = partial(self._without_brainmd, place=name, replace=replace_brainmd)
             self._edit(name, unwire, "calls brain in place of brainmd")
@@ -59,6 +65,7 @@ class OpenClaw:
             self._edit_scratch(jobs, checklist)
 
     def uninstall(self) -> None:
+        self._choose_agent()
         self._write_files("", "", "")
         without_block = partial(blocks.remove, comment=blocks.MARKDOWN)
         self._edit(_HEARTBEAT, without_block, "our block")
@@ -70,17 +77,31 @@ class OpenClaw:
                     self._run("our job", "cron", "rm", job["id"])
             self._edit_scratch(jobs, without_block)
 
+    def _choose_agent(self) -> None:
+        """Picks the agent whose workspace the project is, or else the default one."""
+        if not shutil.which("openclaw"):
+            raise BrainError("`openclaw` is not on the PATH. Run this where the Gateway runs, as its user.")
+        here = self.plan.project.resolve()
+        agent = max(
+            cli.ask("agents", "list"),
+            key=lambda each: (Path(each["workspace"]).resolve() == here, bool(each.get("isDefault"))),
+        )
+        self.agent, self.workspace = agent["id"], Path(agent["workspace"])
+        self.name = f"plainbrain-{self.agent}"
+        self.hook_folder = Path(state_folder(), "hooks", self.name)
+        self.brain = installer.command_line(installer.brain_command(self.root))
+
     def _write_files(self, hook: str, handler: str, skill: str) -> None:
         self.plan.write(self.hook_folder / "HOOK.md", hook, "declares the hook")
         self.plan.write(self.hook_folder / "handler.js", handler, "gives the briefing at bootstrap")
-        skill_file = self.workspace / "skills" / texts.SKILL_FILE
+        skill_file = self.workspace / "skills" / installer.SKILL_FILE
         self.plan.write(skill_file, skill, "when to record an outcome and open a loop")
 
     def _edit(self, name: str, edit: Callable[[str], str], purpose: str) -> None:
         self.plan.write(self.workspace / name, edit(self.plan.text(self.workspace / name)), purpose)
 
     def _add_server(self) -> None:
-        command, *arguments = programs.server(self.root)
+        command, *arguments = installer.server_command(self.root)
         server = {"command": command, "args": arguments}
         if part(_config("mcp"), "servers").get(self.name) != server:
             self._run("the MCP server", "mcp", "set", self.name, json.dumps(server))
@@ -119,7 +140,7 @@ class OpenClaw:
 
     def _jobs(self, verb: str) -> list[dict[str, Any]] | None:
         try:
-            return parts(openclaw_cli.ask("cron", "list", "--all"), "jobs")
+            return parts(cli.ask("cron", "list", "--all"), "jobs")
         except BrainError as error:
             self.plan.steps.append(
                 f"Start the Gateway and run `brain {verb} {NAME}` again, for the job. {error}"
@@ -127,8 +148,8 @@ class OpenClaw:
             return None
 
     def _add_job(self, jobs: list[dict[str, Any]]) -> None:
-        argv = [programs.program("brain-hook"), NAME]
-        env = {"BRAIN_ROOT": str(self.root), "PATH": programs.path_for("openclaw", "node", "git")}
+        argv = [installer.program("brain-hook"), NAME]
+        env = {"BRAIN_ROOT": str(self.root), "PATH": installer.path_for("openclaw", "node", "git")}
         ours = [job for job in jobs if job.get("name") == self.name]
         for job in jobs:
             if "review.js" in json.dumps(job.get("payload")):
@@ -148,7 +169,7 @@ class OpenClaw:
     def _edit_scratch(self, jobs: list[dict[str, Any]], edit: Callable[[str], str]) -> None:
         for job in jobs:
             if text(part(job, "payload"), "kind") == "heartbeat" and job.get("agentId") == self.agent:
-                current = openclaw_cli.ask("cron", "scratch", job["id"])
+                current = cli.ask("cron", "scratch", job["id"])
                 old = text(part(current, "scratch"), "content")
                 if (new := edit(old)) != old:
                     guard = ("--expected-revision", str(current.get("currentRevision", 0)))
@@ -159,35 +180,11 @@ class OpenClaw:
 
     def _run(self, purpose: str, *arguments: str, stdin: str = "") -> None:
         shown = shlex.join(["openclaw", *arguments[:4]]) + (" …" if arguments[4:] else "")
-        self.plan.run(shown, purpose, partial(openclaw_cli.run, *arguments, stdin=stdin))
-
-
-def called(root: Path) -> dict[str, str]:
-    """For the bootstrap and the job, the program that was installed for this brain."""
-    for handler in Path(state_folder(), "hooks").glob("plainbrain-*/handler.js"):
-        found = re.search(r"^const \{.*?\} = (.*);$", handler.read_text(encoding="utf-8"), re.MULTILINE)
-        if found and (settings := parsed(found[1])).get("root") == str(root):
-            return dict.fromkeys(("bootstrap", "job"), text(settings, "hook"))
-    return {}
-
-
-def _agent_for(project: Path) -> tuple[str, Path]:
-    """The agent whose workspace this is, or else the default one."""
-    if not shutil.which("openclaw"):
-        raise BrainError("`openclaw` is not on the PATH. Run this where the Gateway runs, as its user.")
-    agents = openclaw_cli.ask("agents", "list")
-    agent = max(
-        agents,
-        key=lambda each: (
-            Path(each["workspace"]).resolve() == project.resolve(),
-            bool(each.get("isDefault")),
-        ),
-    )
-    return agent["id"], Path(agent["workspace"])
+        self.plan.run(shown, purpose, partial(cli.run, *arguments, stdin=stdin))
 
 
 def _config(key: str) -> dict[str, Any]:
     try:
-        return part({key: openclaw_cli.ask("config", "get", key)}, key)
+        return part({key: cli.ask("config", "get", key)}, key)
     except BrainError:
         return {}  # Not set.

@@ -1,4 +1,4 @@
-"""Asking the `openclaw` program. Its database of sessions also holds keys, so we never open that."""
+"""Runs the `openclaw` program. Its database of sessions also holds keys, so we never open that."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Calls and messages as events. Hooks and transcripts both build them here, so their ids agree."""
+"""Builds the events of calls and messages. Hooks and transcripts both use it, so their ids agree."""
 
 from __future__ import annotations
 
@@ -17,43 +17,39 @@ _UNIQUE_LENGTH = 20
 _SUBJECTS = ("file_path", "path", "notebook_path", "skill", "pattern", "url", "query", "subagent_type")
 
 
-def call_id(session: str, given: str) -> str:
-    """Local models count their calls from one in every session, so a short id needs its session."""
+def unique_call_id(session: str, given: str) -> str:
+    """The host's id, with the session added to a short one: local models count from one in each session."""
     return given if len(given) >= _UNIQUE_LENGTH or not given else f"{session}:{given}"
 
 
-def command(line: str) -> Record:
+def shell_call(line: str) -> Record:
     return {"kind": "command", "command": line}
 
 
-def tool(name: str, arguments: Record) -> Record:
+def tool_call(name: str, arguments: Record) -> Record:
     """Another tool's call: its name and what it was aimed at, never the content that it carried."""
     return {"kind": "tool", "tool": name, "text": f"{name} {text(arguments, *_SUBJECTS)}".strip()}
 
 
-def ended(call: Record, ok: bool | None, output: str, exit_code: int | None = None) -> list[Record]:
+def call_events(call: Record, ok: bool | None, output: str, exit_code: int | None = None) -> list[Record]:
     """The event of a finished call, or none if it has no content or was the brain's own doing."""
+    ours = is_our_own(call) or text(call, "tool").startswith(_OWN_TOOLS)
     refused_by_us = not ok and _REFUSAL in output[:200]
-    if not text(call, "command", "text").strip() or _is_ours(call) or refused_by_us:
+    if not text(call, "command", "text").strip() or ours or refused_by_us:
         return []
     if ok and call["kind"] == "tool":
         output = ""  # Whole files and pages, from which nothing is learned.
-    return [known({**call, "ok": ok, "exit_code": exit_code, "output": output})]
+    return [without_empty({**call, "ok": ok, "exit_code": exit_code, "output": output})]
 
 
-def message(where: Record, speaker: str, words: str, turn: str = "") -> list[Record]:
+def message_events(where: Record, speaker: str, words: str, turn: str = "") -> list[Record]:
     """The event of something said between the person and the agent. A subagent talks to neither."""
     words = words.strip()
     if not words or _BRIEFING in words or where.get("agent"):
         return []
     event_id = digest(text(where, "session"), speaker, turn, words)
-    return [known({**where, "id": event_id, "kind": "message", "speaker": speaker, "text": words})]
+    return [without_empty({**where, "id": event_id, "kind": "message", "speaker": speaker, "text": words})]
 
 
-def known(fields: Record) -> Record:
-    """Without the fields that are empty."""
+def without_empty(fields: Record) -> Record:
     return {key: value for key, value in fields.items() if value is not None and value != ""}
-
-
-def _is_ours(call: Record) -> bool:
-    return is_our_own(call) or text(call, "tool").startswith(_OWN_TOOLS)

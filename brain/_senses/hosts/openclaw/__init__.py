@@ -1,11 +1,12 @@
-"""OpenClaw. It has no command hooks: a small handler and a job, both installed by us, stand in for them."""
+"""The adapter for OpenClaw. It has no command hooks, so `installer` adds a handler and a job instead."""
 
 from __future__ import annotations
 
 import os
 
 from brain._senses.find import user_folder
-from brain._senses.hosts import build, hooks
+from brain._senses.hosts import hooks
+from brain._senses.hosts.events import call_events, message_events, shell_call, tool_call, without_empty
 from brain._senses.hosts.fields import number, part, parts, prose, text
 from brain._senses.hosts.reader import Reader, files, names
 
@@ -28,10 +29,10 @@ class Hook(hooks.Hook):
     moments: ClassVar = {"bootstrap": hooks.START, "shared-bootstrap": hooks.SUBAGENT, "job": hooks.JOB}
 
     def say(self, context: str, notice: str = "") -> Record:
-        return build.known({"context": context})
+        return without_empty({"context": context})
 
     def exports(self, seen: dict[str, int]) -> list[Record]:
-        from brain._senses.hosts.openclaw_cli import exported_sessions
+        from brain._senses.hosts.openclaw.cli import exported_sessions
 
         documents = exported_sessions(text(self.payload, "agent"), seen, self.seconds_left() / 4)
         return [event for document in documents for event in Transcript().read(document)]
@@ -42,7 +43,7 @@ class Transcript(Reader):
 
     @staticmethod
     def candidates(project: str, since: float) -> list[str]:
-        """Older releases kept sessions as files."""
+        """The session files of older releases."""
         agents = os.path.join(state_folder(), "agents")
         return [path for name in names(agents) for path in files(os.path.join(agents, name, "sessions"))]
 
@@ -64,13 +65,13 @@ class Transcript(Reader):
         words = prose(message, "content")
         match message.get("role"):
             case "user" if _is_the_owners(message) and not words.startswith(_NOT_TYPED):
-                return build.message(where, "user", words, text(entry, "id"))
+                return message_events(where, "user", words, text(entry, "id"))
             case "assistant" if message.get("model") != "delivery-mirror":
                 for block in parts(message, "content"):
                     if block.get("type") == "toolCall":
                         self.begin(text(block, "id"), where | _call(block))
                 if words.strip() not in _QUIET_REPLIES:
-                    return build.message(where, "agent", words, text(entry, "id"))
+                    return message_events(where, "agent", words, text(entry, "id"))
             case "toolResult" if call := self.open_calls.pop(text(message, "toolCallId"), None):
                 return _result(call, message, words)
         return []
@@ -81,14 +82,14 @@ def state_folder() -> str:
 
 
 def _is_the_owners(message: Record) -> bool:
-    """Heartbeats, other agents and strangers in a group chat all arrive as the user."""
+    """Whether the owner wrote it. Heartbeats, other agents and strangers also arrive as the user."""
     from_a_person = text(part(message, "provenance"), "kind") in ("", "external_user")
     return from_a_person and part(message, "__openclaw").get("senderIsOwner") is not False
 
 
 def _call(block: Record) -> Record:
     name, arguments = text(block, "name"), part(block, "arguments")
-    return build.command(text(arguments, "command")) if name == "exec" else build.tool(name, arguments)
+    return shell_call(text(arguments, "command")) if name == "exec" else tool_call(name, arguments)
 
 
 def _result(call: Record, message: Record, output: str) -> list[Record]:
@@ -96,7 +97,7 @@ def _result(call: Record, message: Record, output: str) -> list[Record]:
     call = call | {"cwd": text(details, "cwd") or call["cwd"], "duration_ms": number(details, "durationMs")}
     if (exit_code := number(details, "exitCode")) is not None:
         output = output.removesuffix(f"(Command exited with code {exit_code})").rstrip()
-        return build.ended(call, exit_code == 0, output, exit_code)
+        return call_events(call, exit_code == 0, output, exit_code)
     if message.get("isError") or details.get("status") in ("error", "failed"):
-        return build.ended(call, False, text(details, "error") or output)
-    return build.ended(call, True if call["kind"] == "tool" else None, output)
+        return call_events(call, False, text(details, "error") or output)
+    return call_events(call, True if call["kind"] == "tool" else None, output)
