@@ -14,6 +14,7 @@ from brain._store.verify import Verdict, verify
 if TYPE_CHECKING:
     from brain._flows.changes import Change
     from brain._flows.history.syncing import Outgoing, Synced
+    from brain._flows.redaction.redacting import Redacted
     from brain._store.mutation import Mutation
 
 
@@ -52,6 +53,12 @@ class History(Namespace):
         changed = self._mind.store.rebuild()
         tick.settle(self._mind)
         return changed
+
+    def redact(self, text: str, *, before: Callable[[Redacted], object] | None = None) -> Redacted:
+        """Remove a text from the files, the log and git. `before` is told where it is, and may raise."""
+        from brain._flows.redaction.redacting import redact
+
+        return redact(self._mind, text, before)
 
     def sync(
         self, remote: str | None = None, *, before_first_push: Callable[[Outgoing], object] | None = None

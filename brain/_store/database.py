@@ -28,6 +28,20 @@ def discard(path: Path) -> None:
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
+def compact(db: sqlite3.Connection) -> None:
+    """Leave nothing of deleted rows in the file or in its write-ahead log."""
+    db.execute("VACUUM")
+    if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        raise sqlite3.OperationalError("another process is still reading it")
+
+
+def pages(path: Path) -> bytes:
+    """The whole database, with what is left of deleted rows."""
+    with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(path, timeout=30)) as db:
+        return db.serialize()
+    return path.read_bytes()
+
+
 def is_damage(error: Exception) -> bool:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 

@@ -32,10 +32,21 @@ def names(root: Path) -> list[str]:
     return [f"{FOLDER}/{name}" for name in sorted(found) if _NAME.fullmatch(name)]
 
 
+def is_name(name: str) -> bool:
+    """Whether a path within the brain is that of a log file."""
+    folder, _, rest = name.partition("/")
+    return folder == FOLDER and bool(_NAME.fullmatch(rest))
+
+
+def bare(line: bytes) -> bytes:
+    """A line without what an editor may put around it."""
+    return line.removeprefix(codecs.BOM_UTF8).strip()
+
+
 def read(path: Path) -> Iterator[Line]:
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
-            if raw := line.removeprefix(codecs.BOM_UTF8).strip():
+            if raw := bare(line):
                 try:
                     yield Line(number, raw, unseal(raw))
                 except TornLineError:

@@ -11,7 +11,7 @@ from typing import Any
 
 from brain._senses import files
 from brain._senses.errors import BrainError, InputError, warn
-from brain._store import database, lock, log, statefiles
+from brain._store import database, lock, log, staging, statefiles
 from brain._store.collection import Collection, Item
 from brain._store.index import Index
 from brain._store.mutation import Mutation
@@ -178,6 +178,10 @@ class Store:
     def catch_up(self) -> None:
         """Take in new log lines and hand edits, and finish the files. The caller holds the lock."""
         self.broken.clear()
+        if not self.dry and staging.is_staged(self.root):
+            with database.atomic(self._index.db):
+                self._index.clear()
+            staging.put_in_place(self.root)
         if not self._is_behind():
             return
         from brain._store.absorbing import absorb, refuse_a_lost_file
@@ -212,7 +216,9 @@ class Store:
     def _is_behind(self) -> bool:
         stamps = self._index.stamps()
         names = {*stamps, *log.names(self.root)}
-        return not stamps or any(database.stamp(f"{self.root}/{name}") != stamps.get(name) for name in names)
+        if not stamps or staging.is_staged(self.root):
+            return True
+        return any(database.stamp(f"{self.root}/{name}") != stamps.get(name) for name in names)
 
     @contextmanager
     def _batch(self, actor: str) -> Iterator[Transaction]:

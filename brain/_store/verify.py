@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from brain._store import database, log, statefiles
+from brain._store import database, log, staging, statefiles
 from brain._store.absorbing import LostLogError, absorb
 from brain._store.collection import Collection
 from brain._store.index import Index
@@ -22,12 +22,16 @@ class Verdict(Struct):
 
 def verify(store: Store) -> Verdict:
     verdict = Verdict()
+    if staging.is_staged(store.root):
+        store.index()  # Half of the log may be from before a redaction.
     _check_log(store, verdict)
     if not verdict.problems:  # Catching up would rewrite the files to match a damaged log.
         try:
             _check_files(store, verdict)
         except LostLogError as error:
             verdict.problems.append(str(error))
+    if unfinished := staging.unfinished(store.root):
+        verdict.problems.append(unfinished)
     verdict.ok = not verdict.problems
     return verdict
 
@@ -48,6 +52,8 @@ def _check_files(store: Store, verdict: Verdict) -> None:
 def _check_log(store: Store, verdict: Verdict) -> None:
     seen: set[str] = set()
     follows: dict[str, str] = {}
+    versions: dict[object, str] = {}
+    doubled = ""
     for name in log.names(store.root):
         for line in log.read(store.root / name):
             place = f"{name}, line {line.number}"
@@ -57,8 +63,16 @@ def _check_log(store: Store, verdict: Verdict) -> None:
                 verdict.warnings.append(f"{place}: torn, as by a crash, and skipped.")
             else:
                 seen.add(line.mutation.id)
+                first = versions.setdefault((line.mutation.batch, line.mutation.seq), line.mutation.id)
+                if first != line.mutation.id:
+                    doubled = doubled or place
                 if line.mutation.prev and line.mutation.prev not in seen:
                     follows[place] = line.mutation.prev
+    if doubled:
+        verdict.problems.append(
+            f"{doubled}: the log has this entry twice, as after merging a copy from before a redaction. "
+            "Run `brain redact` with that text again."
+        )
     verdict.mutations = len(seen)
     verdict.warnings += [
         f"{place}: the entry before it is missing." for place, id in follows.items() if id not in seen

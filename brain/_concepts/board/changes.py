@@ -128,9 +128,8 @@ def end(mind: Mind, id: str, state: str, result: str) -> Task:
         if task.state == state:
             return task
         task = find_open(mind, id)
-        changes = {"state": state, "ended_at": tx.now}
-        if result:
-            changes["result"] = _result(result)
+        # The result is set even if there is none, or another clone's ending would lend it one.
+        changes = {"state": state, "ended_at": tx.now, "result": _result(result) if result else task.result}
         type = "done" if state == "done" else "cancel"
         return tx.change(TASKS, task.id, type, task.title, set=changes, unset=["rests_until", "episode"])
 

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from brain._concepts.episodes import months, read
 from brain._concepts.episodes.model import EPISODES, FIELD_LIMIT, TEXT_LIMIT, Draft, Entry, Episode
-from brain._senses.errors import InputError
+from brain._senses.errors import InputError, warn
 from brain._senses.events import digest
 from brain._senses.mask import mask
 from brain._senses.text import one_line, visible
 from brain._store.mind import Mind
+from brain._store.staging import MARK
 from brain._store.transaction import Transaction
 
 Outcome = Literal["added", "changed", "unchanged", "forgotten"]
@@ -55,7 +56,7 @@ def keep_again(
     known = [entry for episode in offered if (entry := mind.store.get(EPISODES, episode.id))]
     stored = read(mind, [entry.id for entry in known]) if known else {}
     missing = {entry.id for entry in known if entry.id not in stored and (revive or entry.state == "kept")}
-    episodes = [_with_given_labels(episode, stored.get(episode.id)) for episode in offered]
+    episodes = [_as_stored(episode, stored.get(episode.id)) for episode in offered]
     return keep_all(mind, episodes, refused=() if revive else refused, revive=missing)
 
 
@@ -76,6 +77,13 @@ def keep_all(
     return kept
 
 
+def supersede(mind: Mind, episode: Episode, reason: str) -> None:
+    """Make this the version that counts, even if the episode has had it before."""
+    with mind.transaction() as tx:
+        tx.change(EPISODES, episode.id, "remember", reason, set={"hash": episode.hash})
+        tx.before_log.append(lambda: months.append(mind.root, [episode]))
+
+
 def forgotten_texts(mind: Mind) -> set[str]:
     return {text for entry in mind.store.items(EPISODES, finished=True) for text in entry.texts}
 
@@ -86,6 +94,26 @@ def mark_forgotten(mind: Mind, id: str, versions: Iterable[Episode]) -> None:
     with mind.transaction() as tx:
         changes = {"state": "forgotten"} | ({"texts": texts} if texts else {})
         tx.change(EPISODES, id, "forget", "its text was removed", set=changes)
+
+
+def _as_stored(episode: Episode, before: Episode | None) -> Episode:
+    """A source that is read again must not bring back what was redacted from its episode."""
+    if before and MARK in before.text and MARK not in episode.text:
+        if _fills_the_gaps(episode.text, before.text):
+            return before
+        warn(f"The source of {episode.id} has changed. If it still holds the redacted text, redact again.")
+    return _with_given_labels(episode, before)
+
+
+def _fills_the_gaps(text: str, redacted: str) -> bool:
+    first, *middle, last = redacted.split(MARK)
+    at = len(first)
+    for part in middle:
+        if (at := text.find(part, at)) < 0:
+            return False
+        at += len(part)
+    # A gap at the very end would take in whatever was added to the source, so it ends with its line.
+    return text.startswith(first) and text.endswith(last, at) and bool(last or "\n" not in text[at:])
 
 
 def _with_given_labels(episode: Episode, before: Episode | None) -> Episode:

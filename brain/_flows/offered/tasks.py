@@ -23,6 +23,15 @@ def record_endings(mind: Mind) -> None:
                     ending.record(mind, id)
 
 
+def _correct_episodes(mind: Mind) -> None:
+    with arrivals.unread(mind, TASKS, "task-episodes") as ids:
+        if ended := [task for task in arrivals.items(mind, TASKS, ids) if task.episode]:
+            from brain._flows.work import ending
+
+            for task in ended:
+                ending.correct_episode(mind, task)
+
+
 def _was_taken_back(mind: Mind, task: Task) -> bool:
     """To undo its creation cancels a task, but that is no ending worth an episode."""
     latest = mind.store.mutations(collection=TASKS.name, target=task.id)[-1]
@@ -88,4 +97,5 @@ OFFER = Offer(
         Step("answered tasks", Stage.LINK, _withdraw_answered),
     ),
     inbox=_inbox,
+    settle=_correct_episodes,
 )

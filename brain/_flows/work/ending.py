@@ -4,6 +4,7 @@ from itertools import count
 
 from brain._concepts import episodes, insights, loops
 from brain._concepts.board import TASKS, Task, acceptance, changes
+from brain._concepts.episodes import keeping
 from brain._flows.intake.observing import observe
 from brain._senses.events import digest
 from brain._store.mind import Mind
@@ -52,14 +53,26 @@ def _keep_episode(mind: Mind, task: Task) -> str:
     # Two machines that see the same ending agree on the id. A task that was reopened takes the next.
     ids = (digest("ending", task.id, number) for number in count())
     id = next(id for id in ids if mind.store.get(episodes.EPISODES, id) is None)
+    return episodes.keep(mind, _draft(id, task))
+
+
+def correct_episode(mind: Mind, task: Task) -> None:
+    """Where two clones ended a task differently, make its episode tell the ending that won."""
+    entry = mind.store.get(episodes.EPISODES, task.episode) if task.has_ended and task.episode else None
+    if entry and entry.state == "kept":
+        episode = keeping.prepare(_draft(entry.id, task), mind.now())
+        if episode.hash != entry.hash:
+            keeping.supersede(mind, episode, f"its task {task.id} ended otherwise")
+
+
+def _draft(id: str, task: Task) -> episodes.Draft:
     parts = [
         f"Task {task.state}: {task.text}",
         task.result and f"Result: {task.result}",
         task.last_failure and f"Failed tries: {task.failures}. The last: {task.last_failure}",
     ]
     text = "\n\n".join(filter(None, parts))
-    draft = episodes.Draft(id=id, text=text, saved_at=task.ended_at, source=SOURCE, labels=("task", task.id))
-    return episodes.keep(mind, draft)
+    return episodes.Draft(id=id, text=text, saved_at=task.ended_at, source=SOURCE, labels=("task", task.id))
 
 
 def _close_loops(mind: Mind, task: Task) -> None:

@@ -1,0 +1,1 @@
+"""Taking one text out of a brain and its history."""
