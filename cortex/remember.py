@@ -21,7 +21,8 @@ _LIKE_A_PATH = re.compile(r"(?!\w+://)\S*[/\\]\S*|\S+\.(?:md|markdown|txt|jsonl?
     "remember",
     example='brain remember "Staging is rebuilt every Sunday night"\n'
     "brain remember notes/ inbox.mbox --label work\n"
-    "gh issue list --json url,number,title,body,author,createdAt,comments | brain remember -",
+    "gh issue list --state all --limit 1000 --json url,number,title,body,author,createdAt,comments"
+    " | brain remember -",
     dry_run=True,
 )
 @click.argument("what", nargs=-1, metavar="[TEXT | PATH...]")

@@ -97,6 +97,23 @@ def test_mail_keeps_its_sender_time_and_thread(brain, project):
     assert reply.session == first.session
 
 
+@pytest.mark.parametrize("opening", ["From ", "From - ", "From - Tue Feb 10 08:00:00 2026"])
+def test_thunderbirds_separators_part_messages_and_a_paragraph_does_not(brain, project, opening):
+    body = "Open late.\n\nFrom 9:30 on, ring the bell.\nThanks"
+    mails = (f"{opening}\nX-Mozilla-Status: 0001\nSubject: {subject}\n\n{body}\n\n" for subject in "AB")
+    (project / "Inbox").write_bytes("".join(mails).replace("\n", "\r\n").encode())
+    texts = [brain.memory.get(id).text for id in brain.memory.remember(project / "Inbox").added]
+    assert texts == [f"A\n\n{body}", f"B\n\n{body}"]
+
+
+def test_html_mail_keeps_all_that_a_reader_sees(brain, project):
+    head = "From a@example.com Tue Feb 10 08:00:00 2026\nContent-Type: text/html\n\n"
+    html = '<style>p{}</style><p>1 < 2 <a title="a>b">o</a>k</p>Then<table><tr><th>Day<th>Pier</table>'
+    (project / "in.mbox").write_text(f"{head}{html}<style-guide>Last</style-guide>")
+    [id] = brain.memory.remember(project / "in.mbox").added
+    assert brain.memory.get(id).text == "1 < 2 ok\nThen\nDay\nPier\nLast"
+
+
 def test_issues_come_through_a_pipe_and_a_new_comment_is_all_that_is_added(brain, cli):
     added = cli.json("remember", "-", input=json.dumps([ISSUE]))["added"]
     later = ISSUE | {"comments": [*ISSUE["comments"], {"id": "c2", "body": "Fixed in 2.1."}]}

@@ -24,7 +24,7 @@ _FORMATS = {
     **dict.fromkeys((".mbox", ".mbx"), "mail"),
 }
 _JSON = re.compile(rb'\s*(?:\[\s*\]|(?:\[\s*)?\{\s*")')
-_MAIL = re.compile(rb"\s*From [^\n]{1,400}\d:\d\d[^\n]{0,40}\n\s*[\w-]+:")
+_MAIL = re.compile(rb"\s*From (?:[^\n]{1,400}\d:\d\d[^\n]{0,40}|-? ?\r?)\n\s*(?:[\w-]+:|>From )")
 _LONGEST_NOTE = 4 * TEXT_LIMIT  # Bytes.
 _HEAD = 20  # Records read to tell a transcript.
 

@@ -6,24 +6,18 @@ from datetime import UTC, datetime
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import parseaddr, parsedate_to_datetime
-from html import unescape
+from itertools import chain, pairwise
 
 from brain._concepts.episodes.model import Draft
 from brain._senses.events import digest
 
 _ESCAPED_FROM = re.compile(rb"^>(?=>*From )")
-# The line that opens a message has a time of day; a paragraph that begins with "From" has none.
-_OPENING = re.compile(rb"From .{0,400}\d:\d\d")
-# The standard `html.parser` takes quadratic time on tags that never close.
-_MARKUP = re.compile(
-    r"""
-      <!--.*?(?:-->|\Z)
-    | <(?P<hidden>script|style|title)\b.*?(?:</(?P=hidden)>|\Z)
-    | <(?P<breaking>br|div|p|li|td|h[1-3])\b[^<>]*+>
-    | <[/!?a-z][^<>]*+>
-    | &\#\d{9,}+  # No character has such a number, and `unescape` fails on a huge one.
-    """,
-    re.DOTALL | re.IGNORECASE | re.VERBOSE,
+# The line that opens a message has a time of day, or is bare as Thunderbird writes it, and a header follows.
+_OPENING = re.compile(rb"From (?:.{0,400}\d:\d\d.{0,80}|-? ?\r?)$")
+_HEADER = re.compile(rb"[!-9;-~]+:|>From ")
+_BLOCKS = (
+    "address, article, blockquote, br, dd, div, dt, footer, h1, h2, h3, h4, h5, h6, header, hr, li, p, pre, "
+    "section, td, th, tr"
 )
 
 
@@ -35,8 +29,8 @@ def read(lines: Iterable[bytes]) -> Iterator[Draft]:
 def _split(lines: Iterable[bytes]) -> Iterator[bytes]:
     """The standard `mailbox` needs a file to seek in, and mail may come through a pipe."""
     message: list[bytes] = []
-    for line in lines:
-        if _OPENING.match(line):
+    for line, following in pairwise(chain(lines, [b""])):
+        if _OPENING.match(line) and (_HEADER.match(following) or not message):
             if message:
                 yield b"".join(message)
             message = []
@@ -88,7 +82,13 @@ def _body(message: EmailMessage) -> str:
 
 
 def _shown(html: str) -> str:
-    """The text that a reader sees."""
-    text = unescape(_MARKUP.sub(lambda found: "\n" if found["breaking"] else "", html))
-    lines = (" ".join(line.split()) for line in text.splitlines())
+    """The text that a reader sees, a line for each block."""
+    from selectolax.lexbor import LexborHTMLParser
+
+    page = LexborHTMLParser(html)
+    page.strip_tags(["script", "style", "title"])
+    for block in page.css(_BLOCKS):
+        block.insert_before("\n")
+        block.insert_after("\n")
+    lines = (" ".join(line.split()) for line in page.text().splitlines())
     return "\n".join(filter(None, lines))
