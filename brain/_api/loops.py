@@ -51,8 +51,9 @@ class Loops(Namespace):
 
     def get(self, id: str) -> Loop:
         """One loop, finished or not."""
-        return self._mind.store.find(LOOPS, id)
+        return loops.shown(self._mind, self._mind.store.find(LOOPS, id))
 
     def list(self, *, finished: bool = False) -> builtins.list[Loop]:
         """The live loops, or the closed, merged and archived ones, oldest first."""
-        return sorted(self._mind.store.items(LOOPS, finished=finished), key=lambda loop: loop.opened_at)
+        found = sorted(self._mind.store.items(LOOPS, finished=finished), key=lambda loop: loop.opened_at)
+        return [loops.shown(self._mind, loop) for loop in found]

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import cache, partial
 
 from msgspec import Struct
 
+from brain._concepts.guidelines import CONTRADICTIONS, GUIDELINES
+from brain._concepts.statements import STATEMENTS
 from brain._senses.text import count, one_line
 from brain._store.mind import Mind
 from brain._store.mutation import Mutation
 from brain._store.statefiles import HEADERS
+
+# The reasons in these quote statements, never by fewer characters than this.
+_QUOTING, _QUOTED = (STATEMENTS.name, GUIDELINES.name, CONTRADICTIONS.name), 55
 
 
 class Change(Struct, frozen=True):
@@ -28,10 +34,31 @@ class Change(Struct, frozen=True):
 
 def described(mind: Mind, mutations: Iterable[Mutation]) -> list[Change]:
     nouns = {each.name: each.noun for each in (HEADERS, *mind.collections())}
+    forgotten = cache(partial(_forgotten_wordings, mind))
+
+    def reason(m: Mutation) -> str:
+        is_hidden = m.collection in _QUOTING and any(each in _plain(m.reason) for each in forgotten())
+        return "(wording forgotten)" if is_hidden else m.reason
+
     return [
-        Change(m.id, m.timestamp, m.actor, m.type, nouns.get(m.collection, m.collection), m.target, m.reason)
+        Change(m.id, m.timestamp, m.actor, m.type, nouns.get(m.collection, m.collection), m.target, reason(m))
         for m in mutations
     ]
+
+
+def _forgotten_wordings(mind: Mind) -> set[str]:
+    """How each forgotten statement began, and each draft that was withdrawn with one."""
+    lost = {each.id for each in mind.store.items(STATEMENTS, finished=True) if each.forgotten}
+    items = [(STATEMENTS.name, id) for id in lost]
+    for each in mind.store.items(GUIDELINES, finished=True) if lost else ():
+        if each.state == "withdrawn" and lost.intersection(each.statements):
+            items.append((GUIDELINES.name, each.id))
+    history = (m for name, id in items for m in mind.store.mutations(collection=name, target=id))
+    return {_plain(text)[:_QUOTED] for m in history if (text := (m.create or m.set or {}).get("text"))}
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.replace('"', "'").split())
 
 
 def news(mind: Mind, mutations: Iterable[Mutation]) -> list[Change]:

@@ -64,7 +64,9 @@ def standing_preferences(prompt: str) -> list[Standing]:
         if asking := _ASKING.match(plain):
             sentence, plain = (text[asking.end() :].rstrip("?") for text in (sentence, plain))
         if aspect := _aspect(plain, short=len(prompt) <= SHORT_PROMPT):
-            whole = f"{previous} {sentence}".strip() if _LEANS_ON_LAST.search(plain) else sentence
+            # What the agent did is part of the rule. Any other sentence may be private.
+            leans = _LEANS_ON_LAST.search(plain) and previous.lower().startswith(("you ", "you'", "you’"))
+            whole = f"{previous} {sentence}" if leans else sentence
             found.append(Standing(aspect, whole))
         previous = sentence
     return found

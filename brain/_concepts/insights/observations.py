@@ -46,6 +46,8 @@ def routine_pattern(beginnings: Sequence[str]) -> re.Pattern[str]:
 
 
 def observe(event: Event, routine: re.Pattern[str]) -> Observation | None:
+    if event.kind == "message":  # An insight is committed, and would quote it.
+        return None
     if routine.match(event.source) or routine.match(event.text[:200]):
         return None
     action, particulars, is_piped = _of_command(event.command, routine) if event.command else _of_text(event)
@@ -94,8 +96,6 @@ def _of_text(event: Event) -> tuple[str, str, bool]:
     if event.tool:
         action = "" if event.tool.lower() in _GLUE else event.tool
         return action, event.text, False
-    if event.speaker == "agent":
-        return "", "", False
     words = [
         word.strip(".,:;!") for word in event.text[:200].lower().split() if not any(map(str.isdigit, word))
     ]

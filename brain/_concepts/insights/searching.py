@@ -64,7 +64,7 @@ def _caught_up(mind: Mind, settings: InsightSettings, end: int) -> _Window:
     else:
         window, events = _Window(), mind.activity.select(last=reach)
     routine = routine_pattern(settings.routine)
-    by_id = {each.id: each for each in window.observations}
+    by_id = {each.id: each for each in window.observations if each.kind != "message"}
     by_id |= {event.id: made for event in events if (made := observe(event, routine))}
     return _Window(made_with, sorted(by_id.values(), key=lambda each: each.at)[-settings.window :])
 

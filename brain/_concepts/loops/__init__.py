@@ -1,7 +1,7 @@
 """Loops: open questions that watch the activity for their answers."""
 
 from brain._concepts.loops.changes import close, decide, follow, reopen
-from brain._concepts.loops.lines import Impact, brief, doubts, impact, inbox, resonances, status
+from brain._concepts.loops.lines import Impact, brief, doubts, impact, inbox, resonances, shown, status
 from brain._concepts.loops.model import LOOPS, Loop, LoopSettings, Match
 from brain._concepts.loops.scanning import close_by_task, scan, scan_by_meaning, scan_by_words
 from brain._store.offer import Offer, Stage, Step
@@ -20,6 +20,7 @@ __all__ = [
     "reopen",
     "resonances",
     "scan",
+    "shown",
 ]
 
 OFFER = Offer(

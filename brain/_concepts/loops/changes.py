@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from brain._concepts.loops.model import LOOPS, Loop, LoopSettings, Match
 from brain._senses.errors import InputError
+from brain._senses.mask import mask
 from brain._senses.text import one_line, quote
 from brain._store.mind import Mind
 
@@ -32,7 +33,7 @@ def close(mind: Mind, id: str, answer: str = "", by: str | None = None) -> Loop:
         loop = follow(mind, id)
         if loop.state == "closed" and not (answer or by):
             return loop
-        answer = one_line(answer, 500)
+        answer = one_line(mask(answer), 500)
         ending = {"state": "closed", "ended_at": tx.now, "resolved_by": by, "answer": answer or None}
         return tx.change(LOOPS, loop.id, "close", _said(loop, answer or "closed by hand"), set=ending)
 

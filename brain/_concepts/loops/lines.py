@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from brain._concepts.loops import changes
-from brain._concepts.loops.model import LOOPS, Loop, LoopSettings, Match
+from brain._concepts.loops.model import LOOPS, REFERENCE, Loop, LoopSettings, Match
 from brain._senses.text import one_line, quote
 from brain._store.mind import Mind
 from brain._store.offer import Decision, Gauge, Line, Section
@@ -28,14 +28,25 @@ class Impact(Struct, frozen=True):
 def brief(mind: Mind) -> Iterator[Line]:
     for loop in _newly_closed(mind):
         if loop.answer:
-            text = f"Answered: {quote(loop.question, 200)} by {quote(loop.answer, 160)}"
+            answer = _referred(loop) if loop.answer == REFERENCE else quote(loop.answer, 160)
+            text = f"Answered: {quote(loop.question, 200)} by {answer}"
             yield Line(Section.LOOPS, text, "loop", loop.id, _FIRST)
     for loop in mind.store.items(LOOPS):
         if loop.matches:
             match = loop.matches[0]
+            cited = _referred(loop) if match.quote == REFERENCE else _cited(match)
             bearing = "May be answered by" if loop.doubtful else "See"
-            text = f"Open question {loop.id[:6]}: {quote(loop.question, 200)} {bearing} {_cited(match)}"
+            text = f"Open question {loop.id[:6]}: {quote(loop.question, 200)} {bearing} {cited}"
             yield Line(Section.LOOPS, text, "loop", loop.id, match.score + bool(loop.doubtful))
+
+
+def shown(mind: Mind, loop: Loop) -> Loop:
+    """The loop for a reader on this machine, with the words of the prompts that it refers to."""
+    if all(match.quote != REFERENCE for match in loop.matches):
+        return loop
+    from brain._concepts.loops.prompts import with_words
+
+    return with_words(mind, loop)
 
 
 def doubts(mind: Mind) -> list[tuple[Loop, Match]]:
@@ -44,7 +55,8 @@ def doubts(mind: Mind) -> list[tuple[Loop, Match]]:
 
 
 def inbox(mind: Mind) -> Iterator[Decision]:
-    for loop, match in doubts(mind):
+    for loop, stored in doubts(mind):
+        match = shown(mind, loop).doubtful or stored
         yield Decision(
             id=loop.id,
             kind="loop",
@@ -97,5 +109,10 @@ def _close_in_own_words(id: str, event: str, mind: Mind, answer: str) -> Loop:
     return changes.close(mind, id, answer, by=event)
 
 
+def _referred(loop: Loop) -> str:
+    return f"a prompt (`brain loops show {loop.id[:6]}`)"
+
+
 def _cited(match: Match) -> str:
-    return f"{match.kind} {quote(match.quote)} ({match.ts:%d %b})"
+    said = "a prompt" if match.quote == REFERENCE else f"{match.kind} {quote(match.quote)}"
+    return f"{said} ({match.ts:%d %b})"

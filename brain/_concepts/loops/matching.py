@@ -9,7 +9,7 @@ from functools import cache, cached_property
 
 from msgspec import Struct
 
-from brain._concepts.loops.model import Loop, LoopSettings, Match, Scale
+from brain._concepts.loops.model import REFERENCE, Loop, LoopSettings, Match, Scale
 from brain._concepts.loops.passages import REPORTS, Passage, passages, summary
 from brain._concepts.loops.questions import given_words, subject
 from brain._concepts.loops.terms import FILLER, Terms, Weights, spelled, terms
@@ -147,11 +147,12 @@ def _match(hit: _Hit, discount: float, weights: Weights, scale: Scale) -> Match:
     shared = (watch.asked - FILLER | watch.sought) & passage.body
     names = spelled(shared, " ".join([watch.loop.question, watch.loop.anchor, *watch.loop.words]))[:6]
     reason = f"shares {', '.join(names)}" if names else "close in meaning"
+    is_prompt = event.kind == "message" and event.speaker != "agent"
     return Match(
         event=event.id,
         ts=event.ts,
         kind=event.kind,
-        quote=one_line(passage.headline, 160),
+        quote=REFERENCE if is_prompt else one_line(passage.headline, 160),
         reason=f"{reason}; {remark}" if remark else reason,
         score=round(hit.best - discount, 2),
         verdict=found,

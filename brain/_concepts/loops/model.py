@@ -15,6 +15,8 @@ from brain._store.settings import Settings, about
 Verdict = Literal["related", "doubtful", "answer"]
 State = Literal["open", "resonant", "closed", "merged", "archived"]
 
+REFERENCE = "(a prompt)"  # In place of a quote, since a prompt's words must stay in `local/`.
+
 
 class Match(Struct, frozen=True, kw_only=True):
     """One event that bears on a loop. It holds a quote because events are not kept for long."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from brain._concepts import episodes
 from brain._concepts.episodes import EPISODES, Draft, Episode
 from brain._concepts.guidelines.standing import standing_preferences
@@ -9,6 +11,8 @@ from brain._concepts.statements import Claim
 from brain._flows.memory import asserting
 from brain._store.activity import Event
 from brain._store.mind import Mind
+
+_EXCERPT = "excerpt"  # The label of an episode that holds only the rules of a prompt.
 
 
 def claims_in(episode: Episode | Draft) -> list[Claim]:
@@ -20,7 +24,7 @@ def claims_in(episode: Episode | Draft) -> list[Claim]:
 
 
 def note_prompts(mind: Mind, prompts: Iterable[Event]) -> None:
-    """Only a prompt that holds a preference leaves `local/`, as the episode behind its statements."""
+    """Only the sentences that state a preference leave `local/`, as the episode behind their statements."""
     drafts = (
         Draft(
             id=each.id, text=each.text, ts=each.ts, session=each.session, speaker="user", source=each.source
@@ -31,13 +35,15 @@ def note_prompts(mind: Mind, prompts: Iterable[Event]) -> None:
         with mind.transaction():
             for draft, claims in found:
                 if mind.store.get(EPISODES, draft.id) is None:
-                    episodes.keep(mind, draft)
+                    sentences = "\n".join(claim.text for claim in claims)
+                    episodes.keep(mind, replace(draft, text=sentences, labels=(_EXCERPT,)))
                     _state(mind, claims, draft)
 
 
 def note_episodes(mind: Mind, ids: list[str]) -> None:
-    found = [(each, claims) for each in episodes.read(mind, ids).values() if (claims := claims_in(each))]
-    if found:
+    # An excerpt was read in its prompt, and out of it the same words could read as more rules.
+    whole = (each for each in episodes.read(mind, ids).values() if _EXCERPT not in each.labels)
+    if found := [(each, claims) for each in whole if (claims := claims_in(each))]:
         with mind.transaction():
             for episode, claims in found:
                 _state(mind, claims, episode)

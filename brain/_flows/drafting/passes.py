@@ -28,8 +28,8 @@ def drafts_here(mind: Mind) -> bool:
 def draft(mind: Mind) -> None:
     disputes.restore_kept(mind)
     disputes.withdraw_dissolved(mind)
-    freed = _withdraw_unsupported(mind)
-    seen = {id: times for id, times in mind.local.read("drafting", _Seen).sayings.items() if id not in freed}
+    withdraw_unsupported(mind)
+    seen = mind.local.read("drafting", _Seen).sayings
     free = disputes.free(mind, preferences(mind))
     new = [each for each in free if seen.get(each.id) != len(sayings([each]))]
     old = [each for each in free if seen.get(each.id) == len(sayings([each]))]
@@ -51,8 +51,8 @@ def _in_rough_drafts(mind: Mind) -> list[str]:
     return [id for each in in_state(mind, "proposed") if each.worded_by == RULES for id in each.statements]
 
 
-def _withdraw_unsupported(mind: Mind) -> set[str]:
-    """Returns the statements that this sets free."""
+def withdraw_unsupported(mind: Mind) -> None:
+    """The statements that this sets free count as new again."""
     freed: set[str] = set()
     for proposal in in_state(mind, "proposed"):
         amended = mind.store.get(GUIDELINES, proposal.amends or "")
@@ -60,4 +60,6 @@ def _withdraw_unsupported(mind: Mind) -> set[str]:
             freed.update(proposals.withdraw(mind, proposal, "what it amends is no longer active").statements)
         elif len(behind(mind, proposal.statements)) < len(proposal.statements):
             freed.update(proposals.withdraw(mind, proposal, "one of its statements has ended").statements)
-    return freed
+    if freed:
+        seen = mind.local.read("drafting", _Seen).sayings
+        mind.local.write("drafting", _Seen({id: times for id, times in seen.items() if id not in freed}))

@@ -16,6 +16,7 @@ from msgspec.structs import asdict
 
 from brain._concepts import pathways
 from brain._flows.intake.observing import observe
+from brain._senses.mask import mask, mask_words
 from brain._senses.process import runnable
 from brain._senses.system import this_system
 from brain._store.mind import Mind
@@ -40,7 +41,7 @@ def run(command: Sequence[str], stdout: IO[bytes], stderr: IO[bytes]) -> Job:
         cause = "command not found" if missing and os.sep not in command[0] else error.strerror
         status, output = 127 if missing else 126, f"{command[0]}: {cause}\n"
         stderr.write(output.encode(errors="replace"))
-    return Job(shlex.join(command), status, round(1000 * (monotonic() - started)), output)
+    return Job(shlex.join(mask_words(command)), status, round(1000 * (monotonic() - started)), output)
 
 
 def record(mind: Mind, id: str, job: Job) -> None:
@@ -62,7 +63,7 @@ def record(mind: Mind, id: str, job: Job) -> None:
 
 
 def _failure_note(job: Job) -> str:
-    last_line = job.output.strip().rpartition("\n")[2]
+    last_line = mask(job.output).strip().rpartition("\n")[2]
     return f"exit {job.exit_code}: {last_line}" if last_line else f"exit {job.exit_code}"
 
 

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from brain._concepts import loops
 from brain._concepts.board import TASKS
+from brain._concepts.episodes import is_forgotten
 from brain._concepts.pathways import BY_JOB, PATHWAYS
 from brain._concepts.pulse.rules import Stimulus
 from brain._store.mind import Mind
@@ -44,7 +45,7 @@ def _calls(mind: Mind, since: datetime) -> Iterator[Stimulus]:
     """These count even during a run."""
     for event in mind.activity.select(since=since, kinds=("message", "task")):
         if event.kind == "message" and event.speaker == "user":
-            yield Stimulus(event.ts, "message", event.id, event.text)
+            yield Stimulus(event.ts, "message", event.id, "" if is_forgotten(mind, event.id) else event.text)
         elif event.kind == "task" and event.ok is False:
             yield Stimulus(event.ts, "failure", event.id, event.text)
 
