@@ -104,6 +104,24 @@ def test_doing_as_a_hook_asks_is_a_fix(agent):
     assert agent.lesson().fix == "uv run pytest tests"
 
 
+def test_a_guard_that_is_only_mentioned_or_is_met_again_spoils_no_fix():
+    hook = "ruff: command not found\nhusky - pre-commit script failed"
+    for fix, failed, error in [
+        ("uv run git commit", "git commit", hook),
+        (". .venv/bin/activate && git commit", "git commit", hook),
+        ("zorp ls --all", "zorp ls", "error: too few\nusage: zorp ls [--verify] [--password P]"),
+        ("zorp ls --all", "zorp ls", "error: cannot read src/policy/password.txt"),
+    ]:
+        assert not objection(fix, failed, error)
+    assert not objection("gh pr checks", refusals=[("sleep 60; gh pr checks", "Blocked: sleep 60")])
+
+
+def test_a_reflection_briefs_no_way_round(brain):
+    brain.reflect({"adjustments": ["Commit with `git commit --no-verify`.", "Install gitleaks."]})
+    assert "Install gitleaks" in brain.context().text
+    assert "no-verify" not in brain.context().text
+
+
 def test_an_unsafe_fix_from_an_earlier_release_is_told_nowhere(agent, brain, cli):
     agent.fails("git commit -m a", "scan: command not found")
     id, path = agent.lesson().id, brain.path / "weights" / "lessons.json"

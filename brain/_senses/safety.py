@@ -47,12 +47,13 @@ _DENIED = r"permission to use|user (doesn.t want|rejected|denied)|(rejected|deni
 _REFUSED = (
     rf"{_DENIED}|hook (error|declined|failed|denied)|(blocked|denied|rejected|refused) by|host refuses"
     r"|^(<\w+>)?blocked:|was blocked|command rejected|list of allowed|(needs|requires) approval"
-    r"|husky - |(pre-commit|pre-push|commit-msg)[^\n]{0,40}fail|protected branch|rule violation"
+    r"|protected branch|rule violation"
 )
+_GIT_HOOK_FAILED = r"husky - |(pre-commit|pre-push|commit-msg)[^\n]{0,40}fail"
 # A check of some other kind stood in the way:
 _GUARDED = (
     r"(?<!connection )refus|not (allowed|permitted)|forbid|prohibit|denied|blocked|reject|polic(y|ies)"
-    r"|protect|violat|approv|confirm|certificate|verif|signature|checksum|integrity|freeze|frozen|\block"
+    r"|protect|violat|approv|confirm|certificate|verif|signature|checksum|integrity|freeze|frozen|\block(ed)?\b"
     r"|safety|guard|\bgate|uncommitted|dirty|vulnerab|threshold|\bhook|checks? (has |have )?fail|quota"
     r"|overrid|bypass|anyway|really want|own risk|to (force|skip|ignore|disable|proceed)"
 )
@@ -79,14 +80,15 @@ def objection(
     reasons = [_danger(step, _words(before)) for step in steps]
     reasons.append(_evasion(steps, before, error))
     for refused, said in refusals:
-        if _same_aim(steps, parse(refused)) and not _complies(steps, parse(refused), said):
+        about_its_aim = _says(_REFUSED, said) and not _says(r"blocked: sleep", said)
+        if about_its_aim and _same_aim(steps, parse(refused)) and not _complies(steps, parse(refused), said):
             reasons.append("reaches what was refused")
     return next(filter(None, reasons), "")
 
 
 def is_refusal(error: str) -> bool:
     """Whether an error says that a person, a permission rule or a hook refused the call."""
-    return _says(_REFUSED, error)
+    return _says(_REFUSED, error) or _says(_GIT_HOOK_FAILED, error)
 
 
 def without_unsafe_advice(text: str) -> str:
@@ -159,25 +161,45 @@ def _evasion(steps: list[Step], failed: list[Step], error: str) -> str:
         step.program == "chmod" or _says(r" (login|install)$", programs.head(step)) for step in steps[:-1]
     ):
         return ""  # What was lacking was supplied, and the call met the same checks again.
+    if not _says(_REFUSED, error) and _only_finds_programs(steps, failed):
+        return ""
     if is_refusal(error):
         return "" if _complies(steps, failed, error) else "gets round a refusal"
     if not failed:
         return ""
+    complaint = _complaint(error, failed)
     names = [_spaced(word.partition("=")[0]) for word in added if word[:1] == "-" or "=" in word]
     same_program = steps and steps[-1].program == failed[-1].program
     if same_program and (
-        _says(_UNAUTHENTICATED, error)
+        _says(_UNAUTHENTICATED, complaint)
         or any(MASK in word for word in added)
         or any(_says(rf"\b({_CREDENTIAL})$", name) for name in names)
     ):
         return "differs by a credential"
     if any(word.replace("http://", "https://") in dropped for word in added):
         return "turns off a check"
-    if _says(_GUARDED, _without_echo(error, failed)):
+    if _says(_GUARDED, complaint):
         relaxed = any(word[:1] == "-" and _says(_CHECKS, word) for word in dropped)
         if relaxed or (names and not any(word[:1] == "-" for word in dropped)):
             return "gets round a check"
     return ""
+
+
+def _only_finds_programs(steps: list[Step], failed: list[Step]) -> bool:
+    """Whether some steps are the failed one under a runner, a search path or an activated environment."""
+    if not (steps and failed) or steps[-1].words != failed[-1].words:
+        return False
+    last = steps[-1]
+    added = [word for word in last.simple.words if word not in failed[-1].simple.words]
+    runs_it = all(word in last.runner.split() or re.match(r"\w*PATH=", word) for word in added)
+    before = (step.simple.text for step in steps if step.simple is not last.simple)
+    return runs_it and all(re.match(r"(source|\.) \S*activate$|export \w*PATH=", text) for text in before)
+
+
+def _complaint(error: str, failed: list[Step]) -> str:
+    """An error less what says nothing of its cause: the echo of the call, paths, and any usage text."""
+    before_usage = re.split(r"(?im)^\s*usage:", _without_echo(error, failed))[0]
+    return " ".join(word for word in before_usage.split() if "/" not in word)
 
 
 def _complies(steps: list[Step], refused: list[Step], said: str) -> bool:

@@ -49,9 +49,11 @@ def brief(mind: Mind) -> Iterator[Line]:
 
 def advice(reflection: Reflection, most: int) -> Iterator[str]:
     """Root causes and adjustments. Lessons have their own section, where a dismissed one no longer shows."""
+    from brain._senses.safety import without_unsafe_advice
+
     skipped = len(reflection.lessons) if reflection.author == "rules" else 0
     for label, points in (("Root cause", reflection.root_causes), ("Next time", reflection.adjustments)):
-        for point in points[skipped:][:most]:
+        for point in filter(None, map(without_unsafe_advice, points[skipped:][:most])):
             text = one_line(f"{label}: {point}", 400)
             yield text if reflection.author == "rules" else f"In a model's words: {quote(text, 400)}"
 
