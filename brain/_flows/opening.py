@@ -72,7 +72,8 @@ def offers() -> tuple[Offer, ...]:
     """The `OFFER` of each module in `_concepts/` and in `_flows/offered/`. Other flows load on demand."""
     modules = []
     for package in ("brain._concepts", "brain._flows.offered"):
-        entries = os.listdir(import_module(package).__path__[0])
-        names = sorted(entry.removesuffix(".py") for entry in entries if entry[0].isalpha())
-        modules += [import_module(f"{package}.{name}") for name in names]
+        folder = import_module(package).__path__[0]
+        for name in sorted(entry.removesuffix(".py") for entry in os.listdir(folder) if entry[0].isalpha()):
+            has_plugin = os.path.exists(os.path.join(folder, name, "plugin.py"))
+            modules.append(import_module(f"{package}.{name}.plugin" if has_plugin else f"{package}.{name}"))
     return tuple(module.OFFER for module in modules if hasattr(module, "OFFER"))
