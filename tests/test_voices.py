@@ -84,6 +84,8 @@ def test_an_unattended_agent_decides_nothing(brain, cli, clock, monkeypatch):
     say(brain, clock, "always use pnpm", "we use pnpm here, not npm")
     brain.record("instinct:hasty", ok=True)
     brain.habits.set("technical.editor", "vim")
+    stop, other = (brain.lessons.add(name, triggers=[f"{name} x"]).id for name in ("rm", "mv"))
+    brain.lessons.stop(stop)
     rule = brain.guidelines.add("Run the tests").id
     waiting, logged = brain.inbox.list(), brain.history.log()
     assert len(waiting) == 3
@@ -95,6 +97,13 @@ def test_an_unattended_agent_decides_nothing(brain, cli, clock, monkeypatch):
         ["guidelines", "retire", rule],
         ["statements", "confirm", brain.statements.list()[0].id],
         ["undo"],
+        ["undo", stop],
+        ["lessons", "stop", other],
+        ["lessons", "stop", stop, "--off"],
+        ["lessons", "edit", stop, "--trigger", "true"],
+        ["lessons", "dismiss", stop],
+        ["lessons", "merge", stop, other],
+        ["lessons", "merge", other, stop],
         *(["inbox", action, each.id, "--yes"] for each in waiting for action in ("approve", "reject")),
         *(["inbox", "edit", each.id, ORDER, "--yes"] for each in waiting),
     ):

@@ -12,6 +12,7 @@ from brain._senses.events import digest
 from brain._senses.text import one_line
 from brain._store.collection import Collection
 from brain._store.layout import Keyed
+from brain._store.mutation import Fields
 from brain._store.settings import Settings, about
 
 EVIDENCE_LIMIT = 20
@@ -171,6 +172,12 @@ def lesson_id(kind: str, subject: str) -> str:
     return "-".join([*words, *([kind] if kind != "written" or not words else []), digest(kind, subject)[:4]])
 
 
+def _touches_a_stop(type: str, before: Fields, after: Fields) -> bool:
+    """Whether a change decides on a stop, or edits a lesson that stops calls. Learning may still count."""
+    is_edit = type in ("add", "edit", "dismiss", "merge", "reword", "undo")
+    return before.get("stop") != after.get("stop") or (is_edit and bool(before.get("stop")))
+
+
 LESSONS = Collection(
     name="lessons",
     noun="lesson",
@@ -185,4 +192,5 @@ LESSONS = Collection(
         *("failed_before", "chances_before", "failed_since", "chances_since"),
     ),
     routine=("chance", "repeat", "trigger"),
+    reserved=_touches_a_stop,
 )
