@@ -11,6 +11,7 @@ from test_transcripts import outcomes
 
 from brain._flows.hooks.moments import respond
 from brain._senses import hosts, process, sessions, system
+from brain._senses.mask import mask
 
 COPILOT = {"timestamp": "2026-03-02T09:00:00Z"}
 FAILED = {"result_type": "success", "text_result_for_llm": "<shellId: 0 completed with exit code 2>"}
@@ -116,6 +117,11 @@ def test_macos_ignores_case_and_the_composition_of_accents(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     assert system.is_within("/Users/a/cafe\u0301/src", "/users/a/café")
     assert not system.is_within("/users/a/cafés", "/users/a/café")
+
+
+def test_a_windows_home_folder_is_masked_as_git_bash_spells_it_too(monkeypatch):
+    monkeypatch.setenv("HOME", r"C:\Users\ann")
+    assert mask(r"C:\Users\ann\a C:/Users/ann/b /c/Users/ann/c") == r"~\a ~/b ~/c"
 
 
 def test_on_windows_a_backslash_in_a_command_is_part_of_a_path(monkeypatch):

@@ -152,14 +152,16 @@ def _pattern(cue: str) -> re.Pattern[str]:
 def _without_home(text: str) -> str:
     if "/" not in text and "\\" not in text:
         return text
-    home = _home(os.environ.get("HOME"))
-    if len(home) <= 1 or home not in text:
-        return text
-    place = re.escape(home)
-    return re.sub(rf"{place}(?<![\w.~-]{place})(?![\w-]|\.\w)", "~", text)
+    for home in _homes(os.environ.get("HOME")):
+        if len(home) > 1 and home in text:
+            place = re.escape(home)
+            text = re.sub(rf"{place}(?<![\w.~-]{place})(?![\w-]|\.\w)", "~", text)
+    return text
 
 
 @cache
-def _home(variable: str | None) -> str:
-    """Looked up once for each value of HOME, since an import asks for every event."""
-    return os.path.expanduser("~")
+def _homes(variable: str | None) -> tuple[str, ...]:
+    """The spellings of the home folder, cached for each value of HOME. Git Bash has two of its own."""
+    home = os.path.expanduser("~")
+    slashed = home.replace("\\", "/")
+    return (home, slashed, f"/{home[0].lower()}{slashed[2:]}") if home[1:3] == ":\\" else (home,)
