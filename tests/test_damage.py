@@ -159,6 +159,95 @@ def test_a_killed_decision_is_whole_or_still_waits(project, cli, clock, tmp_path
     assert len(outcomes) == 1  # That of the last round, which nothing interrupted.
 
 
+# Each step costs dozens of git calls, so the default suite takes a sample. EVERY_STEP=1 takes them all.
+STRIDE = 1 if os.environ.get("EVERY_STEP") else 4
+GIT_WRITES = {"init", "symbolic-ref", "update-index", "commit", "fetch", "merge", "push", "update-ref"}
+
+
+def killed_at_step(root, arguments, step):
+    """Kill a command at its nth write or changing git call. That git dies too, and leaves its lock."""
+    if pid := os.fork():
+        return os.waitpid(pid, 0)[1] != 0
+    signal.alarm(60)
+    steps = count(1)
+
+    def watch(event, details):
+        if event == "subprocess.Popen" and GIT_WRITES & set(details[1]) and next(steps) == step:
+            (root / ".git" / ("config.lock" if "init" in details[1] else "index.lock")).touch()
+            killed()
+        if event == "os.rename" and str(root) in str(details[0]) and next(steps) == step:
+            killed()
+
+    try:
+        sys.addaudithook(watch)
+        commands(["--brain", str(root), *arguments])
+    except SystemExit as exit:
+        os._exit(exit.code)
+    finally:
+        os._exit(99)
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+def test_a_kill_during_init(tmp_path, clock):
+    expected = git(Brain.init(tmp_path / "whole").path, "ls-tree", "-r", "HEAD")
+    for step in count(1, STRIDE):
+        root = tmp_path / str(step) / ".brain"
+        if not killed_at_step(root, ["init"], step):
+            break
+        is_sound = all(finding.ok for finding in Brain.open(root).hosts.doctor())
+        Brain.open(root).tick() if is_sound else Brain.init(root)
+        lacking = set(expected.splitlines()) - set(git(root, "ls-tree", "-r", "HEAD").splitlines())
+        assert all(line.endswith(".json") for line in lacking), step  # State files appear when needed.
+    assert step > 10
+
+
+@pytest.fixture
+def diverged(tmp_path, clock):
+    """A folder with a brain and its remote, each of which has something that the other lacks."""
+    here = Brain.init(tmp_path / "start/.brain")
+    git(tmp_path / "start", "init", "--quiet", "--bare", "--template=", "--initial-branch=main", "remote.git")
+    git(here.path, "remote", "add", "origin", "../remote.git")
+    here.history.sync()
+    git(tmp_path, "clone", "--quiet", "start/remote.git", "there")
+    there = Brain.open(tmp_path / "there")
+    for each in (here, there):
+        each.record("habit:a", ok=True)
+    there.guidelines.add("Ask before pushing")
+    there.history.sync()
+    return tmp_path / "start"
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+def test_a_kill_during_sync(diverged, tmp_path):
+    for step in count(1, STRIDE):
+        root = shutil.copytree(diverged, tmp_path / str(step)) / ".brain"
+        if not killed_at_step(root, ["sync"], step):
+            break
+        survivor = Brain.open(root)
+        survivor.record("habit:a", ok=True)
+        assert survivor.tick().errors == [], step
+        assert git(root, "status", "--porcelain") == "", step
+        assert "Ask before pushing" in [each.text for each in survivor.history.sync().instructions], step
+        assert survivor.pathways.get("habit:a").fires == 3
+        assert git(root, "rev-parse", "HEAD") == git(root.parent / "remote.git", "rev-parse", "main")
+    assert step > 10
+
+
+def test_a_git_killed_halfway_through_its_checkout(diverged, cli, tmp_path):
+    root = diverged / ".brain"
+    damage = "touch .git/index.lock; rm weights/pathways.json; : > habits/guidelines.json; kill -9 $PPID $$"
+    script = f'#!/bin/sh\ncase " $* " in *" merge "*) {damage};; esac\nexec {shutil.which("git")} "$@"\n'
+    (tmp_path / "git").write_text(script)
+    (tmp_path / "git").chmod(0o755)
+    cli.process(
+        "--brain", root, "sync", env=os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}, status=-9
+    )
+    survivor = Brain.open(root)
+    assert len(survivor.history.sync().instructions) == 1
+    assert survivor.pathways.get("habit:a").fires == 2
+    assert survivor.history.verify().ok
+
+
 def test_the_lock_of_a_killed_git_is_cleared_in_time(brain):
     (lock := brain.path / ".git/index.lock").touch()
     brain.record("habit:a", ok=True)

@@ -20,7 +20,7 @@ if sys.platform != "win32":
     import fcntl
 
 OLDEST = (2, 30)  # For `git config --fixed-value`.
-TIMEOUT = 120  # Seconds.
+SECONDS = NETWORK_SECONDS = 120  # What one call may take.
 
 _OPTIONS = (
     "commit.gpgSign=false",
@@ -125,7 +125,7 @@ def _execute(
     command = ["git", *place, *(word for option in _OPTIONS for word in ("-c", option)), *arguments]
     # A session of its own has no terminal to ask on, and can be ended together with its ssh.
     apart = arguments[0] in _NETWORK and sys.platform != "win32"
-    pipe = subprocess.PIPE
+    pipe, seconds = subprocess.PIPE, NETWORK_SECONDS if arguments[0] in _NETWORK else SECONDS
     with subprocess.Popen(
         command,
         cwd=folder,
@@ -137,14 +137,14 @@ def _execute(
         start_new_session=apart,
     ) as process:
         try:
-            output, errors = process.communicate(stdin, TIMEOUT)
+            output, errors = process.communicate(stdin, seconds)
         except BaseException as error:
             if apart:
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, signal.SIGKILL)
             process.kill()
             if isinstance(error, subprocess.TimeoutExpired):
-                raise GitError(arguments[0], f"it took over {TIMEOUT:g} seconds.") from None
+                raise GitError(arguments[0], f"it took over {seconds:g} seconds.") from None
             raise
     if process.returncode < 0:
         raise GitError(arguments[0], f"it was ended by signal {-process.returncode}.")
@@ -219,7 +219,7 @@ def locks(root: Path) -> list[Path]:
     for lock in (*folder.glob("*.lock"), *folder.glob("refs/**/*.lock")):
         with suppress(FileNotFoundError):
             made = lock.stat().st_mtime
-            if len(killed) == len(marks) and any(0 <= made - start <= TIMEOUT for start in killed.values()):
+            if len(killed) == len(marks) and any(0 <= made - start <= SECONDS for start in killed.values()):
                 lock.unlink()
             elif not files.discard_if_abandoned(lock):
                 held.append(lock)
