@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from brain._flows.install.plan import Installation, Plan
 from brain._flows.install.settings import SettingsInstaller
 from brain._flows.opening import workplace
-from brain._senses import hosts, sessions
+from brain._senses import adoption, hosts, sessions
 from brain._senses.errors import BrainError, InputError
 from brain._senses.hosts.installer import Installer, brain_command, path_for
 from brain._store.mind import Mind
@@ -52,6 +52,8 @@ def install(mind: Mind, host: str, *, mcp: bool, user: bool, replace_brainmd: bo
         )
     plan = _plan(mind, receipts(mind).get(host, Receipt()))
     _installer(mind, host, plan, user).install(mcp=mcp, replace_brainmd=replace_brainmd)
+    if not adoption.is_heard(str(mind.root)):
+        plan.steps.append("This brain came with the repository. Hooks hear it once you run `brain init`.")
     return _carry_out(mind, host, plan, Receipt(user, plan.found_empty), "install")
 
 
