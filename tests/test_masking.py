@@ -77,6 +77,11 @@ curl https://example.invalid \⏎  -u bob:§
 curl -d 'a|b' -u bob:§ x
 curl -b 'sid=§' x
 curl -d 'user=a&password=§' x
+curl -u "bob":"§" x
+echo § | docker login --password-stdin
+SET PASSWORD FOR app = '§'
+get(url, auth=("bob", "§"))
+DB_PASSWORD=a\ §
 http -a bob:§ x
 mysql -u root \⏎  -p§ db
 mysqldump -p'§' db
@@ -115,6 +120,12 @@ curl -H 'Authorization: §' x
 git clone https://§@git.example.invalid/a.git
 git clone https://§:x-oauth-basic@h/a.git
 the password is §
+the password for staging is §
+password:⏎  §
+const password = `§`
+curl -u §: x
+Authorization: Digest username="a", response="§"
+Authorization: AWS4-HMAC-SHA256 SignedHeaders=host, Signature=§
 my api key is §
 log in with password § please
 the token: §
@@ -156,6 +167,8 @@ api_key = os.environ["API_KEY"]
   id-token: write
 API_KEY=<your key>
 PASSWORD=
+password:⏎  minLength: 12
+echo "$TOKEN" | docker login --password-stdin
 PWD=/srv/app OLDPWD=/srv
 grep -n "password=" a.py "b.py"
 --- PASS: TestLogin2Fails (0.00s)

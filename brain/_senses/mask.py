@@ -52,9 +52,15 @@ _SHAPES = {
     "hooks.slack.com/": r"[a-z]+/([\w/]{12,})",
     "/api/webhooks/": r"\d+/([\w-]{20,})",
     "identified ": r"""(?:with \w+ )?by (?:password )?\\?["']?(?![$\[])((?<=["'])[^\n"'\\]+|\w*\d\w*)""",
+    "response=": r"""\\?"(\w{16,})""",  # Of an authorization header's digest.
+    "auth=(": r"""["'][^"'\n]{0,100}["'], ?["'](?![$\[{])([^"'\n]{1,200})""",
     "bearer ": r"(?=[\w+/=.~-]{0,64}\d|[a-z]{20})([\w+/=.~-]{8,})",
     "cookie": r"""(?:\\?["']?\]?(?::| =) ?|(?<=--cookie)[ =])\\?["']?([\w.-]{1,64}=[^\n"'\\]{4,})""",
 }
+_PIPED = (
+    r"""echo (?:-n )?["']?(?![$\["'-])([^\s"'|]{1,400})["']? ?\| ?"""
+    r"(?:sudo -S|[^\n|;]{1,200}--(?:password-stdin|with-token))"
+)
 _NAME_CUES = ("pass", "pw", "secret", "token", "credential", "key", "auth", "sig")
 # Programs that take a password as an option. `secret_options` has their options.
 _PROGRAM_CUES = (
@@ -132,6 +138,8 @@ def _secrets(text: str) -> list[Span]:
         from brain._senses.secret_names import named_values
 
         spans += named_values(text, lowered, cues)
+    if "--password-stdin" in text or "sudo -S" in text or "--with-token" in text:
+        spans += [match.span(1) for match in re.finditer(_PIPED, text)]
     if "-" in text and (cues := [cue for cue in _PROGRAM_CUES if cue in lowered]):
         from brain._senses.secret_options import option_values
 

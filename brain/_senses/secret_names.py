@@ -39,12 +39,13 @@ _ODD = set("0123456789!@#%^*")
 _SCHEMES = tuple("bearer basic token apikey api-key key digest negotiate ntlm bot oauth".split())
 
 _SIGN = (
-    r"""(?:\\*["'`]\]?|\*\*)?(?:"""
+    r"""(?:\\*["'`]\]?|\*\*| for \S{1,60}(?= is | = ))?(?:"""
     # Two fields, of which one holds the name and the other the value.
     r"""(?P<pair>,?\s{1,40}\\*["']?value\\*["']?[:=] ?)"""
     r"|(?P<block>: [|>][+-]?\r?\n +)"
+    r"|(?P<below>:\r?\n {1,40}(?=[^\s:]{1,200}(?:\r?\n|$)))"
     r"|(?P<equals>=(?![=>]))"
-    r"|(?P<spaced>(?:: ?[\w&]{3,9})?[ \t]{0,40}(?:[:?]?=>?)(?!=)[ \t]{0,40}[bru@]?(?=[\"'])"
+    r"|(?P<spaced>(?:: ?[\w&]{3,9})?[ \t]{0,40}(?:[:?]?=>?)(?!=)[ \t]{0,40}(?:`|[bru@]?(?:\"\"|'')?(?=[\"']))"
     r"|[ \t]{1,40}[:?]?=>?[ \t]{0,8})"
     r"|(?P<colon> ?:(?!:)(?:\*\*)?[ \t]{0,40}`?)"
     r"|(?P<tag>(?:</key>\s{0,40}<string)?>\s{0,40}(?:<!\[cdata\[)?)"
@@ -106,7 +107,7 @@ def _kind(prefix: str, cue: str, suffix: str, before: str) -> str:
         is_owned = prefix.endswith(("_", "-")) or (prefix and cue == "pass") or before.endswith(";")
         return "password" if is_owned else "short"
     if cue in ("sig", "signature"):
-        return "maybe" if before.endswith(("?", "&")) else ""
+        return "maybe" if before.endswith(("?", "&", ", ")) else ""
     if cue == "auth":
         return "" if suffix else "secret" if prefix == "_" else "maybe"
     if cue == "key" and not owner.endswith(_KEY_KINDS):
@@ -153,7 +154,7 @@ class _Setting:
             return (self.is_variable or self.kind == "password") and not value.isupper() and self._looks_it()
         if self.spelling == "space":
             return self._is_argument()
-        if self.spelling == "prose" or self.kind == "short":
+        if self.spelling in ("prose", "below") or self.kind == "short":
             return self._looks_it() or (self.kind == "password" and bool(self.quote) and " " not in value)
         return self._is_assigned()
 

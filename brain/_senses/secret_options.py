@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-_USER = r"""(\\?["'])?[^\s:"']{0,100}:"""
+_USER = r"""(?:["'][^\s:"']{1,100}["']:|(?=[\w-]{16,200}:(?:\s|$))|(\\?["'])?[^\s:"']{0,100}:)"""
 _COOKIE = r"""(["'])?[\w.-]{1,64}="""
 _GAP = r"(?:=|[ \t]+(?:\\+\n\s*)?)"
 # For each cue of `mask`, the rest of the program's name, and what comes just before the password.

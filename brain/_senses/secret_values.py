@@ -8,10 +8,10 @@ from itertools import pairwise
 LOOKED_AT = 200  # A value is judged by its start, so that refusing many long ones takes linear time.
 
 # Punctuation ends a bare value only where it could part it from what follows.
-_BARE = r"""(?:[^\s\0"'`&;,|)}\]\\]|[&;,|)}\]"'](?=[\w!@#$%^*])(?![\w .-]{1,30}=[^=\s])|\\[^\s\0nrt"'\\])*+"""
+_BARE = r"""(?:[^\s\0"'`&;,|)}\]\\]|[&;,|)}\]"'](?=[\w!@#$%^*])(?![\w .-]{1,30}=[^=\s])|\\[^\n\0nrt"'\\])*+"""
 _STAND_IN = (
     r"""\[masked\]|\\?\$(?:[{(]|[A-Z_][A-Z\d_]*\b|\d\b|env:)|\{\{|#\{|\{[\w.]*\}|%\(|"""
-    r"""(?:<[\w .-]+>?|%\w+%|%[sv]|[*.…x_?-]+|\[[A-Za-z_ ]+\]?)$"""
+    r"""(?:<[A-Za-z_ .-]+|<[\w .-]+>|%\w+%|%[sv]|[*.…x_?-]+|\[[A-Za-z_ ]+\]?)$"""
 )
 
 
