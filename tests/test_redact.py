@@ -196,6 +196,61 @@ def pair(brain, tmp_path):
     return brain, Brain.open(tmp_path / "there")
 
 
+@pytest.mark.filterwarnings("ignore::brain.BrainWarning")
+@pytest.mark.parametrize("pushed_first", [False, True])
+def test_a_sync_never_brings_it_back(pair, tmp_path, pushed_first):
+    here, there = pair
+    there.record("habit:login", ok=True, note=f"Again {SECRET}")
+    if pushed_first:
+        there.history.sync()
+    here.history.redact(SECRET)
+    if pushed_first:
+        with pytest.raises(BrainError, match="clone that pushed last"):
+            here.history.sync()
+    else:
+        with pytest.warns(BrainWarning, match="replaced"):
+            here.history.sync()
+        with pytest.raises(BrainError, match="this one still holds it"):
+            there.history.sync()
+        assert SECRET not in git(tmp_path / "remote.git", "log", "--patch")
+    assert holders(here.path) == []
+
+    there.history.redact(SECRET)
+    for brain in (there, here, there):
+        brain.history.sync()
+    assert tracked(here) == tracked(there)
+    assert SECRET not in git(tmp_path / "remote.git", "log", "--patch")
+    for brain in pair:
+        assert holders(brain.path) == []
+        assert_whole(brain)
+        assert brain.pathways.get("habit:login").fires == 3
+
+
+def test_a_clone_that_may_have_met_the_text_by_itself_is_named(pair):
+    here, there = pair
+    for brain in pair:
+        brain.record("skill:other", ok=True, note="It is Hx81mmQp0")
+    here.history.redact("Hx81mmQp0")
+    here.history.sync()
+    with pytest.warns(BrainWarning, match="redacted on another clone"):
+        there.history.sync()
+    with pytest.warns(BrainWarning, match="did not know of a redaction"):
+        here.history.sync()
+
+
+def test_old_history_that_plain_git_pushed_back_is_refused(pair):
+    here, there = pair
+    here.history.redact(SECRET)
+    with pytest.warns(BrainWarning):
+        here.history.sync()
+    git(there.path, "fetch", "--quiet")
+    git(there.path, "merge", "--quiet", "--strategy=ours", "--no-edit", "origin/main")
+    git(there.path, "push", "--quiet")
+    with pytest.raises(BrainError, match="redaction"):
+        here.history.sync()
+    assert holders(here.path) == []
+
+
 @pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning", "ignore::brain.BrainWarning")
 def test_a_kill_in_any_step_is_finished_or_named(brain, tmp_path):
     leak(brain)
@@ -210,6 +265,8 @@ def test_a_kill_in_any_step_is_finished_or_named(brain, tmp_path):
         assert survivor.pathways.get("habit:login").fires == 2
         assert ["cut short" in problem for problem in survivor.history.verify().problems] == [True]
         assert holders(root / "local/redacting") == []
+        with pytest.raises(BrainError, match="cut short"):
+            survivor.history.sync("nowhere")
         survivor.history.redact(SECRET)
         assert holders(root) == []
         assert_whole(survivor)

@@ -14,6 +14,7 @@ from brain._flows import changes, tick
 from brain._flows.changes import Change
 from brain._flows.history import committing, instructions
 from brain._flows.history.instructions import Instruction
+from brain._flows.redaction import clones
 from brain._senses.errors import BrainError, InputError, warn
 from brain._store import git
 from brain._store.edits import OverruledWarning
@@ -22,6 +23,7 @@ from brain._store.mind import Mind
 ATTEMPTS = 5
 _LOST_RACE = (
     "fetch first",
+    "stale info",
     "non-fast-forward",
     "cannot lock ref",
     "failed to update ref",
@@ -56,6 +58,7 @@ def sync(mind: Mind, remote: str | None, before_first_push: Callable[[Outgoing],
         )
     if not (branch := git.ask(root, "symbolic-ref", "--quiet", "--short", "HEAD")):
         raise BrainError(f"The brain is not on a branch. Finish what git is doing in {root}, then sync.")
+    clones.refuse_while_unfinished(root)
     name, url = _remote(root, remote)
     if before_first_push and not git.ask(root, "config", "--fixed-value", "--get", "plainbrain.pushed", url):
         before_first_push(_outgoing(mind, url))
@@ -66,9 +69,12 @@ def sync(mind: Mind, remote: str | None, before_first_push: Callable[[Outgoing],
         for attempts_left in reversed(range(ATTEMPTS)):
             git.locks(root)  # Clears what a killed sync left.
             theirs = _fetch(root, name or url, branch)
+            with mind.store.locked():
+                replaced = theirs if theirs and clones.is_superseded(root, theirs) else None
+            theirs = None if replaced else theirs
             received += _merge(mind, theirs)
             sent = int(git.run(root, "rev-list", "--count", f"{theirs}..HEAD" if theirs else "HEAD"))
-            if _push(root, name or url, branch, may_lose=attempts_left > 0):
+            if _push(root, name or url, branch, replaced, may_lose=attempts_left > 0):
                 break
         _remember(root, name, url, branch)
     except git.GitError:
@@ -129,6 +135,7 @@ def _merge(mind: Mind, theirs: str | None) -> list[Change]:
         refuse_while_git_is_busy(root)
         if theirs is None or git.ask(root, "merge-base", "--is-ancestor", theirs, "HEAD") is not None:
             return []
+        clones.warn_of_unchecked(root, theirs)
         theirs = _vetted(mind, theirs)
         incoming = committing.added_mutations(root, "HEAD", theirs)  # Refuses a newer format.
         with instructions.watching(mind):
@@ -211,22 +218,21 @@ def _unmergeable(root: Path, names: list[str], failure: git.GitError) -> BrainEr
     )
 
 
-def _push(root: Path, remote: str, branch: str, *, may_lose: bool) -> bool:
+def _push(root: Path, remote: str, branch: str, replaced: str | None, *, may_lose: bool) -> bool:
+    """`replaced` is a commit from before a redaction. It is overwritten only if the remote is still there."""
+    options = ["--quiet", "--no-signed", "--no-follow-tags"]
+    options += [f"--force-with-lease=refs/heads/{branch}:{replaced}"] if replaced else []
     try:
-        git.run(
-            root,
-            "push",
-            "--quiet",
-            "--no-signed",
-            "--no-follow-tags",
-            "--",
-            remote,
-            f"HEAD:refs/heads/{branch}",
-        )
+        git.run(root, "push", *options, "--", remote, f"HEAD:refs/heads/{branch}")
     except git.GitError as error:
         if may_lose and any(sign in error.said for sign in _LOST_RACE):
             return False
         raise
+    if replaced:
+        warn(
+            "The remote still held redacted text, so its branch was replaced. Its server may keep the old "
+            "commits, and each other clone needs `brain redact` before it can sync."
+        )
     return True
 
 

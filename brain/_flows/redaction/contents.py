@@ -43,7 +43,9 @@ class Cleaner:
         self._hashes: dict[bytes, bytes] = {}
         # A file's versions have most of their lines in common.
         self._json = lru_cache(100_000)(self._clean_json)
+        self._log_line = lru_cache(100_000)(self._clean_log_line)
         self._mutation = lru_cache(100_000)(self._clean_mutation)
+        self._sealed = lru_cache(100_000)(self._seal)
 
     def clean(self, name: str, data: bytes) -> bytes:
         """`name` is the path within the brain. A binary file is left as it is."""
@@ -63,16 +65,22 @@ class Cleaner:
         """A changed line gets a new id, and so do those after it. An old id would confirm a guess."""
         lines, ids = data.split(b"\n"), dict[str | None, str]()
         for number, line in enumerate(lines):
-            cleaned = _NAMED_HASH.sub(lambda hash: self._hashes.get(hash[0], hash[0]), self._json(line))
+            cleaned = self._log_line(line)
             if cleaned == line and not ids:
                 continue
             lines[number] = cleaned
             if mutation := self._mutation(line, cleaned):
                 prev = ids.get(mutation.prev, mutation.prev)
                 if cleaned != line or prev != mutation.prev:
-                    sealed, lines[number] = seal(replace(mutation, id="", prev=prev))
-                    ids[mutation.id] = sealed.id
+                    ids[mutation.id], lines[number] = self._sealed(cleaned, prev)
         return b"\n".join(lines)
+
+    def _clean_log_line(self, line: bytes) -> bytes:
+        return _NAMED_HASH.sub(lambda hash: self._hashes.get(hash[0], hash[0]), self._clean_json(line))
+
+    def _seal(self, line: bytes, prev: str | None) -> tuple[str, bytes]:
+        mutation, sealed = seal(replace(decode(log.bare(line)), id="", prev=prev))
+        return mutation.id, sealed
 
     def _clean_mutation(self, line: bytes, cleaned: bytes) -> Mutation | None:
         """Nothing for a torn or altered line, which must not come out of this with a good hash."""

@@ -46,15 +46,16 @@ def redact(mind: Mind, text: str, before: Callable[[Redacted], object] | None) -
         raise BrainError("Only the user can redact, and not an agent that runs unattended.")
     spellings = Spellings(text)
     _refuse_the_format(mind, spellings)
+    cleaner = Cleaner(spellings)
     if mind.dry or before:
-        preview = _Job(mind, spellings).summary
+        preview = _Job(mind, cleaner).summary
         if mind.store.rehearsing:
             return preview
         mind.store.check_writable()
         if before and preview.found:
             before(preview)  # Without the lock, since it may wait for a person.
     with lock.held(mind.root, "tick.lock", mind.lock_seconds()), mind.store.locked():
-        job = _Job(mind, spellings)
+        job = _Job(mind, cleaner)
         if not (job.summary.found or staging.is_under_way(mind.root, spellings.text)):
             return job.summary
         with staging.under_way(mind.root, spellings.text) as id:
@@ -65,8 +66,8 @@ def redact(mind: Mind, text: str, before: Callable[[Redacted], object] | None) -
 class _Job:
     """Works out every change before it makes any, so that a refusal leaves the brain as it was."""
 
-    def __init__(self, mind: Mind, spellings: Spellings) -> None:
-        self._mind, self._root, self._cleaner = mind, mind.root, Cleaner(spellings)
+    def __init__(self, mind: Mind, cleaner: Cleaner) -> None:
+        self._mind, self._root, self._cleaner = mind, mind.root, cleaner
         mind.store.index()  # Hand edits belong in the log first.
         mind.store.check_files_parse()
         self._state_files = {name for collection in mind.collections() for name in collection.files}
@@ -80,7 +81,7 @@ class _Job:
                 self._cleaned[name] = cleaned
             if name != self._renamed(name) and self._is_ours(name):
                 raise FormatError
-            if name in self._cleaned or name != self._renamed(name) or spellings.is_in(data):
+            if name in self._cleaned or name != self._renamed(name) or cleaner.spellings.is_in(data):
                 holding.append(self._renamed(name))
         moved = len(self._history.moved) if self._history else 0
         found = holding or moved or (self._history and commits.objects_holding(self._root, self._cleaner))
