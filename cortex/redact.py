@@ -10,6 +10,7 @@ from brain._senses.text import count
 from cortex._command import NO, OK, Result, command, shared
 from cortex._confirm import confirm
 from cortex._options import yes_option
+from cortex._output import echo
 
 LISTED = 20
 
@@ -31,7 +32,7 @@ def main(brain: Brain, text: str, yes: bool) -> Result:
     """
 
     def preview(found: Redacted) -> None:
-        click.echo("\n".join(_places(found)), err=True)
+        echo("\n".join(_places(found)), err=True)
         confirm("Remove it? This cannot be undone.", yes)
 
     result = brain.history.redact(_from_stdin() if text == "-" else text, before=preview)
