@@ -6,14 +6,13 @@ from datetime import UTC, datetime
 
 import pytest
 
-from brain._concepts.lessons.attribution import explain
 from brain._concepts.lessons.calls import Call
 from brain._store.activity import Event
 
 
 def cause(command, output, ok=False, cwd="/p/web"):
     now = datetime(2026, 3, 2, tzinfo=UTC)
-    return explain(Call(Event("e", now, "command", cwd=cwd, command=command, ok=ok, output=output)))
+    return Call(Event("e", now, "command", cwd=cwd, command=command, ok=ok, output=output)).cause
 
 
 @pytest.mark.parametrize(

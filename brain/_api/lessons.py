@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from brain._api.namespace import Namespace
-from brain._concepts import lessons
-from brain._concepts.lessons import LESSONS, LessonSettings, editing, offers, receipts
+from brain._concepts.lessons import edits, model, receipts
+from brain._concepts.lessons.advice import active, compiled
+from brain._concepts.lessons.model import LESSONS, LessonSettings
 from brain._concepts.lessons.receipts import Receipt
 from brain._senses import triggers
 from brain._senses.errors import InputError
@@ -78,7 +79,7 @@ class Lessons(Namespace):
         """Write a lesson. Each trigger is a command, such as `git push --force`."""
         return _shown(
             self._mind,
-            editing.add(self._mind, text, fix=fix, triggers=triggers, systems=systems, shells=shells),
+            edits.add(self._mind, text, fix=fix, triggers=triggers, systems=systems, shells=shells),
         )
 
     def edit(
@@ -92,22 +93,22 @@ class Lessons(Namespace):
         shells: Sequence[str] | None = None,
     ) -> Lesson:
         """Replace what is given. No rule changes triggers that were set here."""
-        lesson = editing.edit(
+        lesson = edits.edit(
             self._mind, id, text=text, fix=fix, triggers=triggers, systems=systems, shells=shells
         )
         return _shown(self._mind, lesson)
 
     def merge(self, id: str, into: str) -> Lesson:
         """Fold one lesson into another with the same cause, and return that one."""
-        return _shown(self._mind, editing.merge(self._mind, id, into))
+        return _shown(self._mind, edits.merge(self._mind, id, into))
 
     def dismiss(self, id: str, reason: str = "") -> Lesson:
         """Drop a lesson for good, however often its mistake recurs."""
-        return _shown(self._mind, editing.dismiss(self._mind, id, reason))
+        return _shown(self._mind, edits.dismiss(self._mind, id, reason))
 
     def stop(self, id: str, *, off: bool = False) -> Lesson:
         """Have the hook refuse the calls that meet a lesson's trigger, or with `off` only remind again."""
-        return _shown(self._mind, editing.stop(self._mind, id, not off))
+        return _shown(self._mind, edits.stop(self._mind, id, not off))
 
     def backtest(self, id: str | None = None, *, trigger: str | None = None) -> builtins.list[Backtest]:
         """Try one lesson, a trigger that is not yet in any, or all lessons on the kept activity."""
@@ -117,28 +118,26 @@ class Lessons(Namespace):
         if id and trigger:
             raise InputError("Give a lesson or a trigger, not both.")
         if trigger is not None:
-            tried = [
-                lessons.Lesson(id="", summary="", triggers=(editing.trigger_from(trigger),), pinned=True)
-            ]
+            tried = [model.Lesson(id="", summary="", triggers=(edits.trigger_from(trigger),), pinned=True)]
         elif id:
             tried = [mind.store.find(LESSONS, id)]
         else:
-            tried = [each for each in lessons.active(mind) if each.triggers]
+            tried = [each for each in active(mind) if each.triggers]
         return backtest(mind, tried)
 
     def list(self, *, finished: bool = False) -> builtins.list[Lesson]:
         """The active lessons as the briefing ranks them, or the retired, dismissed and merged ones."""
         mind = self._mind
-        found = mind.store.items(LESSONS, finished=True) if finished else lessons.active(mind)
+        found = mind.store.items(LESSONS, finished=True) if finished else active(mind)
         return [_shown(mind, lesson) for lesson in found]
 
 
 def advice(mind: Mind, command: str, cwd: str, shell: str | None) -> list[Advice]:
-    found = triggers.advise(offers.compiled(mind), command, cwd, shell=shell)
+    found = triggers.advise(compiled(mind), command, cwd, shell=shell)
     return [Advice(each["id"], each["text"], each["stop"]) for each in found]
 
 
-def _shown(mind: Mind, lesson: lessons.Lesson) -> Lesson:
+def _shown(mind: Mind, lesson: model.Lesson) -> Lesson:
     return Lesson(
         id=lesson.id,
         text=lesson.text,

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import msgspec
 
-from brain._concepts import lessons, loops, reflections
+from brain._concepts import loops, reflections
+from brain._concepts.lessons.attribution import lessons_by_event
+from brain._concepts.lessons.model import Lesson
 from brain._concepts.pathways import PATHWAYS, named
 from brain._concepts.reflections import REFLECTIONS, Parts, Reflection
 from brain._concepts.reflections.analysis import Batch, Cause, analyse
@@ -87,7 +89,7 @@ def _unreflected(mind: Mind, start: int) -> Iterator[tuple[list[Event], int]]:
 
 
 def _take_events(mind: Mind, batch: Batch, events: list[Event]) -> None:
-    mistakes = lessons.under(mind, (event for event in events if event.ok is False))
+    mistakes = lessons_by_event(mind, (event for event in events if event.ok is False))
     jobs = {id for id in {event.source for event in events} if id and mind.store.get(PATHWAYS, id)}
     for event in events:
         if lesson := mistakes.get(event.id):
@@ -104,7 +106,7 @@ def _take_events(mind: Mind, batch: Batch, events: list[Event]) -> None:
         )
 
 
-def _remedy(lesson: lessons.Lesson) -> str:
+def _remedy(lesson: Lesson) -> str:
     typed = next((" ".join([each.command, *each.has]) for each in lesson.triggers if each.command), "")
     if lesson.objection or (not lesson.fix and (lesson.kind == "refused" or is_refusal(lesson.summary))):
         return f"Ask the user how to go on where the lesson {lesson.id} applies."

@@ -1,30 +1,26 @@
-"""Which cause, and which lesson, a call falls under."""
+"""Which lesson a call falls under."""
 
-from brain._concepts.lessons import misuse, places, quirks, tools
-from brain._concepts.lessons.calls import Call
-from brain._concepts.lessons.cause import Cause
+from collections.abc import Iterable
+
+from brain._concepts.lessons.calls import Call, calls_among
 from brain._concepts.lessons.model import LESSONS, Lesson
+from brain._store.activity import Event
 from brain._store.mind import Mind
 
-_CAUSES = misuse.CAUSES | places.CAUSES | quirks.CAUSES
+
+def lessons_by_event(mind: Mind, events: Iterable[Event]) -> dict[str, Lesson]:
+    """The lesson that each event fell under, by the event's id. Feedback and successes have none."""
+    return lessons_by_call(mind, calls_among(events))
 
 
-class Attribution:
-    def __init__(self, mind: Mind) -> None:
-        self._mind = mind
-        self._by_evidence = {id: lesson for lesson in mind.store.items(LESSONS) for id in lesson.evidence}
-
-    def lesson_of(self, call: Call) -> Lesson | None:
-        if lesson := self._by_evidence.get(call.event.id):
-            return lesson
-        lesson = resolve(self._mind, cause.id) if (cause := explain(call)) else None
-        return lesson if lesson and lesson.state != "dismissed" else None
-
-
-def explain(call: Call) -> Cause | None:
-    if call.event.kind == "tool":
-        return None if call.event.ok else tools.cause_of(call.event)
-    return _CAUSES[call.diagnosis.kind](call.diagnosis) if call.diagnosis else None
+def lessons_by_call(mind: Mind, calls: list[Call]) -> dict[str, Lesson]:
+    by_evidence = {id: lesson for lesson in mind.store.items(LESSONS) for id in lesson.evidence}
+    found = {}
+    for call in calls:
+        lesson = by_evidence.get(call.event.id) or (call.cause and resolve(mind, call.cause.id))
+        if lesson and lesson.state != "dismissed":
+            found[call.event.id] = lesson
+    return found
 
 
 def resolve(mind: Mind, id: str) -> Lesson | None:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from brain._concepts.lessons.attribution import Attribution
+from brain._concepts.lessons.attribution import lessons_by_call
 from brain._concepts.lessons.calls import Call, calls_among
 from brain._concepts.lessons.model import Lesson
 from brain._senses.text import one_line
@@ -23,21 +23,23 @@ class Backtest(Struct):
 
 
 def backtest(mind: Mind, lessons: list[Lesson]) -> list[Backtest]:
-    """Nothing is probed: the machine is not as it was, so history decides."""
+    """Try lessons on the kept activity. Nothing is probed, since the machine is not as it was."""
     results = [Backtest(each.id, [str(t) for t in each.triggers if t.trusted]) for each in lessons]
-    attribution = Attribution(mind)
     for events, _ in mind.activity.after(0):
-        for call in calls_among(event for event in events if event.kind == "command"):
-            cause = attribution.lesson_of(call)
+        calls = calls_among(event for event in events if event.kind == "command")
+        causes = lessons_by_call(mind, calls)
+        for call in calls:
             for lesson, result in zip(lessons, results, strict=True):
-                _count(result, lesson, call, cause)
+                _count(result, lesson, call, causes.get(call.event.id))
     return results
 
 
 def _count(result: Backtest, lesson: Lesson, call: Call, cause: Lesson | None) -> None:
     result.calls += 1
     ours = cause is not None and cause.id == lesson.id
-    if not (call.within(lesson) and any(each.trusted and call.matching(each) for each in lesson.triggers)):
+    if not (
+        call.in_scope_of(lesson) and any(each.trusted and call.matching(each) for each in lesson.triggers)
+    ):
         result.missed += ours
     elif call.passed:
         result.interrupted += 1

@@ -1,72 +1,114 @@
-"""Whether a later call did the job that a failed one could not. No fix is better than a wrong one."""
+"""Finds the step of a later call that did the job of a failed one, and scores how plainly it did."""
 
 import re
+from difflib import SequenceMatcher
+from itertools import pairwise
 
 from msgspec import Struct
 
-from brain._concepts.lessons import signs
-from brain._concepts.lessons.blame import path_named
 from brain._concepts.lessons.calls import Call
-from brain._concepts.lessons.diagnosis import Diagnosis
-from brain._concepts.lessons.fit import GOOD_ENOUGH, fit
-from brain._concepts.lessons.reading import Output
+from brain._concepts.lessons.error_patterns import HIDDEN_FAILURE, NOT_READY, TEST_REPORT, Output
+from brain._concepts.lessons.kinds.common import LEAST_SCORE, SAME_PURPOSE_SCORE, follows_cd
+from brain._concepts.lessons.kinds.usage import UNEXPLAINED, option_named
+from brain._concepts.lessons.mistake import Diagnosis
 from brain._senses import programs
 from brain._senses.programs import head
-from brain._senses.shapes import relative_paths
 from brain._senses.shell import Step, place
 
-_PREPARATION_FIT = 0.9
-_NEED_A_FOLDER = ("project", "script", "module")
+_PREPARATION_SCORE = 0.9
+_CONCEIVABLE_SCORE = 0.01  # 0 is for a step that is ruled out.
 _PREPARES = re.compile(
     r"\b(add$|allow|build|chmod|ci|generate|init|install|login|migrate|restore|rm|start|sync|trust|up)\b"
 )
 # A tool that offers one of these has found something wrong with the work, not with the call.
-_OVERRIDES = {"--fix", "--write", "--update", "--apply", "-D"}
+_MENDS_WORK = {"--fix", "--write", "--update", "--apply", "-D"}
 _SETS_UP_THE_SHELL = {"source", ".", "export", "eval", "nvm", "conda"}
 
 
 class Fix(Struct, frozen=True):
+    """A step that did the job of a failed one."""
+
     text: str
     step: Step
-    fit: float  # From 0 to 1: how plainly it is the same job.
+    score: float  # From 0 to 1: how plainly it is the same job.
     moved: bool = False  # The same thing was done from another folder, or by its full path.
     setting: str = ""  # The same thing was done with this in place, such as `uv run` or `.venv/bin`.
     prepares: bool = False  # The same thing was done after this step.
     added: tuple[str, ...] = ()  # What the failed step lacked.
 
     @property
-    def way(self) -> str:
-        """What it has in common with any other fix of its sort."""
+    def approach(self) -> str:
+        """What it has in common with any other fix of its sort: the folder, or the command."""
         return f"{self.step.folder} " if self.moved else head(self.step)
 
 
-def replacement(failed: Call, found: Diagnosis, later: Call) -> Fix | None:
+def find_replacement(found: Diagnosis, later: Call) -> Fix | None:
     """The step of a later call that stands in for the one to blame."""
-    ran = [step for step in later.steps if _ran(step, later)]
-    for step in ran:
-        if _moved(failed, found, later, step):
-            elsewhere = step.folder and (step.folder != found.step.folder or _after_cd(step, later))
+    blamed, worked = found.step, [step for step in later.steps if _did_its_job(step, later)]
+    for step in worked:
+        if found.kind.is_moved and found.kind.is_moved(found, step, later.steps):
+            elsewhere = step.folder and (step.folder != blamed.folder or follows_cd(step, later.steps))
             text = programs.shown(step, 60)
             return Fix(f"cd {step.folder} && {text}" if elsewhere else text, step, 1, moved=True)
-    new = _new_steps(failed, ran)
-    fits = [(fit(found, step), step) for step in new]
-    if 0 < len(new) <= 2 and fits[0][0] and _took_its_place(failed, found.step, later, new[0]):
-        fits.append((GOOD_ENOUGH, new[0]))
-    best, step = max(fits, key=lambda pair: (pair[0], pair[1].end), default=(0, found.step))
-    if best < GOOD_ENOUGH:
+    new = _new_steps(found.steps, worked)
+    scores = [(_score(found, step), step) for step in new]
+    if 0 < len(new) <= 2 and scores[0][0] and _swapped_in_pipeline(found, later, new[0]):
+        scores.append((LEAST_SCORE, new[0]))
+    best, step = max(scores, key=lambda pair: (pair[0], pair[1].end), default=(0, blamed))
+    if best < LEAST_SCORE:
         return None
-    return Fix(
-        programs.shown(step), step, best, setting=_setting(found.step, step), added=_added(found.step, step)
-    )
+    return Fix(programs.shown(step), step, best, setting=_setting(blamed, step), added=_added(blamed, step))
 
 
-def first(preparation: Step, retry: Step) -> Fix:
-    before = programs.shown(preparation, 60)
-    setting = (
-        before.removesuffix("/activate").split()[-1] if preparation.program in _SETS_UP_THE_SHELL else ""
-    )
-    again = " ".join([retry.words[0], *head(retry).split()[1:]])
-    return Fix(f"{before} && {again}", preparation, _PREPARATION_FIT, setting=setting, prepares=True)
+def find_retry(steps: list[Step], later: Call) -> Step | None:
+    """The step of a later call that is the same as one of these, and worked."""
+    tried = [(step.simple.words, step.simple.bare, step.folder) for step in steps]
+    same = [step for step in later.steps if (step.simple.words, step.simple.bare, step.folder) in tried]
+    return next((step for step in reversed(same) if later.passed and _did_its_job(step, later)), None)
+
+
+def find_preparation(failed: Call, retry: Step, calls: list[Call]) -> tuple[Fix, str] | None:
+    """The step among some calls that let a failed one work unchanged, and what it removed, if anything."""
+    output = Output(failed.event.output)
+    lacked = output.shows(NOT_READY) or (failed.diagnosis and failed.diagnosis.kind is not UNEXPLAINED)
+    steps = _new_steps(failed.steps, [step for call in calls if call.event.ok for step in call.steps])
+    for step in filter(_prepares, reversed(steps)):
+        if step.program != "rm" and lacked:
+            return _prepared(step, retry), ""
+        path = (place(step.words[-1], step.folder) or "").partition(f"{retry.folder}/")[2]
+        target = "/".join(path.split("/")[:2])
+        if step.program == "rm" and len(target) > 3 and target in output.text:
+            return _prepared(step, retry), target
+    return None
+
+
+def work_was_at_fault(found: Diagnosis, fix: Fix) -> bool:
+    """Whether it was more likely the work that was wrong than the call."""
+    checked = programs.checks(found.step) and programs.judges_code(found.step, found.output.text)
+    same = programs.same_job(found.step, fix.step) and not (fix.moved or fix.setting)
+    return found.kind is UNEXPLAINED and (checked or same or not _MENDS_WORK.isdisjoint(fix.added))
+
+
+def call_was_at_fault(found: Diagnosis, fix: Fix) -> bool:
+    """Whether a fix is the same call with something that it lacked."""
+    blamed, text = found.step, found.output.text
+    supplied = [word.rstrip("=") for word in fix.added if word.startswith("-") or fix.setting]
+    if fix.step.program != blamed.program or not supplied or not _MENDS_WORK.isdisjoint(fix.added):
+        return False
+    if not set(supplied).isdisjoint(re.findall(r"[\w.-]*\w", text)):
+        return True  # The error asked for it.
+    about_the_work = programs.judges_code(blamed, text) or blamed.program in programs.HANDLERS
+    return found.kind is UNEXPLAINED and set(blamed.words) <= set(fix.step.words) and not about_the_work
+
+
+def _prepares(step: Step) -> bool:
+    return step.program in _SETS_UP_THE_SHELL or bool(step.program != "git" and _PREPARES.search(head(step)))
+
+
+def _prepared(step: Step, retry: Step) -> Fix:
+    before, again = programs.shown(step, 60), " ".join([retry.words[0], *head(retry).split()[1:]])
+    setting = before.removesuffix("/activate").split()[-1] if step.program in _SETS_UP_THE_SHELL else ""
+    return Fix(f"{before} && {again}", step, _PREPARATION_SCORE, setting=setting, prepares=True)
 
 
 def _added(blamed: Step, step: Step) -> tuple[str, ...]:
@@ -80,119 +122,105 @@ def _added(blamed: Step, step: Step) -> tuple[str, ...]:
     return tuple(options[:3] or (new[:1] if set(blamed.words) < set(step.words) else ()))
 
 
-def mended(found: Diagnosis, fix: Fix) -> bool:
-    """Whether it was more likely the work that was at fault than the call."""
-    checked = programs.checks(found.step) and programs.judges_code(found.step, found.output.text)
-    same = programs.same_job(found.step, fix.step) and not (fix.moved or fix.setting)
-    return found.kind == "unexplained" and (checked or same or _overrides(fix))
-
-
-def completes(found: Diagnosis, fix: Fix) -> bool:
-    """Whether a fix is the same call with something that it lacked, so that the call was at fault."""
-    blamed, text = found.step, found.output.text
-    supplied = [word.rstrip("=") for word in fix.added if word.startswith("-") or fix.setting]
-    if fix.step.program != blamed.program or not supplied or _overrides(fix):
-        return False
-    if not set(supplied).isdisjoint(re.findall(r"[\w.-]*\w", text)):
-        return True  # The error asked for it.
-    about_the_work = programs.judges_code(blamed, text) or blamed.program in programs.HANDLERS
-    return found.kind == "unexplained" and set(blamed.words) <= set(fix.step.words) and not about_the_work
-
-
-def _overrides(fix: Fix) -> bool:
-    return not _OVERRIDES.isdisjoint(fix.added)
-
-
 def _setting(blamed: Step, step: Step) -> str:
     """The runner, variable or program's folder that a step is run with, if nothing else sets it apart."""
-    interpreters = {step.program, blamed.program} <= programs.INTERPRETERS
-    if step.words[1:] != blamed.words[1:] or not (interpreters or step.program == blamed.program):
-        return ""
+    same = step.program == blamed.program or {step.program, blamed.program} <= programs.INTERPRETERS
     front = step.simple.words[0]
-    return (
-        ""
-        if front == blamed.simple.words[0]
-        else step.runner or ("=" in front and front) or front.rpartition("/")[0]
-    )
+    if not same or step.words[1:] != blamed.words[1:] or front == blamed.simple.words[0]:
+        return ""
+    return step.runner or (front if "=" in front else front.rpartition("/")[0])
 
 
-def retried(steps: list[Step], later: Call) -> Step | None:
-    """The step of a later call that is the same as one of these, and worked."""
-    tried = [(step.simple.words, step.simple.bare, step.folder) for step in steps]
-    same = [step for step in later.steps if (step.simple.words, step.simple.bare, step.folder) in tried]
-    return next((step for step in reversed(same) if later.passed and _ran(step, later)), None)
-
-
-def preparation(failed: Call, retry: Step, calls: list[Call]) -> tuple[Step, str] | None:
-    """The step among some calls that let a failed one work unchanged, and what it removed, if anything."""
-    output = Output(failed.event.output)
-    lacked = output.shows(signs.LACKING) or (failed.diagnosis and failed.diagnosis.kind != "unexplained")
-    steps = _new_steps(failed, [step for call in calls if call.event.ok for step in call.steps])
-    for step in reversed([step for step in steps if _prepares(step)]):
-        if step.program != "rm" and lacked:
-            return step, ""
-        path = (place(step.words[-1], step.folder) or "").partition(f"{retry.folder}/")[2]
-        target = "/".join(path.split("/")[:2])
-        if step.program == "rm" and len(target) > 3 and target in output.text:
-            return step, target
-    return None
-
-
-def _prepares(step: Step) -> bool:
-    return step.program in _SETS_UP_THE_SHELL or (
-        step.program != "git" and bool(_PREPARES.search(head(step)))
-    )
-
-
-def _ran(step: Step, call: Call) -> bool:
-    """Whether a step did its job. For a test or a linter, finding fault is doing its job."""
+def _did_its_job(step: Step, call: Call) -> bool:
+    """Whether a step worked. For a test or a linter, finding fault is working."""
     if call.event.ok:
-        return call.passed and (step.decisive or not Output(call.event.output).shows(signs.TROUBLE))
+        return call.passed and (step.decisive or not Output(call.event.output).shows(HIDDEN_FAILURE))
     if not programs.checks(step) or step is not programs.workers(call.steps)[0]:
         return False
-    return (
-        call.diagnosis.kind == "unexplained"
-        if call.diagnosis
-        else Output(call.event.output).shows(signs.REPORT)
-    )
+    found = call.diagnosis
+    return found.kind is UNEXPLAINED if found else Output(call.event.output).shows(TEST_REPORT)
 
 
-def _new_steps(failed: Call, steps: list[Step]) -> list[Step]:
-    known = [(step.simple.words, step.simple.bare) for step in failed.steps]
+def _new_steps(failed: list[Step], steps: list[Step]) -> list[Step]:
+    old = [(step.simple.words, step.simple.bare) for step in failed]
     return [
-        step for step in steps if (step.simple.words, step.simple.bare) not in known and step.program != "cd"
+        each for each in steps if (each.simple.words, each.simple.bare) not in old and each.program != "cd"
     ]
 
 
-def _after_cd(step: Step, call: Call) -> bool:
-    return any(other.program == "cd" for other in call.steps[: call.steps.index(step)])
-
-
-def _moved(failed: Call, found: Diagnosis, later: Call, step: Step) -> bool:
-    blamed = found.step
-    if found.kind == "unexplained":
-        return step.words == blamed.words and step.folder != blamed.folder
-    if found.kind in _NEED_A_FOLDER:
-        went = step.folder != blamed.folder or (_after_cd(step, later) and not _after_cd(blamed, failed))
-        return went and step.words == blamed.words
-    if found.kind == "path" and blamed.program == "cd" and relative_paths(blamed):
-        purpose = failed.steps[failed.steps.index(blamed) + 1 :][:1]
-        if any(step.words == each.words and step.folder != each.folder for each in purpose):
-            return True
-    given = path_named(blamed, found.word) if found.kind == "path" else None
-    path = (given or "").removeprefix("./").rstrip("/")
-    if path not in (each.rstrip("/") for each in relative_paths(blamed)) or step.program != blamed.program:
-        return False
-    if step.program == "cd" and step is not later.steps[-1]:
-        return False  # What it was for will show whether it was the right place.
-    places = {place(word, step.folder) for word in step.words} - {None, place(path, blamed.folder)}
-    return any(there and there.endswith(f"/{path}") for there in places)
-
-
-def _took_its_place(failed: Call, blamed: Step, later: Call, step: Step) -> bool:
+def _swapped_in_pipeline(found: Diagnosis, later: Call, step: Step) -> bool:
     """Whether two pipelines differ in this one step."""
-    ours = [
-        other.words for other in failed.steps if other.simple is not blamed.simple and other.program != "cd"
-    ]
-    theirs = [other.words for other in later.steps]
-    return step.simple.before == blamed.simple.before == "|" and all(words in theirs for words in ours)
+    blamed, theirs = found.step.simple, [other.words for other in later.steps]
+    ours = [other.words for other in found.steps if other.simple is not blamed and other.program != "cd"]
+    return step.simple.before == blamed.before == "|" and all(words in theirs for words in ours)
+
+
+def _score(found: Diagnosis, step: Step) -> float:
+    """From 0 to 1: the words that two steps share, and how much of what the first worked on is kept."""
+    if not _may_replace(found, step):
+        return 0
+    blamed = found.step
+    if (step.words, step.simple.document) == (blamed.words, blamed.simple.document):
+        return 1  # Only its quoting or its setting differs.
+    ours, theirs = (_pieces([*each.simple.words, each.simple.document]) for each in (blamed, step))
+    theirs = {piece if piece in ours else _respelled(piece, [blamed.program, found.word]) for piece in theirs}
+    shared = 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
+    targets = _pieces(_targets(found))
+    kept = len(targets & theirs) / len(targets) if targets else shared
+    related = blamed.program in theirs or step.runner or step.program in programs.LOOKERS
+    if found.kind.blames == "verb" and found.word not in theirs:
+        by_words = shared - 0.25 if programs.operands(blamed) else 0
+    elif theirs < ours and kept == 1:
+        by_words = 1  # Only something was left out.
+    else:
+        by_words = (shared + kept) / 2 if related or step.words[1:] == blamed.words[1:] else shared * kept
+    return max(by_words, (found.kind.score_fix or _score_purpose)(found, step, kept), _CONCEIVABLE_SCORE)
+
+
+def _score_purpose(found: Diagnosis, step: Step, kept: float) -> float:
+    """Scores a step that shares few words but the same purpose, as `npx tsc` and `npm run typecheck` do."""
+    blamed = found.step
+    ours, theirs = programs.purpose(blamed), programs.purpose(step)
+    if theirs == "all checks" and programs.checks(blamed) and step.program == blamed.program:
+        theirs = ours  # As `make check` does for `make test`.
+    same = found.kind.any_tool_fixes and ours and ours == theirs
+    return SAME_PURPOSE_SCORE if same and (kept >= 0.5 or not programs.operands(blamed)) else 0
+
+
+def _may_replace(found: Diagnosis, step: Step) -> bool:
+    blamed, kind = found.step, found.kind
+    if programs.asks(step) or step.simple.substituted or step.program in ("pwd", "export"):
+        return False
+    if kind.only_fixes:
+        return kind.only_fixes(found, step)
+    if step.program in programs.LOOKERS | programs.HANDLERS and step.program not in blamed.simple.words:
+        return step.program in programs.LOOKERS and blamed.program in programs.LOOKERS | programs.VIEWERS
+    if programs.purpose(step) == "install" != programs.purpose(blamed):
+        return False
+    return not (kind.repeats and kind.repeats(found, step))
+
+
+def _targets(found: Diagnosis) -> list[str]:
+    """What the blamed step was meant to work on. The value of a refused option goes with the option."""
+    blamed, operands = found.step, programs.operands(found.step)
+    if wrapped := blamed.simple.words[blamed.end :]:
+        return [word for word in wrapped if not word.startswith("-")]
+    flag = option_named(blamed, found.word) if found.kind.blames == "option" else None
+    values = [word for previous, word in pairwise(blamed.words) if previous == flag]
+    return [word for word in operands if word not in values] or operands or head(blamed).split()[1:][-1:]
+
+
+def _pieces(words: list[str]) -> set[str]:
+    return {piece.rstrip("/.").rpartition("/")[2] for word in words for piece in word.split()[:40]}
+
+
+def _respelled(piece: str, names: list[str]) -> str:
+    """The name that a piece is a variant of, as `python3` is of `python`, or else the piece itself."""
+    for name in names:
+        if {piece, name} == {"main", "master"}:
+            return name
+        short, long = sorted((piece[:40], name[:40]), key=len)
+        alike = SequenceMatcher(None, short, long)
+        if len(short) > 2 and (short in long or (alike.real_quick_ratio() >= 0.75 and alike.ratio() >= 0.75)):
+            return name
+    return piece

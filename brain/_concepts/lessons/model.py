@@ -1,46 +1,23 @@
-"""A lesson, its triggers, and the settings that govern both."""
+"""A lesson as it is stored, and the settings of the feature."""
 
 import re
-from datetime import datetime
 from functools import lru_cache
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from brain._senses import safety
-from brain._senses.events import digest
+from brain._concepts.lessons.mistake import Kind, Trigger
 from brain._senses.text import one_line
-from brain._store.collection import Collection
+from brain._store.collection import Collection, Time
 from brain._store.layout import Keyed
 from brain._store.mutation import Fields
 from brain._store.settings import Settings, about
 
 EVIDENCE_LIMIT = 20
 
-Time = Annotated[datetime, Meta(tz=True)]
 
-# Their summaries say what to do, so only a short example adds anything.
-_SELF_EXPLAINING = {
-    "equals",
-    "backslash",
-    "escaping",
-    "quoting",
-    "first",
-    "folder",
-    "glob",
-    "ignored",
-    "in-place",
-    "shim",
-    "translation",
-}
 _SHORT_FIX = 60
 _LONGEST_LINE = 1200
-_PROBED = {
-    "program": ", while it is not on PATH",
-    "executable": ", while it is not executable",
-    "path": ", if it is not there",
-    "glob": ", if it matches nothing",
-}
 
 
 class LessonSettings(Settings, frozen=True):
@@ -54,40 +31,6 @@ class LessonSettings(Settings, frozen=True):
     stop_after: Annotated[int, about("Repeats after telling before stopping is proposed", least=1)] = 3
     stop_above: Annotated[float, about("And the failure rate that they must prove", most=1)] = 0.2
     enough_chances: Annotated[int, about("Chances before and since that a receipt needs", least=1)] = 5
-
-
-class Trigger(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """The part of a command that is to blame. One step must meet every condition."""
-
-    command: str = ""  # The program and its subcommands.
-    has: tuple[str, ...] = ()  # Words among its arguments; `*` stands for any text in one part of a path.
-    lacks: tuple[str, ...] = ()
-    mentions: str = ""  # A word in its inline script.
-    shape: str = ""  # A name in `senses.shapes`.
-    folder: str = ""
-    path: str = ""  # The first part of a relative path.
-    probe: Literal["", "program", "executable", "path", "glob"] = ""
-    trusted: bool = True  # Whether history says to warn when no probe answers.
-
-    def __str__(self) -> str:
-        shape = "" if self.shape == "implied-project" else self.shape  # Its folder says as much.
-        parts = {
-            "": " ".join([self.command, *self.has]).strip(),
-            "without ": " ".join(self.lacks),
-            "mentioning ": self.mentions,
-            "with " if self.command else "any ": shape.replace("-", " "),
-            "a path under ": self.path,
-            "in ": self.folder,
-        }
-        return " ".join(f"{label}{value}" for label, value in parts.items() if value)
-
-    @property
-    def program(self) -> str:
-        return self.command.partition(" ")[0]
-
-    @property
-    def described(self) -> str:
-        return f"{self}{_PROBED.get(self.probe, '')}"
 
 
 class Lesson(Struct, frozen=True, kw_only=True):
@@ -119,10 +62,17 @@ class Lesson(Struct, frozen=True, kw_only=True):
     hurt: tuple[str, ...] = ()  # The latest of those sessions.
 
     @property
+    def rules(self) -> Kind:
+        """The record of its kind. A kind that this release does not know has the defaults."""
+        from brain._concepts.lessons.kinds import BY_NAME  # Most commands never need the kinds.
+
+        return BY_NAME.get(self.kind) or Kind(self.kind)
+
+    @property
     def text(self) -> str:
         """Its line in the briefing."""
         parts = [self.summary + "." if self.summary[-1:].isalnum() else self.summary]
-        if self.kind in ("option", "program", "module") and (others := self._others()):
+        if self.rules.lists_others and (others := self._others()):
             parts.append(f"Likewise {', '.join(f'`{each}`' for each in others[:5])}.")
         return one_line(" ".join([*parts, self.remedy]), _LONGEST_LINE)
 
@@ -137,7 +87,8 @@ class Lesson(Struct, frozen=True, kw_only=True):
 
     @property
     def remedy(self) -> str:
-        crowds = self.kind in _SELF_EXPLAINING and (len(self.fix) > _SHORT_FIX or "…" in self.fix)
+        """The sentence that gives its fix, or "" if there is none worth showing."""
+        crowds = self.rules.says_remedy and (len(self.fix) > _SHORT_FIX or "…" in self.fix)
         if not self.safe_fix or (self.fixed_by and crowds):
             return ""
         return f"{'What worked' if self.fixed_by else 'Instead'}: `{self.fix}`."
@@ -145,7 +96,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
     def _others(self) -> list[str]:
         """What its later triggers blame that the summary does not name."""
         first, *later = self.triggers or [Trigger()]
-        alike = [each for each in later if self.kind != "option" or each.program == first.program]
+        alike = [each for each in later if self.rules.lists_others == "any" or each.program == first.program]
         names = (each.mentions or " ".join([each.command, *each.has]) for each in alike)
         return [name for name in dict.fromkeys(names) if name and f"`{name}`" not in self.summary]
 
@@ -160,16 +111,12 @@ class Lesson(Struct, frozen=True, kw_only=True):
 
 @lru_cache(maxsize=4096)
 def _objection(fix: str, kind: str, summary: str) -> str:
-    """The failed call is gone by now, so this goes by what the summary quotes of it and of its error."""
+    """Judges a stored fix by what the summary quotes of the failed call and its error."""
+    from brain._senses import safety
+
     quotes = re.match(r'(?:The host refuses )?`([^`]+)`(?: fails)?: (".*)', summary)
     failed, error = quotes.groups() if quotes else ("", "")
     return safety.objection(fix, failed, f"The host refuses: {error}" if kind == "refused" else error)
-
-
-def lesson_id(kind: str, subject: str) -> str:
-    """Readable, and the same on every machine that meets the cause."""
-    words = re.findall(r"[a-z0-9]{1,16}", subject.lower())[: 4 if kind == "written" else 3]
-    return "-".join([*words, *([kind] if kind != "written" or not words else []), digest(kind, subject)[:4]])
 
 
 def _touches_a_stop(type: str, before: Fields, after: Fields) -> bool:

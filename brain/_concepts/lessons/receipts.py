@@ -1,14 +1,19 @@
 """A lesson's record before and since the agent was told of it, claiming no more than the counts show."""
 
+from datetime import datetime
 from math import sqrt
+from pathlib import Path
 
 from msgspec import Struct
 
 from brain._concepts.lessons.model import Lesson, LessonSettings
+from brain._senses import told
 from brain._senses.text import count
+from brain._store.activity import Event
 
 CAVEAT = "Before and after flatters: a lesson is born from a bad run, which tends to end by itself."
 _Z = 1.96
+_Marks = dict[tuple[str, str], list[tuple[datetime, str | None]]]
 
 
 class Rate(Struct, frozen=True):
@@ -25,6 +30,28 @@ class Receipt(Struct, frozen=True):
     since: Rate
     verdict: str
     text: str
+
+
+class Deliveries:
+    """When each session was given each lesson."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = str(root)
+        self._sessions: dict[str, _Marks] = {}
+
+    def was_told(self, lesson: str, event: Event) -> bool:
+        """Whether the agent had a lesson before a call. A reminder that came with the call was too late."""
+        key = (lesson, event.agent)
+        marks = (mark for session in (event.session, "") for mark in self._marks(session).get(key, ()))
+        return any(when <= event.ts and call != event.id for when, call in marks)
+
+    def _marks(self, session: str) -> _Marks:
+        if session not in self._sessions:
+            marks = self._sessions[session] = {}
+            for mark in told.marks(self._root, session):
+                given = (datetime.fromisoformat(mark["ts"]), mark["call"])
+                marks.setdefault((mark["lesson"], mark["agent"] or ""), []).append(given)
+        return self._sessions[session]
 
 
 def receipt(lesson: Lesson, settings: LessonSettings) -> Receipt:

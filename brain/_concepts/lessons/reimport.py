@@ -4,7 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from brain._concepts.lessons.attribution import explain, resolve
+from brain._concepts.lessons.attribution import resolve
 from brain._concepts.lessons.calls import Call
 from brain._concepts.lessons.model import LESSONS
 from brain._store.mind import Mind
@@ -52,7 +52,7 @@ def _event_id(once: str) -> str:
 
 
 def _is_plain_mistake(mind: Mind, call: Call) -> bool:
-    cause = explain(call)
+    cause = call.cause
     if not cause or not cause.sure or cause.unless:
         return False
     lesson = resolve(mind, cause.id)

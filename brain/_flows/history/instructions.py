@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from msgspec import Struct
 
-from brain._concepts.lessons import LESSONS
+from brain._concepts.lessons.model import LESSONS
 from brain._store.mind import Mind
 from brain._store.offer import Section
 

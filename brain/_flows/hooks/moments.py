@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from brain._concepts import lessons
+from brain._concepts.lessons.plugin import retire_installed
 from brain._flows.hooks.parts import open_for_hook, part
 from brain._flows.intake import transcripts
 from brain._flows.offered import briefing, inbox
@@ -43,7 +43,7 @@ def _start(mind: Mind, hook: Hook) -> Answer:
     if is_new:
         if hook.attended and not mind.store.read_only:
             with part(mind, hook):
-                lessons.retire_installed(mind)
+                retire_installed(mind)
         _tick(mind, hook)
     if hook.keeps_context and not (is_new or lost):
         return {}

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Container, Sequence
 
-from brain._concepts import lessons, reflections
-from brain._concepts.lessons import LESSONS
+from brain._concepts import reflections
+from brain._concepts.lessons import advice
+from brain._concepts.lessons.model import LESSONS
 from brain._concepts.reflections import REFLECTIONS, Parts
 from brain._flows.judging.matter import Matter, Subject, Topic
 from brain._judge.question import Answer, Question, check_cited, check_line
@@ -63,7 +64,7 @@ def _was_reworded(mind: Mind, collection: str, id: str, fields: Sequence[str]) -
 
 def _lessons(mind: Mind, answered: Container[str]) -> list[Subject]:
     """A refusal keeps its own words, since any advice on it could be a way round it."""
-    learned = (each for each in lessons.active(mind) if each.kind not in ("written", "refused"))
+    learned = (each for each in advice.active(mind) if each.kind not in ("written", "refused"))
     return [(each.id,) for each in learned if not (each.objection or safety.is_refusal(each.summary))]
 
 

@@ -3,15 +3,16 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from brain._concepts import lessons, pathways
-from brain._concepts.lessons import LESSONS
+from brain._concepts import pathways
+from brain._concepts.lessons import advice
+from brain._concepts.lessons.model import LESSONS
 from brain._concepts.pathways import PATHWAYS
 from brain._senses.text import one_line
 from brain._store.mind import Mind
 from brain._store.offer import Offer, Stage, Step
 
 if TYPE_CHECKING:
-    from brain._concepts.lessons.keeper import Outcome
+    from brain._concepts.lessons.writer import Outcome
 
 _READER = "lessons"
 
@@ -19,22 +20,23 @@ _READER = "lessons"
 def learn(mind: Mind) -> None:
     """Learn from every call not yet seen."""
     if mind.activity.has_unread(_READER):
-        from brain._concepts.lessons import learning
+        from brain._concepts.lessons import learner
 
         with mind.store.locked():  # A hook and a tick must not both take the same batch.
             for events in mind.activity.unread(_READER):
-                learning.learn(mind, events, partial(_record, mind))
+                learner.learn(mind, events, partial(_record, mind))
     link(mind)
 
 
 def after_failure(mind: Mind, event_id: str) -> str | None:
     """Learn at once. Returns what to tell the agent, if it has met this cause before."""
+    from brain._concepts.lessons.attribution import lessons_by_event
     from brain._senses import told, triggers
 
     learn(mind)
-    lessons.publish(mind)
+    advice.publish(mind)
     event = mind.activity.get(event_id)
-    lesson = event and lessons.under(mind, [event]).get(event.id)
+    lesson = event and lessons_by_event(mind, [event]).get(event.id)
     if not (event and lesson and lesson.state == "active" and (lesson.failures > 1 or lesson.fix)):
         return None
     if lesson.objection:

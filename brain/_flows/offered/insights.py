@@ -1,6 +1,7 @@
 """Searching for insights, less the errors that a lesson already covers."""
 
-from brain._concepts import insights, lessons
+from brain._concepts import insights
+from brain._concepts.lessons import advice
 from brain._store.mind import Mind
 from brain._store.offer import Offer, Stage, Step
 
@@ -8,7 +9,7 @@ from brain._store.offer import Offer, Stage, Step
 def search(mind: Mind, *, exact: bool = True) -> None:
     from brain._concepts.insights import searching
 
-    explained = {id for lesson in lessons.active(mind) for id in lesson.evidence}
+    explained = {id for lesson in advice.active(mind) for id in lesson.evidence}
     searching.search(mind, explained, exact=exact)
 
 

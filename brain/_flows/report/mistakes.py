@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from msgspec import Struct
 
-from brain._concepts.lessons import LESSONS
+from brain._concepts.lessons.model import LESSONS
 from brain._flows.report import charts
 from brain._flows.report.charts import DAY, MONDAY, Chart
 from brain._senses import clock

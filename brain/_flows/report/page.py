@@ -4,11 +4,12 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from brain._concepts import insights, lessons
+from brain._concepts import insights
 from brain._concepts.board import TASKS, Task
 from brain._concepts.board.changes import listed
 from brain._concepts.insights import Insight
-from brain._concepts.lessons import LESSONS, Lesson, LessonSettings, receipts
+from brain._concepts.lessons import advice, receipts
+from brain._concepts.lessons.model import LESSONS, Lesson, LessonSettings
 from brain._concepts.lessons.receipts import Receipt
 from brain._concepts.loops import LOOPS, Loop
 from brain._flows import changes
@@ -57,7 +58,7 @@ def gather(mind: Mind) -> Page:
     unread = max(mind.store.index().last_seq() - _MOST_READ, 0)
     mutations, settings = mind.store.mutations(after=unread), mind.settings(LessonSettings)
     retired = [each for each in mind.store.items(LESSONS, finished=True) if each.state == "retired"]
-    learned = lessons.active(mind) + sorted(retired, key=lambda each: -each.sessions)
+    learned = advice.active(mind) + sorted(retired, key=lambda each: -each.sessions)
     closed = [each for each in mind.store.items(LOOPS, finished=True) if each.state == "closed"]
     ended = mind.store.items(TASKS, finished=True)
     now, told = mind.now(), briefing.compose(mind)

@@ -1,10 +1,11 @@
-"""What a person does to lessons."""
+"""The changes that a person makes to lessons: add, edit, dismiss, stop and merge."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from brain._concepts.lessons.model import EVIDENCE_LIMIT, LESSONS, Lesson, Trigger, lesson_id
-from brain._concepts.lessons.offers import publish
+from brain._concepts.lessons.advice import publish
+from brain._concepts.lessons.mistake import Trigger, lesson_id
+from brain._concepts.lessons.model import EVIDENCE_LIMIT, LESSONS, Lesson
 from brain._senses.errors import InputError
 from brain._senses.mask import mask
 from brain._senses.programs import head
@@ -69,6 +70,7 @@ def merge(mind: Mind, id: str, into: str) -> Lesson:
 
 
 def fold(tx: Transaction, extra: Lesson, kept: Lesson) -> Lesson:
+    """Move one lesson's triggers, counts and evidence into another, and return that one."""
     gone = {"state": "merged", "merged_into": kept.id}
     tx.change(LESSONS, extra.id, "merge", f"into {kept.id}", set=gone)
     shared = len(set(extra.hurt) & set(kept.hurt))

@@ -1,27 +1,16 @@
-"""Lessons in the briefing, the hook's file, the inbox, the status and pruning."""
+"""Lessons in the briefing, the inbox, the status and pruning."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import partial
-from typing import Any
 
-import msgspec
-
+from brain._concepts.lessons.advice import publish, rank
 from brain._concepts.lessons.model import LESSONS, Lesson, LessonSettings
-from brain._senses import files
 from brain._senses.system import holds, this_system
 from brain._senses.text import count
 from brain._store.mind import Mind
-from brain._store.offer import Decision, Gauge, Line, Section
+from brain._store.offer import Decision, Gauge, Line, Offer, Section
 from brain._store.settings import StoreSettings
-
-_WRITTEN_RANK = 2  # What a person took the trouble to write ranks as a mistake that has just recurred.
-
-
-def active(mind: Mind) -> list[Lesson]:
-    """By how many sessions each has hurt, and how lately."""
-    settings, now = mind.settings(LessonSettings), mind.now()
-    return sorted(mind.store.items(LESSONS), key=lambda lesson: -_rank(lesson, settings, now))
 
 
 def brief(mind: Mind) -> Iterator[Line]:
@@ -29,40 +18,11 @@ def brief(mind: Mind) -> Iterator[Line]:
     for lesson in mind.store.items(LESSONS):
         if holds(lesson.systems, system) and not lesson.objection:
             hurt = f" Seen in {lesson.sessions} sessions." if lesson.sessions > 1 else ""
-            yield Line(Section.LESSONS, lesson.text + hurt, "lesson", lesson.id, _rank(lesson, settings, now))
-
-
-def compiled(mind: Mind) -> list[dict[str, Any]]:
-    """The lessons as `senses.triggers` reads them."""
-    return [
-        {
-            "id": lesson.id,
-            "text": lesson.text,
-            "stop": bool(lesson.stop),
-            "systems": lesson.systems,
-            "shells": lesson.shells,
-            "triggers": msgspec.to_builtins(triggers),
-        }
-        for lesson in active(mind)
-        if lesson.stop or not lesson.objection
-        if (triggers := [each for each in lesson.triggers if (each.trusted or each.probe) and str(each)])
-    ]
-
-
-def publish(mind: Mind) -> None:
-    """Keep the hook's file current. Without triggers there is none, which spares the hook its parser."""
-    if mind.dry:
-        return
-    path, lessons = mind.root / "local" / "triggers.json", compiled(mind)
-    content = msgspec.json.encode(lessons)
-    if not lessons:
-        path.unlink(missing_ok=True)
-    elif not path.exists() or path.read_bytes() != content:
-        files.local_folder(mind.root)
-        files.replace(path, content)
+            yield Line(Section.LESSONS, lesson.text + hurt, "lesson", lesson.id, rank(lesson, settings, now))
 
 
 def inbox(mind: Mind) -> Iterator[Decision]:
+    """Proposals to stop the calls of lessons that are told and still repeated."""
     settings = mind.settings(LessonSettings)
     for lesson in mind.store.items(LESSONS):
         if lesson.stop is None and lesson.failed_since >= settings.stop_after:
@@ -97,7 +57,7 @@ def prune(mind: Mind) -> None:
 
 
 def retire_installed(mind: Mind) -> None:
-    """An agent that heeds "`x` is not installed" never tries `x` again, so look for it instead.
+    """Retire the lessons about missing programs that are on PATH now. An agent that heeds one never retries.
 
     This PATH may not be the shell's, so only a program that it once lacked counts as newly there.
     """
@@ -122,14 +82,8 @@ def _retire(mind: Mind, lesson: Lesson, reason: str) -> None:
         tx.change(LESSONS, lesson.id, "retire", reason, set=retired, guard=["state", "last_failed"])
 
 
-def _rank(lesson: Lesson, settings: LessonSettings, now: datetime) -> float:
-    days = max((now - (lesson.last_failed or now)) / timedelta(days=1), 0)
-    rank: float = lesson.sessions * 0.5 ** (days / settings.half_life_days)
-    return rank + _WRITTEN_RANK if lesson.kind == "written" else rank
-
-
 def _proposal(lesson: Lesson, settings: LessonSettings) -> Iterator[Decision]:
-    from brain._concepts.lessons import editing, receipts
+    from brain._concepts.lessons import edits, receipts
 
     since = receipts.receipt(lesson, settings).since
     record = f"Failed {since.failed} of {since.chances} chances since being told{receipts.interval(since)}."
@@ -140,6 +94,17 @@ def _proposal(lesson: Lesson, settings: LessonSettings) -> Iterator[Decision]:
             kind="lesson",
             title=f"Telling has not worked. Stop calls that match {' or '.join(triggers[:3])}?",
             evidence=(lesson.text, record, f"`brain lessons backtest {lesson.id}` shows the cost."),
-            approve=partial(editing.stop, id=lesson.id, on=True),
-            reject=partial(editing.stop, id=lesson.id, on=False),
+            approve=partial(edits.stop, id=lesson.id, on=True),
+            reject=partial(edits.stop, id=lesson.id, on=False),
         )
+
+
+OFFER = Offer(
+    settings=(LessonSettings,),
+    collections=(LESSONS,),
+    brief=brief,
+    inbox=inbox,
+    status=status,
+    prune=prune,
+    settle=publish,
+)
