@@ -357,6 +357,8 @@ def test_old_history_is_kept_and_only_a_long_silence_retires_a_lesson(agent, bra
     agent.fails("python a.py", NO_PYTHON, ts="2024-01-01T00:00:00Z")
     told.mark(str(brain.path), [agent.lesson().id], clock(), "s1")
     clock.advance(days=181)
+    assert agent.lessons()  # A jump of the clock is believed only on a later day.
+    clock.advance(days=1)
     assert agent.lessons() == []
     assert told.marks(str(brain.path), "s1") == []
 
