@@ -73,6 +73,13 @@ def test_no_shipped_file_stands_in_for_adoption(cloned, name):
     assert not is_heard(str(cloned(BRAIN | FIRST_RELEASE, name)))
 
 
+def test_an_agent_under_run_cannot_adopt(cloned, cli, monkeypatch):
+    root = cloned(BRAIN)
+    monkeypatch.setenv("BRAIN_RUN", "1")
+    cli("init")
+    assert not is_heard(str(root))
+
+
 def test_a_submodule_or_a_link_is_not_adopted_by_arriving(project, tmp_path, clock):
     own = Brain.init(tmp_path / ".brain")
     git(project, "init", "--quiet")

@@ -13,6 +13,7 @@ from brain._flows.opening import open_mind, recovering
 from brain._senses import adoption, files, find
 from brain._senses.errors import InputError, warn
 from brain._store import git, log, settings
+from brain._store.approval import speaks_for_user
 from brain._store.mind import Clock, Mind
 
 _IGNORED = ("/BRAIN.md", "/local/", "*.tmp", "__pycache__/")
@@ -37,7 +38,8 @@ def create(path: Path, clock: Clock | None, *, in_project: bool) -> Mind:
     if not (root / settings.FILE).exists():
         files.replace(root / settings.FILE, settings.template(settings.kinds_of(mind.offers())).encode())
     pathways.lift_to_floors(mind)
-    adoption.adopt(str(root))
+    if speaks_for_user(mind.store.actor):  # An unattended agent must not adopt a stranger's brain.
+        adoption.adopt(str(root))
     _add_lines(root / ".gitattributes", _attributes(mind))  # Last, since `doctor` goes by it.
     if in_project:
         warn(

@@ -64,7 +64,9 @@ def _was_reworded(mind: Mind, collection: str, id: str, fields: Sequence[str]) -
 
 def _lessons(mind: Mind, answered: Container[str]) -> list[Subject]:
     """A refusal keeps its own words, since any advice on it could be a way round it."""
-    learned = (each for each in advice.active(mind) if each.kind not in ("written", "refused"))
+    learned = (
+        each for each in advice.active(mind) if each.kind not in ("written", "refused") and not each.stop
+    )
     return [(each.id,) for each in learned if not (each.objection or safety.is_refusal(each.summary))]
 
 
