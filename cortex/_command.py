@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 import click
 
 from brain._senses.errors import BrainWarning
-from cortex._output import as_json, echo, styled
+from cortex._output import as_json, complain, echo, warn
 
 if TYPE_CHECKING:
     from brain import Brain
@@ -32,6 +32,7 @@ def shared(name: str) -> Any:
 
 
 def named_brain() -> str | None:
+    """The path that --brain or --global names, if either was given."""
     from brain._senses.find import personal_brain
 
     if shared("personal") and shared("brain"):
@@ -45,16 +46,8 @@ def open_brain() -> "Brain":
     return Brain.open(named_brain())
 
 
-def warn(message: object) -> None:
-    echo(styled("Warning: ", "yellow") + str(message), err=True)
-
-
-def complain(message: str) -> None:
-    echo(styled("Error: ", "red") + message, err=True)
-
-
 class _BriefUsageError(click.UsageError):
-    """Two lines, like any other error. Click's own takes four or more."""
+    """A usage error that is shown in two lines, like any other error. Click's own takes four or more."""
 
     def show(self, file: IO[Any] | None = None) -> None:
         complain(" ".join(self.message.split()))
@@ -64,6 +57,7 @@ class _BriefUsageError(click.UsageError):
 
 @contextmanager
 def brief_usage(ctx: click.Context) -> Iterator[None]:
+    """Shorten any usage error that the block raises."""
     try:
         yield
     except click.UsageError as error:
@@ -71,9 +65,10 @@ def brief_usage(ctx: click.Context) -> Iterator[None]:
 
 
 class Command(click.Command):
-    """The callback takes the open brain first, unless `opens` is false, and returns a `Result`.
+    """A click command with the common flags, which prints its result and explains errors.
 
-    With `free_text`, an argument may look like a flag, as a note, a query or a negative number can.
+    The callback takes the open brain first, unless `opens` is false, and returns a `Result`. With
+    `free_text`, an argument may look like a flag, as a note, a query or a negative number can.
     """
 
     def __init__(
@@ -120,7 +115,7 @@ class Command(click.Command):
             except Exception as error:
                 from cortex._errors import explain
 
-                ctx.exit(explain(error, warned))
+                ctx.exit(USAGE if explain(error, warned) else FAILED)
 
     def _run(self, ctx: click.Context) -> int:
         assert self.callback
@@ -133,7 +128,11 @@ class Command(click.Command):
         return result.status
 
     def _print(self, output: str) -> None:
-        """The work is done by now. To report a failure would make a caller do it twice."""
+        """Print the result.
+
+        If that fails after a command that writes, only warn: the work is done, and an error would make a
+        caller do it twice.
+        """
         try:
             if output:
                 echo(output)

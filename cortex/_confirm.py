@@ -9,11 +9,12 @@ from cortex._output import ask
 
 
 def would_ask(yes: bool) -> bool:
+    """Whether to ask first: there is a terminal, and neither --yes nor --dry-run was given."""
     return sys.stdin.isatty() and not (yes or shared("dry_run"))
 
 
 def confirm(question: str, yes: bool) -> None:
-    """For a decision that is the user's, and so is never taken for granted."""
+    """Ask the user to confirm, and abort on a no. Without a terminal, it requires --yes or --dry-run."""
     if would_ask(yes):
         ask(question)
     elif not (yes or shared("dry_run")):

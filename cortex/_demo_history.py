@@ -91,6 +91,7 @@ DAYS = [
 
 
 def events(day: Day, start: datetime) -> Iterator[dict[str, Any]]:
+    """The events of one invented day."""
     session = {"session": f"demo-{start:%m-%d}", "cwd": "/srv/demo-shop"}
     if day.prompt:
         yield session | {"ts": start.isoformat(), "kind": "message", "speaker": "user", "text": day.prompt}

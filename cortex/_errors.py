@@ -4,10 +4,11 @@ import os
 import sqlite3
 
 from brain import BrainError, InputError
-from cortex._command import FAILED, USAGE, complain
+from cortex._output import complain
 
 
-def explain(error: Exception, warned: list[str]) -> int:
+def explain(error: Exception, warned: list[str]) -> bool:
+    """Print the error for a person. Returns whether it was bad usage, and not a failure."""
     if os.environ.get("BRAIN_DEBUG"):
         raise error
     if isinstance(error, UnicodeEncodeError):
@@ -16,7 +17,7 @@ def explain(error: Exception, warned: list[str]) -> int:
         complain("Nothing can be written to that file until then.")
     else:
         complain(_message(error))
-    return USAGE if isinstance(error, InputError) else FAILED
+    return isinstance(error, InputError)
 
 
 def _message(error: Exception) -> str:

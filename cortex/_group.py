@@ -10,7 +10,7 @@ from cortex._command import Command, brief_usage, common_flags, epilog
 
 
 class Group(click.Group):
-    """With no subcommand named, it runs its `list`."""
+    """A group of commands that runs its `list` when no subcommand is named."""
 
     command_class = Command
 
@@ -25,7 +25,7 @@ class Group(click.Group):
         self.epilog = epilog("\n".join(example.partition("\n")[0] for example in examples[:3]))
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """A flag that only `list` has, as in `brain loops --finished`, names it too."""
+        """Parse the arguments, taking a flag that only `list` has, such as --finished, to mean `list`."""
         of_list = _flags(self.commands["list"]) - _flags(self)
         leading = takewhile(lambda word: word not in self.commands, args)
         if any(word.partition("=")[0] in of_list for word in leading):

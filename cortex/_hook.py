@@ -32,8 +32,9 @@ def main() -> None:
 
 
 def _answer(arguments: list[str]) -> Record:
-    from brain._senses import adoption, files, find, hosts, sessions
+    from brain._senses import adoption, files, find, hosts
     from brain._senses.errors import BrainError
+    from brain._senses.hook import sessions
     from brain._senses.hosts.fields import parsed
 
     if not arguments or arguments[0] not in hosts.NAMES:
@@ -73,21 +74,21 @@ def _payload() -> bytes:
 
 
 def _respond(root: str, hook: Hook) -> Record:
-    from brain._senses import watch
+    from brain._senses.hook import calls
     from brain._senses.hosts import hooks
 
-    watch.note_firing(root, hook)
+    calls.note_firing(root, hook)
     if hook.moment == hooks.BEFORE:
-        return watch.before_call(root, hook)
+        return calls.before_call(root, hook)
     if hook.moment != hooks.AFTER:
-        from brain._flows.hooks.moments import respond
+        from brain._app.hook.moments import respond
 
         return respond(root, hook)
-    if not (call := watch.note_call(root, hook)):
+    if not (call := calls.note_call(root, hook)):
         return {}
-    reminders = watch.late_reminders(root, hook, call)
+    reminders = calls.late_reminders(root, hook, call)
     if call.get("ok") is False and "id" in call:
-        from brain._flows.hooks.failure import after_failure
+        from brain._app.hook.parts import after_failure
 
         reminders = f"{reminders}\n{after_failure(root, hook, call['id'])}".strip()
     return hook.say(reminders)

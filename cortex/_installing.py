@@ -6,8 +6,8 @@ from textwrap import indent
 import click
 
 from brain import Brain
-from brain._flows.install import TARGETS
-from brain._flows.install.plan import Installation
+from brain._app.install import TARGETS
+from brain._app.install.plan import Installation
 from cortex._command import Result, shared
 from cortex._confirm import would_ask
 from cortex._output import ask, echo
@@ -18,6 +18,7 @@ user_option = click.option("--user", is_flag=True, help="Use your own settings, 
 
 
 def carry_out(brain: Brain, change: Callable[[], Installation], yes: bool, closing: str) -> Result:
+    """Make an installation's changes and describe them. On a terminal, show them and ask first."""
     asking = would_ask(yes) and not shared("json")
     if asking:
         with brain.dry_run():

@@ -22,6 +22,8 @@ HEADINGS = {
 
 
 class Commands(click.Group):
+    """The `brain` group, which imports a command's module only when it is needed."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with brief_usage(ctx):
             return super().parse_args(ctx, args)

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from brain._flows.history.merging import merge_file
+from brain._app.history.merge_driver import merge_file
 
 if __name__ == "__main__":
     base, ours, theirs, name = sys.argv[1:]

@@ -1,11 +1,14 @@
 """The one place where commands write to stdout and stderr. No control character gets past it."""
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from brain._senses.text import visible, visible_all
+
+if TYPE_CHECKING:
+    pass
 
 _STYLES = {"plain": 0, "bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
 # Terminals ignore the leading zeros, which tell our own styles from colour codes in a brain's text.
@@ -34,3 +37,11 @@ def as_json(data: Any) -> str:
 
 def _safe(text: str) -> str:
     return "".join(part if at % 2 else visible(part) for at, part in enumerate(_OURS.split(text)))
+
+
+def warn(message: object) -> None:
+    echo(styled("Warning: ", "yellow") + str(message), err=True)
+
+
+def complain(message: str) -> None:
+    echo(styled("Error: ", "red") + message, err=True)

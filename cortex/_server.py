@@ -1,4 +1,4 @@
-"""The MCP server: its instructions, and what its tools admit to doing."""
+"""The MCP server: its instructions, and its tools with their annotations."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -11,9 +11,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel
 
-from brain._flows.offered.briefing import compose
-from brain._flows.opening import open_mind
-from brain._senses import sessions, told
+from brain._app.briefing import compose
+from brain._app.plugins import open_brain
+from brain._senses.hook import deliveries, sessions
 from brain._senses.text import visible, visible_all
 from cortex._tools import Tools
 
@@ -29,6 +29,7 @@ _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
 def server(root: Path, *, briefing: bool | None = None) -> MCPServer:
+    """Build the MCP server. Its instructions carry the briefing if asked, or if no hooks are installed."""
     if briefing is None:
         briefing = not sessions.hooked_hosts(str(root))
     instructions = _GUIDE + (_briefing(root) if briefing else _WITHOUT_BRIEFING)
@@ -57,15 +58,15 @@ def _visibly(tool: Callable[..., BaseModel]) -> Callable[..., BaseModel]:
 
 
 def _adds(*, idempotent: bool) -> ToolAnnotations:
-    """Nothing is ever overwritten, so no tool destroys."""
+    """The annotations of a tool that writes. Nothing is ever overwritten, so no tool destroys."""
     return ToolAnnotations(
         read_only_hint=False, destructive_hint=False, idempotent_hint=idempotent, open_world_hint=False
     )
 
 
 def _briefing(root: Path) -> str:
-    mind = open_mind(root)
-    briefing = compose(mind, characters=_ROOM - len(_GUIDE))
-    if not mind.dry:
-        told.mark(str(root), briefing.lessons, mind.now())
+    brain = open_brain(root)
+    briefing = compose(brain, characters=_ROOM - len(_GUIDE))
+    if not brain.dry:
+        deliveries.mark(str(root), briefing.lessons, brain.now())
     return briefing.text

@@ -10,10 +10,11 @@ from brain._senses.text import one_line
 from cortex._output import styled
 
 if TYPE_CHECKING:
-    from brain._flows.changes import Change
+    from brain._app.changes import Change
 
 
 def bar(share: float, width: int = 10) -> str:
+    """A coloured bar that is filled to a share from 0 to 1."""
     filled = round(min(max(share, 0), 1) * width)
     colour = "green" if share >= 0.8 else "red" if share < 0.3 else "yellow"
     return styled("█" * filled, colour) + dim("░" * (width - filled))
@@ -28,7 +29,7 @@ def bold(text: str) -> str:
 
 
 def moment(when: datetime) -> str:
-    """Every time is shown in UTC, and in a form that `--since` and `--as-of` take."""
+    """A time in UTC, in a form that `--since` and `--as-of` take."""
     return f"{when.astimezone(UTC):%Y-%m-%d %H:%M}"
 
 
@@ -43,7 +44,10 @@ def ago(then: datetime | None, now: datetime) -> str:
 
 
 def columns(rows: Iterable[Sequence[str]]) -> list[str]:
-    """Aligned lines. A table library would cost more to import than `status` may take in all."""
+    """The rows as lines with aligned columns.
+
+    A table library would cost more to import than `status` may take in all.
+    """
     cells = [[(cell, len(click.unstyle(cell))) for cell in row] for row in rows]
     widths = [max(size for _, size in column) for column in zip(*cells, strict=True)]
     return [
@@ -55,7 +59,7 @@ def columns(rows: Iterable[Sequence[str]]) -> list[str]:
 
 
 def facts(named: Mapping[str, str | None]) -> list[str]:
-    """A line for each that has a value."""
+    """An aligned line for each name that has a value."""
     return columns((dim(name), one_line(value, 1_000)) for name, value in named.items() if value)
 
 
@@ -65,6 +69,7 @@ def nothing(things: str, way_in: str, *, finished: bool = False) -> str:
 
 
 def first_of(names: Sequence[str], most: int) -> str:
+    """The first `most` names, and how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 

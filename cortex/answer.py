@@ -5,7 +5,7 @@ import sys
 import click
 
 from brain import Brain, InputError
-from brain._judge.question import LONGEST_ANSWER
+from brain._core.question import LONGEST_ANSWER
 from cortex._command import Result, command
 from cortex._show import change_lines
 

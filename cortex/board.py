@@ -3,9 +3,9 @@
 import click
 
 from brain import Brain
-from brain._concepts.board import Task
 from brain._senses import clock
 from brain._senses.text import count, one_line
+from brain._work.model import Task
 from cortex._command import NO, Result
 from cortex._group import group
 from cortex._options import finished_option

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import click
 
 from brain import Brain, InputError
-from brain._flows.changes import Change
+from brain._app.changes import Change
 from brain._senses import clock
 from brain._senses.text import one_line
 from cortex import _demo_history as history
@@ -31,7 +31,7 @@ def main(keep: Path | None) -> Result:
     if keep and (keep / ".brain").exists():
         raise InputError(f"{keep} already holds a brain. Name a new folder.")
     with nullcontext(keep) if keep else TemporaryDirectory() as folder:
-        brain, learned = _live(Path(folder) / ".brain")
+        brain, learned = _simulate(Path(folder) / ".brain")
         briefing = brain.context()
     ending = f"Look around: brain --brain {keep} status" if keep else "Start your own: brain init"
     text = [
@@ -45,7 +45,7 @@ def main(keep: Path | None) -> Result:
     return Result({"days": learned, "briefing": briefing}, text)
 
 
-def _live(path: Path) -> tuple[Brain, list[list[Change]]]:
+def _simulate(path: Path) -> tuple[Brain, list[list[Change]]]:
     now = (clock.now() - timedelta(days=len(history.DAYS))).replace(hour=9, minute=0, second=0, microsecond=0)
     brain, learned = Brain.init(path, clock=lambda: now), []
     for number, day in enumerate(history.DAYS, 1):

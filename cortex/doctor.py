@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from brain import Brain
-from brain._flows.doctor import Finding
+from brain._app.doctor import Finding
 from brain._senses import clock
 from cortex._command import NO, OK, Result, command
 from cortex._output import styled

@@ -4,9 +4,11 @@ import sys
 
 import click
 
-from brain._flows.intake import jobs
-from brain._flows.opening import open_mind, recovering
-from cortex._command import Result, command, named_brain, shared, warn
+from brain._app.intake import jobs
+from brain._app.plugins import open_brain
+from brain._core.brain import recovering
+from cortex._command import Result, command, named_brain, shared
+from cortex._output import warn
 
 
 @command("exec", example="brain exec reflex:backup -- ./backup.sh --full", opens=False)
@@ -21,9 +23,9 @@ def main(id: str, words: tuple[str, ...]) -> Result:
     """
     job = jobs.run(words, (sys.stderr if shared("json") else sys.stdout).buffer, sys.stderr.buffer)
     try:
-        mind = open_mind(named_brain())
-        with recovering(mind):
-            jobs.record(mind, id, job)
+        brain = open_brain(named_brain())
+        with recovering(brain):
+            jobs.record(brain, id, job)
     except Exception as error:  # Whatever ails the brain, the job's own status is what its caller needs.
         warn(f"The outcome was not recorded. {error}")
     return Result(

@@ -6,8 +6,8 @@ from typing import Literal
 import click
 
 from brain import Brain
-from brain._concepts.guidelines import LONGEST_TEXT, Guideline
-from brain._flows.drafting.evidence import cited
+from brain._features.guidelines.evidence import cited
+from brain._features.guidelines.model import LONGEST_TEXT, Guideline
 from brain._senses.find import find_brain
 from brain._senses.text import one_line
 from cortex._command import Result, shared

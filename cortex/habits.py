@@ -5,8 +5,8 @@ from typing import get_args
 import click
 
 from brain import Brain
-from brain._concepts.habits import Habit, Learned, shown
-from brain._concepts.habits.lines import decision_id
+from brain._features.habits.changes import decision_id, shown
+from brain._features.habits.model import Habit, Learned
 from brain._senses.text import one_line
 from cortex._command import Result
 from cortex._group import group
@@ -54,7 +54,7 @@ def set_(
 
     ID is communication.NAME, lifestyle.NAME or technical.NAME.
     """
-    return _standing(
+    return _habit_result(
         brain, brain.habits.set(id, " ".join(value), learned_by=learned_by, confidence=confidence)
     )
 
@@ -63,21 +63,21 @@ def set_(
 @click.argument("id")
 def get(brain: Brain, id: str) -> Result:
     """Show one habit."""
-    return _standing(brain, brain.habits.get(id))
+    return _habit_result(brain, brain.habits.get(id))
 
 
 @main.command("confirm", example="brain habits confirm lifestyle.wakes", dry_run=True)
 @click.argument("id")
 def confirm(brain: Brain, id: str) -> Result:
     """Raise the confidence of a habit that held again."""
-    return _standing(brain, brain.habits.confirm(id))
+    return _habit_result(brain, brain.habits.confirm(id))
 
 
 @main.command("contradict", example="brain habits contradict lifestyle.wakes", dry_run=True)
 @click.argument("id")
 def contradict(brain: Brain, id: str) -> Result:
     """Lower the confidence of a habit that did not hold."""
-    return _standing(brain, brain.habits.contradict(id))
+    return _habit_result(brain, brain.habits.contradict(id))
 
 
 def _row(habit: Habit) -> tuple[str, ...]:
@@ -85,7 +85,7 @@ def _row(habit: Habit) -> tuple[str, ...]:
     return one_line(habit.id), shown(habit.value), confidence, dim(habit.learned_by)
 
 
-def _standing(brain: Brain, habit: Habit) -> Result:
+def _habit_result(brain: Brain, habit: Habit) -> Result:
     status = "briefed" if habit in brain.habits.list(confident=True) else "a hypothesis"
     if habit.rejected == shown(habit.value):
         status = "rejected"

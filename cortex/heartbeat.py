@@ -1,7 +1,7 @@
 """`brain heartbeat`."""
 
 from brain import Brain
-from brain._concepts.pathways import named
+from brain._features.pathways.model import named
 from cortex._command import FAILED, OK, Result, command
 from cortex._output import echo
 from cortex._show import change_lines, columns, first_of

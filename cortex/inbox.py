@@ -7,11 +7,11 @@ import click
 from brain import Brain, InputError
 from brain._api.inbox import Entry
 from brain._senses.text import count, one_line
-from cortex._command import Result, shared, warn
+from cortex._command import Result, shared
 from cortex._confirm import confirm
 from cortex._group import group
 from cortex._options import yes_option
-from cortex._output import echo
+from cortex._output import echo, warn
 from cortex._show import bold, dim
 
 NOTHING = "Nothing is waiting for you."
@@ -69,7 +69,7 @@ def reject(brain: Brain, id: str, yes: bool) -> Result:
 
 
 def _is_interactive() -> bool:
-    """A bare `brain inbox` on a terminal. `brain inbox list` always lists."""
+    """Whether this is a bare `brain inbox` on a terminal. `brain inbox list` always lists."""
     parent = click.get_current_context().parent
     is_bare = parent is not None and not parent.invoked_subcommand
     return is_bare and sys.stdin.isatty() and sys.stdout.isatty() and not shared("json")
@@ -113,7 +113,7 @@ def _key(entry: Entry) -> str:
 
 
 def _act(brain: Brain, entry: Entry, key: str) -> bool:
-    """Returns whether it was decided."""
+    """Do what a key asks with an entry. Returns whether the entry was decided."""
     if key == "a":
         brain.inbox.approve(entry)
     elif key == "r":

@@ -9,7 +9,7 @@ from cortex._command import Result, command
 from cortex._installing import carry_out, host_argument, user_option
 from cortex._options import yes_option
 
-OFFER = "\nTo give the agent tools for searching memory and recording outcomes as well, add --mcp."
+MCP_HINT = "\nTo give the agent tools for searching memory and recording outcomes as well, add --mcp."
 
 
 @command("install", example="brain install claude-code\nbrain install codex --mcp --dry-run", dry_run=True)
@@ -26,7 +26,7 @@ def main(brain: Brain, host: str, mcp: bool, user: bool, replace_brainmd: bool, 
     """
     install = partial(brain.hosts.install, host, mcp=mcp, user=user, replace_brainmd=replace_brainmd)
     closing = "Installed. After a session, `brain doctor` shows whether it is working."
-    return carry_out(brain, install, yes, closing + ("" if mcp else OFFER))
+    return carry_out(brain, install, yes, closing + ("" if mcp else MCP_HINT))
 
 
 if __name__ == "__main__":

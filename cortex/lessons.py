@@ -8,7 +8,7 @@ from click.decorators import FC
 
 from brain import Brain
 from brain._api.lessons import Failure, Lesson
-from brain._concepts.lessons.receipts import CAVEAT
+from brain._features.lessons.receipts import CAVEAT
 from brain._senses import clock
 from brain._senses.text import count, one_line
 from cortex._command import Result
@@ -25,7 +25,7 @@ def main() -> None:
 
 
 def _repeated(flag: str, metavar: str, help: str) -> Callable[[FC], FC]:
-    """It is None if not given, which `edit` takes for "leave as it is"."""
+    """An option that can be repeated. It is None if not given, which `edit` takes for "leave as it is"."""
     return click.option(
         f"--{flag}",
         f"{flag}s",

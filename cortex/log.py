@@ -6,7 +6,7 @@ from datetime import datetime
 import click
 
 from brain import Brain
-from brain._flows.history.stories import Summary
+from brain._app.history.stories import Summary
 from brain._senses.text import one_line
 from cortex._command import Result, command
 from cortex._options import When

@@ -7,7 +7,7 @@ from datetime import timedelta
 import click
 
 from brain import Brain
-from brain._concepts.loops import Loop
+from brain._features.loops.model import Loop
 from brain._senses import clock
 from brain._senses.text import one_line, quote
 from cortex._command import Result

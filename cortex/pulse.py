@@ -5,7 +5,7 @@ from typing import get_args
 import click
 
 from brain import Brain
-from brain._concepts.pulse import Mode
+from brain._work.model import Mode
 from cortex._command import NO, OK, Result, command
 
 

@@ -5,7 +5,7 @@ import sys
 import click
 
 from brain import Brain
-from brain._flows.redaction.redacting import Redacted
+from brain._app.redaction.steps import Redacted
 from brain._senses.text import count
 from cortex._command import NO, OK, Result, command, shared
 from cortex._confirm import confirm

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import click
 
 from brain import Brain
-from brain._concepts.reflexes.scripts import Reflex
+from brain._features.reflexes.scripts import Reflex
 from cortex._command import FAILED, Result
 from cortex._group import group
 from cortex._output import echo

@@ -12,7 +12,7 @@ from cortex._command import Result, command
 from cortex._options import When
 
 if TYPE_CHECKING:
-    from brain._flows.memory.remembering import Remembered
+    from brain._features.memory.remember import Remembered
 
 _LIKE_A_PATH = re.compile(r"(?!\w+://)\S*[/\\]\S*|\S+\.(?:md|markdown|txt|jsonl?|ndjson|mbox)", re.IGNORECASE)
 
@@ -56,7 +56,7 @@ def main(
 
 
 def _is_path(argument: str) -> bool:
-    """A mistyped path must be an error, and not a memory."""
+    """Whether an argument is, or looks like, a path. A mistyped path must be an error, and not a memory."""
     looks_like_one = len(argument) < 1_000 and _LIKE_A_PATH.fullmatch(argument)
     return argument == "-" or os.path.exists(argument) or bool(looks_like_one)
 

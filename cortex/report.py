@@ -7,7 +7,8 @@ import click
 
 from brain import Brain, InputError
 from brain._senses.files import local_folder
-from cortex._command import Result, command, warn
+from cortex._command import Result, command
+from cortex._output import warn
 
 
 @command("report", example="brain report --open\nbrain report ~/Desktop/shop.html")

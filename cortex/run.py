@@ -6,8 +6,8 @@ from functools import partial
 import click
 
 from brain import Brain
-from brain._flows.work.running import Run
 from brain._senses.text import clip, one_line
+from brain._work.runs import Run
 from cortex._command import NO, OK, Result, command
 from cortex._output import echo
 from cortex._show import bold, dim

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from brain import Brain
-from brain._concepts.statements import ASPECTS, Statement
+from brain._features.memory.model import ASPECTS, Statement
 from brain._senses.text import one_line
 from cortex._command import NO, Result
 from cortex._group import group

@@ -8,7 +8,7 @@ from datetime import datetime
 import click
 
 from brain import Brain
-from brain._flows.status import Standing, Status
+from brain._app.status import PathwayStatus, Status
 from brain._senses.text import count, one_line
 from cortex._command import Result, command
 from cortex._options import as_of_option
@@ -44,7 +44,7 @@ def _screen(status: Status, everything: bool) -> Iterator[str]:
         yield from columns((bold(gauge.name), gauge.text) for gauge in status.gauges)
 
 
-def _table(pathways: list[Standing], now: datetime) -> list[str]:
+def _table(pathways: list[PathwayStatus], now: datetime) -> list[str]:
     room = max(_width() - 48 - max(len(each.id) for each in pathways), 20)
     rows = [
         (
@@ -60,11 +60,11 @@ def _table(pathways: list[Standing], now: datetime) -> list[str]:
 
 
 def _width() -> int:
-    """Without shutil, which would import three compression libraries."""
+    """The terminal's width, or 120. It avoids shutil, which would import three compression libraries."""
     return (sys.stdout.isatty() and os.get_terminal_size().columns) or 120
 
 
-def _one(pathway: Standing, now: datetime) -> list[str]:
+def _one(pathway: PathwayStatus, now: datetime) -> list[str]:
     marks = "".join("✓" if worked else "✗" for worked in pathway.recent)
     details = {
         "weight": f"{_weight(pathway)} (floor {pathway.floor:.2f})",
@@ -79,11 +79,11 @@ def _one(pathway: Standing, now: datetime) -> list[str]:
     return [title, *columns((dim(name), text) for name, text in details.items() if text)]
 
 
-def _weight(pathway: Standing) -> str:
+def _weight(pathway: PathwayStatus) -> str:
     return f"{bar(pathway.weight)} {pathway.weight:.2f} {TRENDS[pathway.trend]}"
 
 
-def _rate(pathway: Standing) -> str:
+def _rate(pathway: PathwayStatus) -> str:
     total = pathway.successes + pathway.failures
     return f"{pathway.successes / total:4.0%} of {total}" if total else "   -"
 

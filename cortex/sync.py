@@ -3,7 +3,7 @@
 import click
 
 from brain import Brain
-from brain._flows.history.syncing import Outgoing
+from brain._app.history.sync import Outgoing
 from brain._senses.text import count
 from cortex._command import Result, command
 from cortex._confirm import would_ask

@@ -4,7 +4,8 @@ import warnings
 
 from brain import Brain
 from brain._senses.text import count
-from cortex._command import NO, OK, Result, command, warn
+from cortex._command import NO, OK, Result, command
+from cortex._output import warn
 
 
 @command("verify", example="brain verify")

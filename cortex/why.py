@@ -6,9 +6,9 @@ from itertools import groupby
 import click
 
 from brain import Brain
-from brain._flows.history.stories import Story, Turn
+from brain._app.history.stories import Story, Turn
 from brain._senses.text import one_line, quote
-from brain._store.activity import Event
+from brain._store.event_index import Event
 from cortex._command import Result, command
 from cortex._show import bold, dim, moment
 

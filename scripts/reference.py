@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from brain import Brain
-from brain._flows.opening import offers
-from brain._store.settings import described, kinds_of
+from brain._app.plugins import plugins
+from brain._core.settings import described, settings_classes
 from cortex._command import Command
 from cortex._main import HEADINGS, commands
 
@@ -57,7 +57,7 @@ def _command(ctx: click.Context) -> Iterator[str]:
 
 
 def _settings() -> Iterator[str]:
-    for kind in kinds_of(offers()):
+    for kind in settings_classes(plugins()):
         yield f"\n## {kind.section}\n\n| Setting | Default | Meaning |\n|---|---|---|"
         yield from (f"| `{name}` | `{default}` | {text} |" for name, default, text in described(kind))
 

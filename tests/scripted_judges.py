@@ -21,7 +21,7 @@ def say(brain, clock, *prompts):
         clock.advance(minutes=1)
         brain.observe([{"kind": "message", "speaker": "user", "session": "s1", "text": prompt}])
     report = brain.tick()
-    assert report.errors == []
+    assert report.errors == [], report.errors
     return report
 
 

@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 from conftest import git, tracked
 
-from brain._senses import sessions
+from brain._senses.hook import sessions
 from brain._senses.hosts import hook_type
 from cortex._hook import _respond
 

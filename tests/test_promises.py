@@ -14,7 +14,7 @@ import pytest
 
 import brain as package
 from brain import Brain
-from brain._flows.opening import steps_of
+from brain._core.brain import steps_of
 from cortex._main import commands
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -122,5 +122,5 @@ def test_the_steps_of_a_tick_keep_their_order(brain):
         "orphans, transcripts, commits, task endings, loops, preferences, lessons, insights, proposed tasks, "
         "answered tasks, review, statements, tuning, guidelines, reflect, judge"
     ).split(", ")
-    steps = dict.fromkeys(step.name for step in steps_of(brain._mind))
+    steps = dict.fromkeys(step.name for step in steps_of(brain._brain))
     assert [name for name in steps if name in order] == order

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from brain._api.namespace import Namespace
-from brain._flows.opening import open_mind, recovering
+from brain._app.plugins import open_brain
+from brain._core.brain import recovering
 
 if TYPE_CHECKING:
     from brain._api.board import Board
@@ -29,16 +30,16 @@ if TYPE_CHECKING:
     from brain._api.questions import Questions
     from brain._api.reflexes import Reflexes
     from brain._api.statements import Statements
-    from brain._concepts.pathways import Pathway
-    from brain._concepts.reflections import Reflection
-    from brain._flows.heartbeat import Heartbeat
-    from brain._flows.intake.importing import Imported
-    from brain._flows.offered.briefing import Briefing
-    from brain._flows.status import Status
-    from brain._flows.tick import Report
-    from brain._flows.work.commands import Command
-    from brain._flows.work.running import Run
-    from brain._store.mind import Clock
+    from brain._app.briefing import Briefing
+    from brain._app.heartbeat import Heartbeat
+    from brain._app.intake.imports import Imported
+    from brain._app.status import Status
+    from brain._app.tick import Report
+    from brain._core.brain import Clock
+    from brain._features.pathways.model import Pathway
+    from brain._features.reflections.model import Reflection
+    from brain._work.commands import Command
+    from brain._work.runs import Run
 
 Space = TypeVar("Space", bound=Namespace)
 
@@ -51,7 +52,7 @@ class _Lazy(Generic[Space]):
 
     def __get__(self, brain: Brain | None, owner: type) -> Space:
         kind = getattr(import_module(f"brain._api.{self._name}"), self._name.capitalize())
-        return cast("Space", kind(brain._mind) if brain else kind)
+        return cast("Space", kind(brain._brain) if brain else kind)
 
 
 class Brain(Namespace):
@@ -78,73 +79,73 @@ class Brain(Namespace):
         cls, path: str | os.PathLike[str] = ".brain", *, clock: Clock | None = None, in_project: bool = False
     ) -> Brain:
         """Create a brain at `path`, or adopt the one that is there."""
-        from brain._flows.creating import create
+        from brain._app.init import create
 
         return cls(create(Path(path), clock, in_project=in_project))
 
     @classmethod
     def open(cls, path: str | os.PathLike[str] | None = None, *, clock: Clock | None = None) -> Brain:
         """Open the brain at `path`, or find it as the commands do. `clock()` gives an aware datetime."""
-        return cls(open_mind(path, clock))
+        return cls(open_brain(path, clock))
 
     @property
     def path(self) -> Path:
         """The brain's folder."""
-        return self._mind.root
+        return self._brain.root
 
     @contextmanager
     def dry_run(self) -> Iterator[None]:
         """Within this block, calls return what they would do and change nothing."""
-        with recovering(self._mind), self._mind.store.rehearsal():
+        with recovering(self._brain), self._brain.store.dry_run_scope():
             yield
 
     def as_of(self, when: datetime) -> Brain:
         """The brain as it stood at that time. It can only be read."""
-        return Brain(self._mind.as_of(when))
+        return Brain(self._brain.as_of(when))
 
     def record(self, id: str, ok: bool | str, note: str = "") -> Pathway:
         """Count one outcome of a behaviour. A new id that is close to an old one gives a warning."""
-        from brain._flows.recording import record
+        from brain._features.pathways.changes import record_reported
 
-        return record(self._mind, id, ok, note)
+        return record_reported(self._brain, id, ok, note)
 
     def observe(self, events: Iterable[Mapping[str, Any]]) -> int:
         """Add events to the activity. Returns how many were new. If one is invalid, none is added."""
-        from brain._flows.intake.observing import observe
+        from brain._core.events import observe
 
-        return observe(self._mind, events)
+        return observe(self._brain, events)
 
     def import_history(
         self, *paths: str | Path, progress: Callable[[int, int], object] | None = None
     ) -> list[Imported]:
         """Stream in files of events and transcripts, or with no path this project's transcripts."""
-        from brain._flows.intake.importing import import_paths
+        from brain._app.intake.imports import import_paths
 
-        return import_paths(self._mind, paths, progress)
+        return import_paths(self._brain, paths, progress)
 
     def reflect(self, written: Mapping[str, Any] | None = None) -> Reflection | None:
         """Analyse the batch since the last reflection, or store the six parts that the agent wrote."""
-        from brain._flows.reflecting import parse_written, reflect
+        from brain._features.reflections.batches import parse_written, reflect
 
-        return reflect(self._mind, None if written is None else parse_written(written))
+        return reflect(self._brain, None if written is None else parse_written(written))
 
     def heartbeat(self) -> Heartbeat:
         """Tick, and say what has changed since the last heartbeat."""
-        from brain._flows.heartbeat import heartbeat
+        from brain._app.heartbeat import heartbeat
 
-        return heartbeat(self._mind)
+        return heartbeat(self._brain)
 
     def tick(self) -> Report:
         """Run every step that is due, and commit."""
-        from brain._flows.tick import tick
+        from brain._app.tick import tick
 
-        return tick(self._mind)
+        return tick(self._brain)
 
     def prune(self) -> Report:
         """Clear whatever has outlived its use."""
-        from brain._flows.tick import prune
+        from brain._app.tick import prune
 
-        return prune(self._mind)
+        return prune(self._brain)
 
     def check(
         self, command: str, cwd: str | os.PathLike[str] | None = None, *, shell: str | None = None
@@ -152,7 +153,7 @@ class Brain(Namespace):
         """Advice on a command that is about to run in `cwd`, by default here. Empty if there is none."""
         from brain._api.lessons import advice
 
-        return advice(self._mind, command, os.fspath(cwd or os.getcwd()), shell)
+        return advice(self._brain, command, os.fspath(cwd or os.getcwd()), shell)
 
     def run(
         self,
@@ -168,25 +169,35 @@ class Brain(Namespace):
 
         A command is a list of words, or one string that is split as a shell would split it.
         """
-        from brain._flows.work.running import run
+        from brain._app.briefing import text_for
+        from brain._app.tick import quick_tick
+        from brain._work.runs import run
 
         commands = {"agent": agent, "fallback": fallback, "check": check}
-        return run(self._mind, commands, if_pulse=if_pulse, reset=reset, progress=progress)
+        return run(
+            self._brain,
+            commands,
+            tick=quick_tick,
+            brief=text_for,
+            if_pulse=if_pulse,
+            reset=reset,
+            progress=progress,
+        )
 
     def status(self, id: str | None = None) -> Status:
         """Every pathway's standing and a gauge for each other part, or the standing of one pathway."""
-        from brain._flows.status import status
+        from brain._app.status import status
 
-        return status(self._mind, id)
+        return status(self._brain, id)
 
     def report(self) -> str:
         """One HTML page about the brain, which needs no server and no network."""
-        from brain._flows.report import render
+        from brain._report import render
 
-        return render(self._mind)
+        return render(self._brain)
 
     def context(self, task: str = "") -> Briefing:
         """The briefing, ranked for `task` if there is one. Its lessons count as told."""
-        from brain._flows.offered.briefing import deliver
+        from brain._app.briefing import deliver
 
-        return deliver(self._mind, task)
+        return deliver(self._brain, task)

@@ -4,70 +4,70 @@ import builtins
 from collections.abc import Sequence
 
 from brain._api.namespace import Namespace, several
-from brain._concepts.guidelines import GUIDELINES, Contradiction, Guideline, decisions, in_state
-from brain._concepts.statements import Statement
-from brain._flows.changes import Change, news
-from brain._flows.drafting import disputes, passes
-from brain._flows.drafting.evidence import behind, summary
-from brain._flows.offered import drafting
-from brain._flows.tick import settle
+from brain._app.changes import Change, notable_changes
+from brain._app.tick import write_derived
+from brain._core.brain import OpenBrain
+from brain._features.guidelines import contradictions, decisions, drafts, plugin
+from brain._features.guidelines.evidence import current_statements, summary
+from brain._features.guidelines.model import GUIDELINES, Contradiction, Guideline, in_state
+from brain._features.memory.model import Statement
 from brain._senses.errors import warn
-from brain._store.mind import Mind
 
 
 class Guidelines(Namespace):
     def add(self, text: str = "", *, statements: Sequence[str] = ()) -> Guideline:
         """Make an active guideline at once. Without a text, it is the most central of the statements."""
-        mind = self._mind
-        central, ids = summary(mind, several(statements)) if statements else ("", [])
-        return _published(mind, decisions.add(mind, text or central, ids))
+        brain = self._brain
+        central, ids = summary(brain, several(statements)) if statements else ("", [])
+        return _published(brain, decisions.add(brain, text or central, ids))
 
     def list(self, *, finished: bool = False) -> builtins.list[Guideline]:
         """The active guidelines and then the proposed ones, or else those that are neither."""
-        mind = self._mind
+        brain = self._brain
         if finished:
-            return mind.store.items(GUIDELINES, finished=True)
-        return in_state(mind, "active") + in_state(mind, "proposed")
+            return brain.store.items(GUIDELINES, finished=True)
+        return in_state(brain, "active") + in_state(brain, "proposed")
 
     def get(self, id: str) -> Guideline:
         """One guideline, in any state."""
-        return self._mind.store.find(GUIDELINES, id)
+        return self._brain.store.find(GUIDELINES, id)
 
     def evidence(self, id: str) -> builtins.list[Statement]:
         """The statements behind a guideline that still hold."""
-        return behind(self._mind, self._mind.store.find(GUIDELINES, id).statements)
+        return current_statements(self._brain, self._brain.store.find(GUIDELINES, id).statements)
 
     def edit(self, id: str, text: str) -> Guideline:
         """Reword an active guideline."""
-        return _published(self._mind, decisions.edit(self._mind, id, text))
+        return _published(self._brain, decisions.edit(self._brain, id, text))
 
     def retire(self, id: str) -> Guideline:
         """Stop briefing a guideline."""
-        return _published(self._mind, decisions.retire(self._mind, id))
+        return _published(self._brain, decisions.retire(self._brain, id))
 
-    def settle(self, id: str, keep: disputes.Side) -> Contradiction:
+    def settle(self, id: str, keep: contradictions.Side) -> Contradiction:
         """Keep the `earlier` side of a contradiction, the `later` one, or `both`."""
-        return disputes.settle(self._mind, id, keep)
+        return contradictions.resolve_contradiction(self._brain, id, keep)
 
     def draft(self) -> builtins.list[Change]:
         """Look once at each new statement and propose guidelines, with the user's judge if there is one."""
-        from brain._judge.choice import chosen
+        from brain._judge.choice import configured_judges
 
-        mind, judges = self._mind, chosen()
-        if not passes.drafts_here(mind):
+        brain, judges = self._brain, configured_judges()
+        if not drafts.drafts_here(brain):
             warn("Another machine drafts: see guidelines.drafted_on in config.yaml.")
             return []
-        with mind.store.watching() as logged:
-            drafting.note_prompts(mind)
-            drafting.note_episodes(mind)
-            passes.draft(mind)
-            if judges and not mind.dry:
-                from brain._flows.judging import consulting, guidelines
+        with brain.store.collect_mutations() as logged:
+            plugin.note_prompts(brain)
+            plugin.note_episodes(brain)
+            drafts.draft(brain)
+            if judges and not brain.dry:
+                from brain._app import questions
+                from brain._features.guidelines import questions as guideline_questions
 
-                consulting.consult(mind, judges, guidelines.TOPICS)
-        return news(mind, logged)
+                questions.consult(brain, judges, guideline_questions.TOPICS)
+        return notable_changes(brain, logged)
 
 
-def _published(mind: Mind, guideline: Guideline) -> Guideline:
-    settle(mind)
+def _published(brain: OpenBrain, guideline: Guideline) -> Guideline:
+    write_derived(brain)
     return guideline

@@ -7,14 +7,14 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from brain._api.namespace import Namespace
-from brain._flows import tick
-from brain._flows.history import stories, undoing
+from brain._app import tick
+from brain._app.history import stories, undo
 from brain._store.verify import Verdict, verify
 
 if TYPE_CHECKING:
-    from brain._flows.changes import Change
-    from brain._flows.history.syncing import Outgoing, Synced
-    from brain._flows.redaction.redacting import Redacted
+    from brain._app.changes import Change
+    from brain._app.history.sync import Outgoing, Synced
+    from brain._app.redaction.steps import Redacted
     from brain._store.mutation import Mutation
 
 
@@ -23,47 +23,47 @@ class History(Namespace):
         self, id: str | None = None, *, since: datetime | None = None, type: str | None = None
     ) -> list[Mutation]:
         """The mutations, oldest first: all of them, those of one item, or the batch of one mutation."""
-        return stories.entries(self._mind, id, since, type)
+        return stories.entries(self._brain, id, since, type)
 
     def summary(
         self, id: str | None = None, *, since: datetime | None = None, type: str | None = None
     ) -> stories.Summary:
         """What the same mutations learned, changed and forgot."""
-        return stories.summary(self._mind, self.log(id, since=since, type=type))
+        return stories.summary(self._brain, self.log(id, since=since, type=type))
 
     def why(self, id: str) -> stories.Story:
         """Any item's story, from its evidence to today."""
-        return stories.story(self._mind, id)
+        return stories.story(self._brain, id)
 
     def undo(self, id: str | None = None) -> list[Change]:
         """Reverse the latest batch, the batch of a mutation, or the latest batch that changed an item."""
-        return undoing.undo(self._mind, id)
+        return undo.undo(self._brain, id)
 
     def verify(self) -> Verdict:
         """Check the log's hashes, and that it replays to the files."""
-        from brain._concepts.episodes import checking
+        from brain._features.memory.episodes import storage
 
-        verdict = verify(self._mind.store)
+        verdict = verify(self._brain.store)
         if verdict.ok:
-            verdict.warnings += checking.differences(self._mind)
+            verdict.warnings += storage.differences(self._brain)
         return verdict
 
     def rebuild(self) -> list[str]:
         """Rewrite the files from the whole log, keeping hand edits. Returns those that changed."""
-        changed = self._mind.store.rebuild()
-        tick.settle(self._mind)
+        changed = self._brain.store.rebuild()
+        tick.write_derived(self._brain)
         return changed
 
     def redact(self, text: str, *, before: Callable[[Redacted], object] | None = None) -> Redacted:
         """Remove a text from the files, the log and git. `before` is told where it is, and may raise."""
-        from brain._flows.redaction.redacting import redact
+        from brain._app.redaction.steps import redact
 
-        return redact(self._mind, text, before)
+        return redact(self._brain, text, before)
 
     def sync(
         self, remote: str | None = None, *, before_first_push: Callable[[Outgoing], object] | None = None
     ) -> Synced:
         """Commit, fetch, merge and push. `before_first_push` is told what will be sent, and may raise."""
-        from brain._flows.history.syncing import sync
+        from brain._app.history.sync import sync
 
-        return sync(self._mind, remote, before_first_push)
+        return sync(self._brain, remote, before_first_push)

@@ -1,9 +1,9 @@
 """`brain.hosts`."""
 
 from brain._api.namespace import Namespace
-from brain._flows import doctor, install
-from brain._flows.doctor import Finding
-from brain._flows.install.plan import Installation
+from brain._app import doctor, install
+from brain._app.doctor import Finding
+from brain._app.install.plan import Installation
 
 
 class Hosts(Namespace):
@@ -11,12 +11,12 @@ class Hosts(Namespace):
         self, host: str, *, mcp: bool = False, user: bool = False, replace_brainmd: bool = False
     ) -> Installation:
         """Wire this brain into a host. Safe to repeat; within `dry_run()` it only says what it would do."""
-        return install.install(self._mind, host, mcp=mcp, user=user, replace_brainmd=replace_brainmd)
+        return install.install(self._brain, host, mcp=mcp, user=user, replace_brainmd=replace_brainmd)
 
     def uninstall(self, host: str, *, user: bool = False) -> Installation:
         """Take out what `install` put in."""
-        return install.uninstall(self._mind, host, user=user)
+        return install.uninstall(self._brain, host, user=user)
 
     def doctor(self) -> list[Finding]:
         """What is working and what is not, each problem with its cure."""
-        return doctor.examine(self._mind)
+        return doctor.examine(self._brain)

@@ -5,11 +5,11 @@ import builtins
 from msgspec import Struct
 
 from brain._api.namespace import Namespace
-from brain._flows.offered import inbox
-from brain._flows.tick import settle
+from brain._app import inbox
+from brain._app.tick import write_derived
+from brain._core.brain import OpenBrain
+from brain._core.plugin import Decision
 from brain._senses.errors import InputError
-from brain._store.mind import Mind
-from brain._store.offer import Decision
 
 
 class Entry(Struct, frozen=True):
@@ -23,37 +23,40 @@ class Entry(Struct, frozen=True):
 
 
 class Inbox(Namespace):
-    """Each action takes an id, or an entry as it was shown: that is refused if it has been reworded since."""
+    """The decisions that wait for the user.
+
+    Each action takes an id, or an entry as it was shown: that is refused if it has been reworded since.
+    """
 
     def list(self) -> builtins.list[Entry]:
         """Every decision that is waiting."""
-        return [_entry(decision) for decision in inbox.waiting(self._mind)]
+        return [_entry(decision) for decision in inbox.waiting(self._brain)]
 
     def get(self, id: str) -> Entry:
         """One decision that is waiting."""
-        return _entry(inbox.find(self._mind, id))
+        return _entry(inbox.find(self._brain, id))
 
     def approve(self, entry: Entry | str, text: str | None = None) -> Entry:
         """Say yes. With `text`, an editable entry is approved in those words."""
-        mind = self._mind
-        with mind.transaction():
-            decision = _as_shown(mind, entry)
+        brain = self._brain
+        with brain.transaction():
+            decision = _as_shown(brain, entry)
             if text is None:
-                decision.approve(mind)
+                decision.approve(brain)
             elif decision.edit:
-                decision.edit(mind, text)
+                decision.edit(brain, text)
             else:
                 raise InputError(f"A {decision.kind} has no wording to edit. Approve or reject it.")
-        settle(mind)
+        write_derived(brain)
         return _entry(decision)
 
     def reject(self, entry: Entry | str) -> Entry:
         """Say no. It is not proposed again."""
-        mind = self._mind
-        with mind.transaction():
-            decision = _as_shown(mind, entry)
-            decision.reject(mind)
-        settle(mind)
+        brain = self._brain
+        with brain.transaction():
+            decision = _as_shown(brain, entry)
+            decision.reject(brain)
+        write_derived(brain)
         return _entry(decision)
 
 
@@ -61,10 +64,10 @@ def _entry(decision: Decision) -> Entry:
     return Entry(decision.id, decision.kind, decision.title, decision.evidence, decision.edit is not None)
 
 
-def _as_shown(mind: Mind, entry: Entry | str) -> Decision:
+def _as_shown(brain: OpenBrain, entry: Entry | str) -> Decision:
     if isinstance(entry, str):
-        return inbox.find(mind, entry)
-    decision = inbox.find(mind, entry.id)
+        return inbox.find(brain, entry)
+    decision = inbox.find(brain, entry.id)
     if decision.title != entry.title:
         raise InputError(f"{entry.id} was reworded after it was shown. Look at it again.")
     return decision

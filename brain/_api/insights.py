@@ -5,25 +5,25 @@ from __future__ import annotations
 import builtins
 
 from brain._api.namespace import Namespace
-from brain._concepts import insights
-from brain._concepts.insights import INSIGHTS, Insight
-from brain._flows.offered.insights import search
+from brain._features.insights import changes
+from brain._features.insights.model import INSIGHTS, Insight
+from brain._features.insights.search import search_unexplained
 
 
 class Insights(Namespace):
     def search(self) -> builtins.list[Insight]:
         """Search the activity now, without waiting for a tick. Returns what `list` then would."""
-        search(self._mind)
+        search_unexplained(self._brain)
         return self.list()
 
     def dismiss(self, id: str, reason: str = "") -> Insight:
         """Never report this one again."""
-        return insights.silence(self._mind, id, reason or "dismissed by hand")
+        return changes.silence(self._brain, id, reason or "dismissed by hand")
 
     def get(self, id: str) -> Insight:
         """One insight, finished or not."""
-        return self._mind.store.find(INSIGHTS, id)
+        return self._brain.store.find(INSIGHTS, id)
 
     def list(self, *, finished: bool = False) -> builtins.list[Insight]:
         """The active insights, or the faded and settled ones, the most pressing first."""
-        return insights.ranked(self._mind, finished=finished)
+        return changes.ranked(self._brain, finished=finished)

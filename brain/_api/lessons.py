@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from brain._api.namespace import Namespace
-from brain._concepts.lessons import edits, model, receipts
-from brain._concepts.lessons.advice import active, compiled
-from brain._concepts.lessons.model import LESSONS, LessonSettings
-from brain._concepts.lessons.receipts import Receipt
-from brain._senses import triggers
+from brain._core.brain import OpenBrain
+from brain._features.lessons import edits, model, receipts
+from brain._features.lessons.advice import active, compiled
+from brain._features.lessons.model import LESSONS, LessonSettings
+from brain._features.lessons.receipts import Receipt
 from brain._senses.errors import InputError
-from brain._store.mind import Mind
+from brain._senses.shell import triggers
 
 if TYPE_CHECKING:
-    from brain._concepts.lessons.backtest import Backtest
+    from brain._features.lessons.backtest import Backtest
 
 
 class Advice(Struct, frozen=True):
@@ -31,6 +31,8 @@ class Advice(Struct, frozen=True):
 
 
 class Lesson(Struct, frozen=True, kw_only=True):
+    """A mistake that was learned from, with its fix, triggers and record."""
+
     id: str
     text: str  # Its line in the briefing.
     state: str
@@ -60,11 +62,11 @@ class Failure(Struct, frozen=True):
 class Lessons(Namespace):
     def get(self, id: str) -> Lesson:
         """One lesson, finished or not."""
-        return _shown(self._mind, self._mind.store.find(LESSONS, id))
+        return _shown(self._brain, self._brain.store.find(LESSONS, id))
 
     def failures(self, id: str) -> builtins.list[Failure]:
         """A lesson's evidence, as far as the activity still holds it."""
-        events = filter(None, map(self._mind.activity.get, self._mind.store.find(LESSONS, id).evidence))
+        events = filter(None, map(self._brain.activity.get, self._brain.store.find(LESSONS, id).evidence))
         return [Failure(event.id, event.ts, event.command or event.text) for event in events]
 
     def add(
@@ -78,8 +80,8 @@ class Lessons(Namespace):
     ) -> Lesson:
         """Write a lesson. Each trigger is a command, such as `git push --force`."""
         return _shown(
-            self._mind,
-            edits.add(self._mind, text, fix=fix, triggers=triggers, systems=systems, shells=shells),
+            self._brain,
+            edits.add(self._brain, text, fix=fix, triggers=triggers, systems=systems, shells=shells),
         )
 
     def edit(
@@ -94,50 +96,51 @@ class Lessons(Namespace):
     ) -> Lesson:
         """Replace what is given. No rule changes triggers that were set here."""
         lesson = edits.edit(
-            self._mind, id, text=text, fix=fix, triggers=triggers, systems=systems, shells=shells
+            self._brain, id, text=text, fix=fix, triggers=triggers, systems=systems, shells=shells
         )
-        return _shown(self._mind, lesson)
+        return _shown(self._brain, lesson)
 
     def merge(self, id: str, into: str) -> Lesson:
         """Fold one lesson into another with the same cause, and return that one."""
-        return _shown(self._mind, edits.merge(self._mind, id, into))
+        return _shown(self._brain, edits.merge(self._brain, id, into))
 
     def dismiss(self, id: str, reason: str = "") -> Lesson:
         """Drop a lesson for good, however often its mistake recurs."""
-        return _shown(self._mind, edits.dismiss(self._mind, id, reason))
+        return _shown(self._brain, edits.dismiss(self._brain, id, reason))
 
     def stop(self, id: str, *, off: bool = False) -> Lesson:
         """Have the hook refuse the calls that meet a lesson's trigger, or with `off` only remind again."""
-        return _shown(self._mind, edits.stop(self._mind, id, not off))
+        return _shown(self._brain, edits.stop(self._brain, id, not off))
 
     def backtest(self, id: str | None = None, *, trigger: str | None = None) -> builtins.list[Backtest]:
         """Try one lesson, a trigger that is not yet in any, or all lessons on the kept activity."""
-        from brain._concepts.lessons.backtest import backtest
+        from brain._features.lessons.backtest import backtest
 
-        mind = self._mind
+        brain = self._brain
         if id and trigger:
             raise InputError("Give a lesson or a trigger, not both.")
         if trigger is not None:
             tried = [model.Lesson(id="", summary="", triggers=(edits.trigger_from(trigger),), pinned=True)]
         elif id:
-            tried = [mind.store.find(LESSONS, id)]
+            tried = [brain.store.find(LESSONS, id)]
         else:
-            tried = [each for each in active(mind) if each.triggers]
-        return backtest(mind, tried)
+            tried = [each for each in active(brain) if each.triggers]
+        return backtest(brain, tried)
 
     def list(self, *, finished: bool = False) -> builtins.list[Lesson]:
         """The active lessons as the briefing ranks them, or the retired, dismissed and merged ones."""
-        mind = self._mind
-        found = mind.store.items(LESSONS, finished=True) if finished else active(mind)
-        return [_shown(mind, lesson) for lesson in found]
+        brain = self._brain
+        found = brain.store.items(LESSONS, finished=True) if finished else active(brain)
+        return [_shown(brain, lesson) for lesson in found]
 
 
-def advice(mind: Mind, command: str, cwd: str, shell: str | None) -> list[Advice]:
-    found = triggers.advise(compiled(mind), command, cwd, shell=shell)
+def advice(brain: OpenBrain, command: str, cwd: str, shell: str | None) -> list[Advice]:
+    """The lessons that a command is about to run into."""
+    found = triggers.advise(compiled(brain), command, cwd, shell=shell)
     return [Advice(each["id"], each["text"], each["stop"]) for each in found]
 
 
-def _shown(mind: Mind, lesson: model.Lesson) -> Lesson:
+def _shown(brain: OpenBrain, lesson: model.Lesson) -> Lesson:
     return Lesson(
         id=lesson.id,
         text=lesson.text,
@@ -152,7 +155,7 @@ def _shown(mind: Mind, lesson: model.Lesson) -> Lesson:
         failures=lesson.failures,
         last_failed=lesson.last_failed,
         evidence=list(lesson.evidence),
-        receipt=receipts.receipt(lesson, mind.settings(LessonSettings)),
+        receipt=receipts.receipt(lesson, brain.settings(LessonSettings)),
         pathway=lesson.pathway,
         merged_into=lesson.merged_into,
     )

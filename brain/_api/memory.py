@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from brain._api.namespace import Namespace, several
-from brain._concepts import episodes
-from brain._concepts.episodes import EPISODES, Draft, Episode
+from brain._features.memory.episodes import index
+from brain._features.memory.model import EPISODES, Draft, Episode
 from brain._senses.errors import InputError
 
 if TYPE_CHECKING:
-    from brain._flows.memory.forgetting import Forgotten
-    from brain._flows.memory.remembering import Remembered
-    from brain._flows.recall import Hit
+    from brain._app.forget import Forgotten
+    from brain._features.memory.recall.hits import Hit
+    from brain._features.memory.remember import Remembered
 
 
 class Memory(Namespace):
@@ -25,9 +25,9 @@ class Memory(Namespace):
 
         If one is invalid, none is kept. With `revive`, even those that were forgotten are.
         """
-        from brain._flows.memory import remembering
+        from brain._features.memory import remember
 
-        return remembering.remember(self._mind, remembering.from_records(self._mind, episodes), revive=revive)
+        return remember.remember(self._brain, remember.from_records(self._brain, episodes), revive=revive)
 
     def remember(
         self,
@@ -44,15 +44,15 @@ class Memory(Namespace):
 
         The labels are added to every episode, and the other fields to those that lack them.
         """
-        from brain._flows.memory import remembering
+        from brain._features.memory import remember
 
-        mind = self._mind
+        brain = self._brain
         shared = Draft(
             text="", ts=ts, session=session, speaker=speaker, source=source, labels=several(labels)
         )
-        messages = remembering.from_transcripts(mind, shared) if transcripts else ()
-        return remembering.remember(
-            mind, chain(remembering.from_paths(mind, paths, shared), messages), revive=revive
+        messages = remember.from_transcripts(brain, shared) if transcripts else ()
+        return remember.remember(
+            brain, chain(remember.from_paths(brain, paths, shared), messages), revive=revive
         )
 
     def recall(
@@ -69,21 +69,22 @@ class Memory(Namespace):
 
         `as_of` asks what was true then, and `known_at` what the brain believed then.
         """
-        from brain._flows.recall import Scope, recall
+        from brain._features.memory.episodes.search import Scope
+        from brain._features.memory.recall.search import recall
 
         return recall(
-            self._mind, query, Scope(until=as_of, known_at=known_at, labels=several(labels)), limit, budget
+            self._brain, query, Scope(until=as_of, known_at=known_at, labels=several(labels)), limit, budget
         )
 
     def get(self, id: str) -> Episode:
         """One episode, whole."""
-        id = self._mind.store.find(EPISODES, id).id
-        if episode := episodes.read(self._mind, [id]).get(id):
+        id = self._brain.store.find(EPISODES, id).id
+        if episode := index.read(self._brain, [id]).get(id):
             return episode
         raise InputError(f"The text of episode {id} is gone: it was forgotten, or deleted from its file.")
 
     def forget(self, *ids: str) -> Forgotten:
         """Remove episodes' text from the files and the index, and retire what came from them."""
-        from brain._flows.memory.forgetting import forget
+        from brain._app.forget import forget
 
-        return forget(self._mind, ids)
+        return forget(self._brain, ids)

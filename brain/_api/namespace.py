@@ -6,17 +6,19 @@ from functools import wraps
 from types import FunctionType
 from typing import Any
 
-from brain._flows.opening import recovering
+from brain._core.brain import OpenBrain, recovering
 from brain._senses import files
 from brain._senses.errors import InputError
-from brain._store.mind import Mind
 
 
 class Namespace:
-    """Each public method checks its times, reads the brain as it is now, and clears away a damaged index."""
+    """The base of `Brain` and its namespaces.
 
-    def __init__(self, mind: Mind) -> None:
-        self._mind = mind
+    Each public method checks its times, reads the brain as it is now, and clears away a damaged index.
+    """
+
+    def __init__(self, brain: OpenBrain) -> None:
+        self._brain = brain
 
     def __init_subclass__(cls) -> None:
         for name, member in list(vars(cls).items()):
@@ -25,7 +27,7 @@ class Namespace:
 
 
 def several(values: str | Iterable[str]) -> tuple[str, ...]:
-    """One string is one value, and not its letters."""
+    """A string or an iterable of strings as a tuple. One string is one value, and not its letters."""
     return (values,) if isinstance(values, str) else tuple(values)
 
 
@@ -34,9 +36,9 @@ def _guarded(method: Callable[..., Any]) -> Callable[..., Any]:
     def call(self: Namespace, /, *args: Any, **kwargs: Any) -> Any:
         if any(isinstance(each, datetime) and not each.tzinfo for each in (*args, *kwargs.values())):
             raise InputError(f"A time given to {method.__name__}() needs a time zone.")
-        self._mind.expire()  # Other processes write between calls.
-        files.refuse_links(self._mind.root)  # So does `git pull`.
-        with recovering(self._mind):
+        self._brain.expire()  # Other processes write between calls.
+        files.refuse_links(self._brain.root)  # So does `git pull`.
+        with recovering(self._brain):
             return method(self, *args, **kwargs)
 
     return call

@@ -9,14 +9,16 @@ import msgspec
 from msgspec import Struct
 
 from brain._api.namespace import Namespace
-from brain._flows.changes import Change, news
-from brain._flows.judging import docket
-from brain._flows.offered.drafting import draft_if_due
-from brain._flows.tick import settle
-from brain._judge.question import Question
+from brain._app import questions
+from brain._app.changes import Change, notable_changes
+from brain._app.plugins import plugins
+from brain._app.tick import write_derived
+from brain._core.question import Question
+from brain._features.guidelines.plugin import draft_if_due
 from brain._senses.errors import InputError
 
-KINDS = tuple(topic.name for topic in docket.TOPICS)
+_TOPICS = questions.topics_of(plugins())
+KINDS = tuple(topic.name for topic in _TOPICS)
 
 
 class Asked(Struct, frozen=True):
@@ -37,21 +39,21 @@ class Questions(Namespace):
             raise InputError(f"The kinds of question are {', '.join(KINDS)}.")
         if limit is not None and limit < 1:
             raise InputError("The limit must be at least 1.")
-        with docket.opened(self._mind) as cases:
-            waiting = cases.waiting([topic for topic in docket.TOPICS if kind in (None, topic.name)])
-            return [_asked(case.matter.question) for case in islice(waiting, limit)]
+        with questions.opened(self._brain) as cases:
+            waiting = cases.waiting([topic for topic in _TOPICS if kind in (None, topic.name)])
+            return [_asked(case.open_question.question) for case in islice(waiting, limit)]
 
     def answer(self, id: str, answer: str | Mapping[str, Any]) -> builtins.list[Change]:
         """Apply an answer, as JSON or a dict. One that is malformed or stale raises, and changes nothing."""
-        mind = self._mind
+        brain = self._brain
         reply = answer if isinstance(answer, str) else msgspec.json.encode(answer).decode()
-        with mind.store.watching() as logged, docket.opened(mind) as cases:
+        with brain.store.collect_mutations() as logged, questions.opened(brain) as cases:
             case = cases.find(id)
-            cases.apply(case, case.matter.question.read(reply), "agent")
+            cases.apply(case, case.open_question.question.read(reply), "agent")
             if case.topic.name in ("statements", "rewrite"):  # These bring statements, or set them free.
-                draft_if_due(mind)
-        settle(mind)
-        return news(mind, logged)
+                draft_if_due(brain)
+        write_derived(brain)
+        return notable_changes(brain, logged)
 
 
 def _asked(question: Question[Any]) -> Asked:

@@ -8,9 +8,8 @@ from datetime import datetime
 from functools import partial
 
 from brain._api.namespace import Namespace, several
-from brain._concepts.statements import STATEMENTS, Claim, Statement, changes, ledger
-from brain._concepts.statements.model import Alias
-from brain._flows.memory import asserting
+from brain._features.memory.model import STATEMENTS, Alias, Claim, Statement
+from brain._features.memory.statements import changes, claims, ledger
 from brain._store.approval import speaks_for_user
 
 
@@ -34,7 +33,7 @@ class Statements(Namespace):
 
         What the user asserts is confirmed, unless `confirmed` says otherwise.
         """
-        if not speaks_for_user(self._mind.store.actor):
+        if not speaks_for_user(self._brain.store.actor):
             asserted_by, confirmed = "agent", False
         claim = Claim(
             text=text,
@@ -49,17 +48,17 @@ class Statements(Namespace):
             replaces=several(replaces),
             single_valued=single_valued,
         )
-        return asserting.state(self._mind, claim)
+        return claims.record_claim(self._brain, claim)
 
     def get(self, id: str) -> Statement:
         """One statement, in whatever state."""
-        return self._mind.store.find(STATEMENTS, id)
+        return self._brain.store.find(STATEMENTS, id)
 
     def list(
         self, *, aspect: str = "", entity: str = "", as_of: datetime | None = None, finished: bool = False
     ) -> builtins.list[Statement]:
         """What holds now or is about to, or held at `as_of`, oldest first. With `finished`, all others."""
-        select = partial(ledger.select, self._mind, aspect=aspect, entity=entity, as_of=as_of)
+        select = partial(ledger.select, self._brain, aspect=aspect, entity=entity, as_of=as_of)
         if not finished:
             return select(ended=False)
         holding = {each.id for each in select(ended=False)}
@@ -67,24 +66,24 @@ class Statements(Namespace):
 
     def retire(self, *ids: str, at: datetime | None = None) -> builtins.list[Statement]:
         """End statements that were true, all at one instant."""
-        return changes.retire(self._mind, ids, at=at)
+        return changes.retire(self._brain, ids, at=at)
 
     def reject(self, *ids: str) -> builtins.list[Statement]:
         """Mark statements as never true. They stay rejected when they are asserted again."""
-        return changes.reject(self._mind, ids)
+        return changes.reject(self._brain, ids)
 
     def restore(self, *ids: str) -> builtins.list[Statement]:
         """Lift a rejection or a retirement."""
-        return changes.restore(self._mind, ids)
+        return changes.restore(self._brain, ids)
 
     def confirm(self, *ids: str) -> builtins.list[Statement]:
         """Say, as the user, that statements are right."""
-        return changes.confirm(self._mind, ids)
+        return changes.confirm(self._brain, ids)
 
     def alias(self, name: str, same_as: str) -> Alias:
         """Make two names one entity."""
-        return changes.alias(self._mind, name, same_as)
+        return changes.alias(self._brain, name, same_as)
 
     def split(self, name: str) -> Alias:
         """Make a name an entity of its own: no alias, and not short for a longer name."""
-        return changes.alias(self._mind, name, name)
+        return changes.alias(self._brain, name, name)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from brain._judge import user_config
+from brain._core import user_config
 from brain._senses import process
 from brain._senses.errors import BrainError
 from brain._senses.events import digest
@@ -16,14 +16,16 @@ Url = Annotated[str, msgspec.Meta(pattern="^https?://")]
 
 
 class Endpoint(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The settings of an OpenAI-compatible endpoint."""
+
     url: Url
     model: str
     key_env: str = ""
     timeout: Seconds = 120
 
 
-class Choice(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A preset, a command or an endpoint."""
+class JudgeConfig(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The settings of one judge: a preset, a command or an endpoint."""
 
     preset: Literal["claude", "codex"] | None = None
     command: str | tuple[str, ...] = ()
@@ -44,29 +46,32 @@ class Choice(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def key(self) -> str:
-        """Changes with the settings, so that mending them lifts a pause."""
-        return digest(*(getattr(self, name) for name in Choice.__struct_fields__))
+        """A hash of the settings. Pauses are kept under it, so mending the settings lifts one."""
+        return digest(*(getattr(self, name) for name in JudgeConfig.__struct_fields__))
 
     @property
     def name(self) -> str:
-        """For the log, which may be shared: no address and no arguments."""
+        """The judge's name in the log, which may be shared: no address and no arguments."""
         return self.preset or self.model or os.path.basename(self.words[0])
 
 
-class Judges(Choice, frozen=True):
+class Judges(JudgeConfig, frozen=True):
     """The `judge` section: the first choice, the one to fall back on, and what they may spend."""
 
-    fallback: Choice | None = None
+    fallback: JudgeConfig | None = None
     calls_per_pass: Count = 160
     calls_per_day: Count = 500
 
     @property
-    def in_order(self) -> list[Choice]:
+    def in_order(self) -> list[JudgeConfig]:
         return [self, self.fallback] if self.fallback else [self]
 
 
-def chosen() -> Judges | None:
-    """None leaves everything to the rules. `BRAIN_JUDGE` overrides the user's file, but not its caps."""
+def configured_judges() -> Judges | None:
+    """The judges that the user has configured, or None to leave everything to the rules.
+
+    `BRAIN_JUDGE` overrides the user's file, but not its caps.
+    """
     if os.environ.get("BRAIN_CHILD"):
         return None  # A judge that runs `brain tick` must not start another.
     match os.environ.get("BRAIN_JUDGE", ""):

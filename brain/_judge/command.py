@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
-from brain._judge.choice import Choice
-from brain._judge.trouble import BadReplyError, NoCreditError, UnavailableError, says_no_credit
+from brain._judge.choice import JudgeConfig
+from brain._judge.errors import BadReplyError, NoCreditError, UnavailableError, says_no_credit
 from brain._senses.process import Exit, execute
 
 # No hooks, and as few tools as each allows: evidence can read like an order.
@@ -24,7 +24,9 @@ class _ClaudeResult(msgspec.Struct):
 
 
 class CommandJudge:
-    def __init__(self, choice: Choice) -> None:
+    """A judge that runs a program for each question."""
+
+    def __init__(self, choice: JudgeConfig) -> None:
         self._choice = choice
 
     def reply(self, prompt: str, schema: dict[str, Any]) -> str:

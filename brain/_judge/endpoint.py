@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import msgspec
 
 from brain._judge.choice import Endpoint
-from brain._judge.trouble import (
+from brain._judge.errors import (
     BadReplyError,
     BusyError,
     JudgeError,
@@ -23,7 +23,7 @@ from brain._judge.trouble import (
 from brain._senses import clock
 
 _ABOUT_THIS_REQUEST = {400, 403, 413, 422}  # Too long, or flagged by moderation.
-_PASSING = {408, 409, 429, 500, 502, 503, 504, 529}
+_RETRYABLE_STATUSES = {408, 409, 429, 500, 502, 503, 504, 529}
 _ABOUT_THE_FORMAT = re.compile(
     r"response[ _]format|json[ _]schema|structured[ _]output|handle the requested parameters", re.IGNORECASE
 )
@@ -53,6 +53,8 @@ class _Body(msgspec.Struct):
 
 
 class EndpointJudge:
+    """A client for an OpenAI-compatible endpoint, for answers and for embeddings."""
+
     def __init__(self, endpoint: Endpoint) -> None:
         try:
             import openai
@@ -93,7 +95,7 @@ class EndpointJudge:
             raise
         choice = body.choices[0] if body.choices else _Choice()
         if choice.error:
-            raise _trouble(choice.error)
+            raise _classify_error(choice.error)
         if choice.finish_reason in ("error", "length", "content_filter"):
             raise BadReplyError(f"the reply was cut off ({choice.finish_reason})")
         if not choice.message or not choice.message.content:
@@ -113,7 +115,7 @@ class EndpointJudge:
         try:
             body = msgspec.json.decode(create(model=self._endpoint.model, **request).content, type=_Body)
         except openai.APIStatusError as error:
-            raise _trouble(error.body, error.status_code, _wait(error.response.headers)) from None
+            raise _classify_error(error.body, error.status_code, _wait(error.response.headers)) from None
         except openai.APITimeoutError:
             raise UnavailableError(f"no reply within {self._endpoint.timeout:g} seconds") from None
         except openai.APIConnectionError as error:
@@ -123,11 +125,12 @@ class EndpointJudge:
                 f"{self._endpoint.url} does not answer as an OpenAI endpoint does"
             ) from None
         if body.error:  # A failure during generation comes with status 200.
-            raise _trouble(body.error)
+            raise _classify_error(body.error)
         return body
 
 
-def _trouble(error: object, status: int | None = None, wait: float | None = None) -> JudgeError:
+def _classify_error(error: object, status: int | None = None, wait: float | None = None) -> JudgeError:
+    """The JudgeError that fits an endpoint's error body and HTTP status."""
     if isinstance(error, list) and error and isinstance(error[0], dict):  # As Gemini wraps it.
         error = error[0].get("error", error[0])
     fields = error if isinstance(error, dict) else {"message": error}
@@ -141,7 +144,7 @@ def _trouble(error: object, status: int | None = None, wait: float | None = None
         return BusyError(message, seconds)
     if status == 402 or says_no_credit(str(error)):
         return NoCreditError(f"no credit: {message}")
-    if status in _PASSING:
+    if status in _RETRYABLE_STATUSES:
         return BusyError(message, seconds)
     return BadReplyError(message) if status in _ABOUT_THIS_REQUEST else UnavailableError(message)
 

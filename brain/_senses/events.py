@@ -7,7 +7,7 @@ import os
 
 from brain._senses import clock, files
 from brain._senses.errors import InputError
-from brain._senses.mask import has_secret, mask, mask_all
+from brain._senses.secrets.mask import has_secret, mask, mask_all
 from brain._senses.text import clip, visible
 
 TYPE_CHECKING = False
@@ -37,7 +37,10 @@ _OUTCOMES = {
 
 
 def outcome(value: object) -> bool:
-    """Whether something worked. An unknown word is refused, never taken for a failure."""
+    """Read a value such as `yes` or `failure` as a bool.
+
+    An unknown word is refused, never taken for a failure.
+    """
     try:
         return _OUTCOMES[str(value).strip().lower()]
     except KeyError:
@@ -51,18 +54,18 @@ def append(root: str, events: Iterable[dict[str, Any]]) -> None:
     now = clock.now()
     cleaned = (clean(event, now) for event in events)
     lines = "".join(
-        json.dumps(event, ensure_ascii=False) + "\n" for event in cleaned if not is_our_own(event)
+        json.dumps(event, ensure_ascii=False) + "\n" for event in cleaned if not is_brain_command(event)
     )
     if lines:
         files.append_lines(day_file(root, now), lines.encode())
 
 
-def is_our_own(event: dict[str, Any]) -> bool:
-    """Whether it runs the brain, whose output quotes old errors and must teach nothing."""
+def is_brain_command(event: dict[str, Any]) -> bool:
+    """Whether an event's command runs plainbrain, whose output quotes old errors and must teach nothing."""
     command = event.get("command", "")
     if "brain" not in command and "cortex." not in command:
         return False
-    from brain._senses.shell import parse
+    from brain._senses.shell.parser import parse
 
     return any(
         step.program in ("brain", "brain-hook") or step.program.startswith("cortex.")
@@ -71,7 +74,10 @@ def is_our_own(event: dict[str, Any]) -> bool:
 
 
 def day_file(root: str | os.PathLike[str], now: datetime) -> str:
-    """Events are filed under the day they arrived, so that old history is not pruned before it is read."""
+    """The activity file for events that arrive at `now`.
+
+    Events are filed under the day they arrived, so that old history is not pruned before it is read.
+    """
     return os.path.join(files.local_folder(root), "activity", f"{now:%Y-%m-%d}.jsonl")
 
 
@@ -97,7 +103,10 @@ def clean(raw: object, now: datetime) -> dict[str, Any]:
 
 
 def _mask_and_clip(event: dict[str, Any]) -> None:
-    """Masking comes first, or the cut could leave half a secret. One pass over all fields is the fastest."""
+    """Mask the event's text fields, then cut them to their limits.
+
+    Masking comes first, or the cut could leave half a secret. One pass over all fields is the fastest.
+    """
     names = [name for name in _MASKED if name in event]
     joined = _BETWEEN.join([event[name] for name in names])
     masked = mask(joined)
@@ -109,7 +118,7 @@ def _mask_and_clip(event: dict[str, Any]) -> None:
 
 
 def _hash_secret_ids(event: dict[str, Any]) -> None:
-    """Masked ids would collide."""
+    """Replace each id that holds a secret by its hash. Masked ids would collide."""
     ids = [event.get(name, "") for name in _IDS]
     if has_secret(_BETWEEN.join(ids)):
         event |= {name: digest(id) for name, id in zip(_IDS, ids, strict=True) if has_secret(id)}

@@ -49,7 +49,7 @@ def _links_in(folder: str) -> list[str]:
 
 
 def read_text(path: str | os.PathLike[str], root: str | os.PathLike[str], limit: int = -1) -> str:
-    """A file that the user keeps in the brain at `root`. Raises ValueError with the cause."""
+    """The text of a file that the user keeps in the brain at `root`. Raises ValueError with the cause."""
     if leads_outside(path, root):
         raise ValueError("it links to a file outside the brain")
     try:
@@ -77,7 +77,7 @@ def append_lines(path: str | os.PathLike[str], lines: bytes, *, durable: bool = 
 
 
 def replace(path: str | os.PathLike[str], content: bytes) -> None:
-    """Readers see the old file or the new one, never a part. A link is replaced, not followed."""
+    """Write a file atomically, so that readers never see a part. A link is replaced, not followed."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     draft = f"{path}.{int.from_bytes(os.urandom(6))}.tmp"  # A name at which no link can be waiting.
     try:

@@ -1,4 +1,4 @@
-"""Where a brain is."""
+"""Finding a brain, and the user's own folders."""
 
 import os
 
@@ -40,6 +40,7 @@ def brain_to_adopt(path: str) -> str | None:
 
 
 def brain_in(project: str) -> str | None:
+    """The brain that is directly inside a project's folder, if there is one."""
     for name in (FOLDER, BRAINMD_FOLDER):
         if is_brain(path := os.path.normpath(os.path.join(project, name))):
             return path
@@ -47,7 +48,10 @@ def brain_in(project: str) -> str | None:
 
 
 def is_brain(path: str) -> bool:
-    """The pathways or the log is enough. A `mutations/` with source code in it is a project's own."""
+    """Whether a folder is a brain: it has the pathways file or the log.
+
+    A `mutations/` with source code in it is a project's own.
+    """
     if os.path.isfile(os.path.join(path, "weights", "pathways.json")):
         return True
     log = os.path.join(path, "mutations")
@@ -88,12 +92,18 @@ def _follow(link: str, base: str) -> str:
 
 
 def personal_brain() -> str:
-    """Not `~/.brain`: every project under the home folder would find that one, and write into it."""
+    """The path of the user's personal brain, whether or not it exists.
+
+    It is not `~/.brain`: every project under the home folder would find that one, and write into it.
+    """
     return os.path.join(user_folder("XDG_DATA_HOME", "~/.local/share"), "plainbrain", "personal")
 
 
 def config_folder() -> str:
-    """The user's own settings: the one place, beside flags and the environment, that may say what runs."""
+    """The folder of the user's own settings.
+
+    It is the one place, beside flags and the environment, that may say what runs.
+    """
     return os.path.join(user_folder("XDG_CONFIG_HOME", "~/.config"), "plainbrain")
 
 

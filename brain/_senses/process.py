@@ -53,7 +53,10 @@ def runnable(words: Sequence[str]) -> list[str]:
 def execute(
     words: list[str], stdin: str, cwd: os.PathLike[str], env: Mapping[str, str], seconds: float
 ) -> Exit:
-    """Raises OSError if the command cannot be started."""
+    """Run a command for at most `seconds`, then end its process group.
+
+    Raises OSError if the command cannot be started.
+    """
     # Files rather than pipes, which a child left in the background would hold open.
     with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
         given.write(stdin.encode())
@@ -90,7 +93,10 @@ def _watchdog() -> subprocess.Popen[bytes]:
 
 
 def _end_group(process: subprocess.Popen[bytes]) -> None:
-    """Ask first: an agent then ends the tools that it runs in groups of their own."""
+    """End a process group with SIGTERM, then SIGKILL.
+
+    The first lets an agent end the tools that it runs in groups of their own.
+    """
     try:
         with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
             os.killpg(process.pid, signal.SIGTERM)

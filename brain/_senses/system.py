@@ -28,6 +28,9 @@ def is_within(folder: str, project: str) -> bool:
     return bool(folder) and path_key(os.path.join(folder, "")).startswith(path_key(os.path.join(project, "")))
 
 
-def holds(scope: list[str] | tuple[str, ...], here: str | None) -> bool:
-    """Unknown, on either side, matches anything."""
+def in_scope(scope: list[str] | tuple[str, ...], here: str | None) -> bool:
+    """Whether `here` is one of the systems or shells in `scope`.
+
+    Unknown, on either side, matches anything.
+    """
     return not scope or not here or here in scope

@@ -12,7 +12,7 @@ _INVISIBLE = r"\x1b\[[0-?]{0,32}[ -/]{0,4}[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u20
 
 
 def visible(text: str) -> str:
-    """Without colour codes and control characters, which could rewrite a terminal."""
+    """The text without colour codes and control characters, which could rewrite a terminal."""
     if text.replace("\n", "").replace("\t", "").isprintable():
         return text
     return re.sub(_INVISIBLE, "", text.replace("\r\n", "\n").replace("\r", "\n"))
@@ -28,6 +28,7 @@ def visible_all(value: Any) -> Any:
 
 
 def one_line(text: str, limit: int = 200) -> str:
+    """The text on one line, without control characters, and cut to `limit` characters."""
     line = " ".join(visible(text[: limit * 8]).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
@@ -38,7 +39,7 @@ def quote(text: str, limit: int = 120) -> str:
 
 
 def clip(text: str, limit: int) -> str:
-    """Both ends of a long text: a program names its trouble first or last."""
+    """Cut a long text to its two ends, since a program names its error first or last."""
     if len(text) <= limit:
         return text
     half = (limit - 5) // 2
@@ -46,4 +47,5 @@ def clip(text: str, limit: int) -> str:
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun, such as `1 file` or `1,200 files`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

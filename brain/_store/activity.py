@@ -11,9 +11,9 @@ from pathlib import Path
 import msgspec
 
 from brain._senses import files
-from brain._senses.events import day_file, is_our_own
+from brain._senses.events import day_file, is_brain_command
 from brain._store import database
-from brain._store.event_index import CHUNK, SCHEMA, Event, catch_up, decode, news
+from brain._store.event_index import CHUNK, SCHEMA, Event, catch_up, decode, novel_lines
 from brain._store.mutation import Fields
 from brain._store.store import Store
 
@@ -23,19 +23,21 @@ TASK_PROMPT = "Work on this task alone"  # The last paragraph of every prompt th
 
 
 class Activity:
+    """The brain's raw events: appended to day files, and read through an index."""
+
     def __init__(self, store: Store, now: Callable[[], datetime]) -> None:
         self._store, self._root, self._now = store, store.root, now
         self._folder = store.root / "local" / "activity"
         self._fresh = False
 
     def add(self, events: Iterable[Fields]) -> int:
-        """Append events that `senses.events.clean` has passed. Returns how many said anything new."""
+        """Append events that are already checked and masked. Returns how many added anything new."""
         added, stream = 0, filterfalse(_is_an_echo, events)
         while chunk := list(islice(stream, CHUNK)):
             encoded = [(event["id"], msgspec.json.encode(event)) for event in chunk]
-            lines = [line for line, _ in news(self._db, encoded)]
+            lines = [line for line, _ in novel_lines(self._db, encoded)]
             added += len(lines)
-            if lines and not self._store.rehearsing:
+            if lines and not self._store.in_dry_run:
                 self._store.check_writable()
                 files.append_lines(day_file(self._root, self._now()), b"\n".join(lines) + b"\n", durable=True)
                 self.expire()
@@ -83,6 +85,7 @@ class Activity:
             self.advance(reader, position)
 
     def after(self, position: int) -> Iterator[tuple[list[Event], int]]:
+        """The events past an index position, in batches sorted by time, each with its end position."""
         query = "SELECT n, line FROM events WHERE n > ? ORDER BY n LIMIT ?"
         while rows := self._db.execute(query, (position, CHUNK)).fetchall():
             position = rows[-1][0]
@@ -92,12 +95,15 @@ class Activity:
         return self.end() > self.position(reader)
 
     def end(self) -> int:
+        """The index position of the latest event, or 0."""
         return self._db.execute("SELECT max(n) FROM events").fetchone()[0] or 0
 
     def position(self, reader: str) -> int:
+        """The index position up to which `reader` has read."""
         return self._db.execute("SELECT max(n) FROM cursors WHERE reader = ?", (reader,)).fetchone()[0] or 0
 
     def advance(self, reader: str, position: int) -> None:
+        """Move a reader's cursor to `position`."""
         if not self._store.dry:
             self._db.execute("REPLACE INTO cursors VALUES (?, ?)", (reader, position))
 
@@ -143,4 +149,4 @@ class Activity:
 def _is_an_echo(event: Fields) -> bool:
     """Whether it is a command of ours, or a task's prompt, which a transcript shows as the user's words."""
     is_prompt = event.get("speaker") == "user" and f"\n\n{TASK_PROMPT}" in event.get("text", "")
-    return is_prompt or is_our_own(event)
+    return is_prompt or is_brain_command(event)

@@ -11,7 +11,10 @@ from brain._store.mutation import Mutation
 
 
 def mutations(root: Path, collection: str) -> Iterator[Mutation]:
-    """0.1 wrote a JSON file for each entry, and 0.2 a JSONL file for each day."""
+    """The entries of brainmd's log, as mutations.
+
+    Version 0.1 wrote a JSON file for each entry, and 0.2 a JSONL file for each day.
+    """
     folder = root / log.FOLDER
     for path in sorted([*folder.glob("*.json"), *folder.glob("????-??-??.jsonl")]):
         content = path.read_bytes()

@@ -1,4 +1,4 @@
-"""What a concept tells the store about its items."""
+"""`Collection`: what a feature tells the store about its items."""
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from brain._senses.errors import BrainError
-from brain._senses.mask import mask_all
+from brain._senses.secrets.mask import mask_all
 from brain._store.layout import Layout
 from brain._store.mutation import Fields
 from brain._store.replay import DIGITS
@@ -19,7 +19,10 @@ Time = Annotated[datetime, Meta(tz=True)]  # A time typed without its zone is re
 
 
 class Collection(Struct, Generic[Item], frozen=True, kw_only=True, dict=True):
-    """Items of one kind. Each has an `id`, and a `state` if it can finish."""
+    """Describes one kind of item: its type, files and states.
+
+    Each item has an `id`, and a `state` if it can finish.
+    """
 
     name: str
     noun: str  # One item, as messages call it.
@@ -49,9 +52,11 @@ class Collection(Struct, Generic[Item], frozen=True, kw_only=True, dict=True):
 
     @cached_property
     def kept_keys(self) -> frozenset[str]:
+        """The stored keys that a hand edit cannot change."""
         return frozenset({"id", "rev", *(self.keys[name] for name in self.kept)})
 
     def encode(self, values: Mapping[str, Any]) -> Fields:
+        """Values by attribute name, as the log holds them: under their stored keys, and masked."""
         return {self.keys[name]: plain(value) for name, value in values.items()}
 
     def decode(self, item: Fields) -> Item:

@@ -19,7 +19,10 @@ def connect(path: Path | None, schema: str) -> sqlite3.Connection:
 
 
 def close_with(owner: object, db: sqlite3.Connection) -> None:
-    """Also at exit. An unclosed database leaves a write-ahead log, which each later command must read."""
+    """Close `db` when `owner` is collected, or at exit.
+
+    An unclosed database leaves a write-ahead log, which each later command must read.
+    """
     weakref.finalize(owner, db.close)
 
 
@@ -43,12 +46,16 @@ def pages(path: Path) -> bytes:
 
 
 def is_damage(error: Exception) -> bool:
+    """Whether an error is SQLite's report of a corrupt file."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 @contextmanager
 def atomic(db: sqlite3.Connection, *, keep: bool = True) -> Iterator[None]:
-    """All of the block's writes or none of them. Blocks can nest."""
+    """Commit all of the block's writes or none of them.
+
+    Blocks can nest. Without `keep`, they are always rolled back.
+    """
     nested = db.in_transaction
     db.execute("SAVEPOINT block" if nested else "BEGIN IMMEDIATE")
     kept = False
@@ -63,8 +70,8 @@ def atomic(db: sqlite3.Connection, *, keep: bool = True) -> Iterator[None]:
                 db.execute(statement)
 
 
-def stamp(path: str | Path) -> str:
-    """What tells, without reading it, that a file has changed. Empty if it is missing."""
+def file_stamp(path: str | Path) -> str:
+    """A file's size, time and inode, which show a change without reading it. Empty if it is missing."""
     try:
         status = os.stat(path)
     except (FileNotFoundError, NotADirectoryError):

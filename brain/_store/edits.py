@@ -7,12 +7,12 @@ from typing import Any
 from msgspec import Struct
 
 from brain._senses.errors import BrainWarning
-from brain._senses.mask import mask
+from brain._senses.secrets.mask import mask
 from brain._senses.text import one_line
 from brain._store import database
 from brain._store.collection import Collection, plain
 from brain._store.index import Index
-from brain._store.layout import ROSTER, Document, inline, roster, roster_gap
+from brain._store.layout import ROSTER, Document, inline, roster_digest, roster_gap
 from brain._store.merge import STALE
 from brain._store.mutation import Fields
 from brain._store.statefiles import HEADERS, logged_items, read
@@ -25,12 +25,12 @@ class OverruledWarning(BrainWarning):
     """A state file said something that the log does not."""
 
 
-def take_edits(tx: Transaction, index: Index, root: Path, collection: Collection[Any]) -> str | None:
+def log_hand_edits(tx: Transaction, index: Index, root: Path, collection: Collection[Any]) -> str | None:
     """Log the edits in a collection's changed files. If a file cannot be read, returns what is wrong."""
     stamps = index.stamps()
     tx.may_decide = True  # The files are the user's, whichever process is the first to see them changed.
     for name in collection.files:
-        if (stamp := database.stamp(root / name)) == stamps.get(name):
+        if (stamp := database.file_stamp(root / name)) == stamps.get(name):
             continue
         tx.files |= dict.fromkeys(collection.files, collection)
         reconciler = _Reconciler(tx, index, collection, name)
@@ -112,7 +112,9 @@ class _Reconciler(Struct):
             return
         written = (item["id"] for item in side.items if "rev" in item and self._was_logged(item["id"]))
         gap = roster_gap(side, written)
-        deleted = missing if gap == roster(missing) else {id for id in missing if gap == roster([id])}
+        deleted = (
+            missing if gap == roster_digest(missing) else {id for id in missing if gap == roster_digest([id])}
+        )
         for id in sorted(deleted):
             self.tx.write(
                 self.collection, id, "edit", "deleted by hand", set={"state": self.collection.dropped}
@@ -125,7 +127,10 @@ class _Reconciler(Struct):
             self.tx.write(HEADERS, self.file, "adopt", "fields beside the items", create={}, set=new)
 
     def _never_given(self, collection: Collection[Any], id: str, fields: Fields) -> Fields:
-        """A stale file only holds values that the log once gave. Any other value is somebody's edit."""
+        """The fields whose values the log never held for this item.
+
+        A stale file only holds values that the log once gave. Any other value is somebody's edit.
+        """
         history = self.index.mutations(collection=collection.name, target=id) if fields else []
         given = [part for mutation in history for part in (mutation.create, mutation.set) if part]
         return {

@@ -53,10 +53,11 @@ decode = msgspec.json.Decoder(Event).decode
 
 
 def catch_up(db: sqlite3.Connection, folder: Path) -> None:
+    """Bring the index up to date with the event files in `folder`."""
     if _changed(db, folder):
         with database.atomic(db):  # Another process may be doing the same, so look again.
             for name, (read, size) in _changed(db, folder).items():
-                _take_in(db, folder, name, read, size)
+                _index_file(db, folder, name, read, size)
 
 
 def _changed(db: sqlite3.Connection, folder: Path) -> dict[str, tuple[int, int]]:
@@ -68,7 +69,7 @@ def _changed(db: sqlite3.Connection, folder: Path) -> dict[str, tuple[int, int]]
     return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
 
 
-def _take_in(db: sqlite3.Connection, folder: Path, name: str, read: int, size: int) -> None:
+def _index_file(db: sqlite3.Connection, folder: Path, name: str, read: int, size: int) -> None:
     if size < read:
         db.execute("DELETE FROM events WHERE file = ?", (name,))
         db.execute("DELETE FROM files WHERE name = ?", (name,))
@@ -91,24 +92,24 @@ def _insert(db: sqlite3.Connection, file: str, lines: list[bytes]) -> None:
         except (msgspec.DecodeError, UnicodeDecodeError):
             continue  # Torn by a crash.
     rows = []
-    for line, whole in news(db, [(event.id, line) for line, event in events.items()]):
+    for line, whole in novel_lines(db, [(event.id, line) for line, event in events.items()]):
         event = events[line] if whole is line else decode(whole)
         rows.append((event.id, event.ts.timestamp(), event.kind, file, whole))
     db.executemany("REPLACE INTO events VALUES (NULL, ?, ?, ?, ?, ?)", rows)
 
 
-def news(db: sqlite3.Connection, lines: list[tuple[str, bytes]]) -> Iterator[tuple[bytes, bytes]]:
-    """Of lines with their ids, each that adds anything, with the whole event as it then stands."""
+def novel_lines(db: sqlite3.Connection, lines: list[tuple[str, bytes]]) -> Iterator[tuple[bytes, bytes]]:
+    """Each line that is a new event or fills in a known one, paired with the whole event."""
     among = "WHERE id IN (SELECT value FROM json_each(?1))"
     query = f"SELECT id, line FROM events {among} UNION ALL SELECT id, NULL FROM pruned {among}"
     known = dict(db.execute(query, (msgspec.json.encode([id for id, _ in lines]).decode(),)))
     for id, line in lines:
-        if whole := _filled_in(known[id], line) if id in known else line:
+        if whole := _merged_copy(known[id], line) if id in known else line:
             known[id] = whole
             yield line, whole
 
 
-def _filled_in(earlier: bytes | None, line: bytes) -> bytes | None:
+def _merged_copy(earlier: bytes | None, line: bytes) -> bytes | None:
     if earlier is None or earlier == line:
         return None
     known = msgspec.json.decode(earlier)

@@ -67,8 +67,8 @@ def run_raw(root: Path, *arguments: str, now: datetime | None = None, stdin: byt
     return _output(arguments[0], done)
 
 
-def ask(root: Path, *arguments: str) -> str | None:
-    """The answer to a question that git may decline."""
+def try_run(root: Path, *arguments: str) -> str | None:
+    """Run git and return its stripped output, or None if it fails."""
     try:
         return run(root, *arguments).strip()
     except GitError:
@@ -105,7 +105,7 @@ def _environment(now: datetime | None = None) -> dict[str, str]:
 
 def _batch_ssh(root: Path) -> dict[str, str]:
     """The user's ssh command, told to fail where it would ask. Another program is left as it is."""
-    command = os.environ.get("GIT_SSH_COMMAND") or ask(root, "config", "core.sshCommand")
+    command = os.environ.get("GIT_SSH_COMMAND") or try_run(root, "config", "core.sshCommand")
     command = command or shlex.quote(os.environ.get("GIT_SSH") or "ssh")
     program = re.match(r"""\s*("[^"]*"|'[^']*'|\S+)""", command)
     if not program or Path(program[1].strip("\"'")).stem != "ssh":
@@ -168,7 +168,7 @@ def is_repository(root: Path) -> bool:
         return True
     if _is_plain(root):
         locks(root)  # Clears what a killed `git init` left.
-        ask(root, "init", "--quiet", "--template=", "--initial-branch=main")  # Only adds what is missing.
+        try_run(root, "init", "--quiet", "--template=", "--initial-branch=main")  # Only adds what is missing.
     if not _is_own(root):
         raise BrainError(
             f"{root / '.git'} is damaged, or is not this brain's own repository, so nothing is committed.\n"
@@ -192,7 +192,7 @@ def _is_own(root: Path) -> bool:
         return False
     # A submodule's repository, or one made with --separate-git-dir, lies elsewhere and holds a brain.
     return _is_plain(root) or (
-        shared.name != ".git" and bool(ask(root, "ls-tree", "HEAD", "mutations/README.md"))
+        shared.name != ".git" and bool(try_run(root, "ls-tree", "HEAD", "mutations/README.md"))
     )
 
 
@@ -200,7 +200,7 @@ def _folder(root: Path) -> Path:
     return Path(find.git_folder(str(root)))
 
 
-def is_midway(root: Path) -> bool:
+def operation_in_progress(root: Path) -> bool:
     """Whether a merge, a rebase or the like is unfinished."""
     return any((_folder(root) / name).exists() for name in _UNFINISHED)
 

@@ -39,6 +39,8 @@ CREATE TABLE IF NOT EXISTS files (name PRIMARY KEY, stamp, last_id)
 
 
 class Index:
+    """The SQLite cache of the log: every mutation, every item, and the stamp of each file read."""
+
     def __init__(self, path: Path | None) -> None:
         self.db = database.connect(path, _SCHEMA)
         self.db.execute("PRAGMA cache_size = -16000")  # KiB: catching up reads the live items several times.
@@ -54,6 +56,7 @@ class Index:
         return dict(self.db.execute("SELECT name, stamp FROM files"))
 
     def restamp(self, name: str, stamp: str, last_id: str | None = None) -> None:
+        """Record a file's stamp, and for a log file the id of its last mutation."""
         self.db.execute("REPLACE INTO files VALUES (?, ?, ?)", (name, stamp, last_id))
 
     def last_id(self, name: str) -> str | None:
@@ -63,6 +66,7 @@ class Index:
         return self._value("SELECT max(seq) FROM entries") or 0
 
     def has_once(self, key: Key, once: str) -> bool:
+        """Whether the item already has a mutation with this `once` key."""
         query = "SELECT 1 FROM entries WHERE collection = ? AND target = ? AND once = ? AND counts"
         return bool(self._value(query, *key, once))
 
@@ -80,7 +84,10 @@ class Index:
     def texts(
         self, collection: str, states: Collection[str], *, among: bool, render: Callable[[Fields], str]
     ) -> dict[str, str]:
-        """The same items by id, as their file shows them. Each is rendered once for each change."""
+        """The items that `items` selects, by id, as their file shows them.
+
+        Each is rendered once for each change.
+        """
         texts = {}
         for id, text in self._select("id, text", collection, states, among):
             texts[id] = text or render(self.item((collection, id)) or {})
@@ -91,14 +98,16 @@ class Index:
         return texts
 
     def ids(self, prefix: str, collection: str | None = None) -> list[Key]:
+        """The collection and id of each item whose id starts with `prefix`."""
         scope = "collection = :collection AND" if collection else ""
         query = f"SELECT collection, id FROM items WHERE {scope} id >= :id AND id < :id || char(1114111)"
         return list(self.db.execute(query, {"collection": collection, "id": prefix}))
 
     def put(self, key: Key, item: Fields, changed: datetime) -> None:
+        """Store an item's current state, as the latest change."""
         row = (*key, str(item.get("state", "")), iso(changed), msgspec.json.encode(item))
-        arrival = "(SELECT ifnull(max(n), 0) + 1 FROM items)"
-        self.db.execute(f"REPLACE INTO items VALUES (?, ?, ?, ?, {arrival}, ?, NULL)", row)
+        next_position = "(SELECT ifnull(max(n), 0) + 1 FROM items)"
+        self.db.execute(f"REPLACE INTO items VALUES (?, ?, ?, ?, {next_position}, ?, NULL)", row)
 
     def remove(self, key: Key) -> None:
         if self.db.execute("DELETE FROM items WHERE collection = ? AND id = ?", key).rowcount:
@@ -114,7 +123,8 @@ class Index:
         query = " AND ".join(["SELECT line FROM entries WHERE counts", *wanted])
         return in_order(decode(line) for (line,) in self.db.execute(query, [*wanted.values()]))
 
-    def days_asked(self, since: datetime) -> set[date]:
+    def days_with_manual_changes(self, since: datetime) -> set[date]:
+        """The days from `since` on with a change that neither a tick nor a rule made."""
         query = "SELECT DISTINCT substr(timestamp, 1, 10) FROM entries WHERE timestamp >= ? AND asked"
         return {date.fromisoformat(day) for (day,) in self.db.execute(query, (iso(since),))}
 
@@ -129,7 +139,7 @@ class Index:
         self.db.executemany(
             "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0, 1)",
             (
-                (name, m.id, m.seq, iso(m.timestamp), *_COLUMNS(m), *m.batch, m.was_asked_for, line)
+                (name, m.id, m.seq, iso(m.timestamp), *_COLUMNS(m), *m.batch, m.is_manual, line)
                 for m, line in lines
             ),
         )
@@ -148,7 +158,7 @@ class Index:
         return self.db.execute(f"SELECT {columns} FROM items WHERE {tests} {recent}", values).fetchall()
 
     def _new_generation(self) -> None:
-        """Taking items out frees their arrival numbers, so every bookmark has to start again."""
+        """Invalidate every bookmark. Removing items frees their positions, which may be given out again."""
         self.db.execute("UPDATE generation SET id = hex(randomblob(8))")
 
     def _value(self, query: str, *values: object) -> Any:

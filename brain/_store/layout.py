@@ -21,17 +21,23 @@ class Document(Struct, frozen=True):
 
 
 class Layout(Protocol):
+    """How one state file is parsed and rendered."""
+
     def parse(self, text: str) -> Document:
-        """Raises ValueError, with the line or key and the cause."""
+        """Parse a state file's text. Raises ValueError, with the line or key and the cause."""
 
     def render_item(self, item: Fields) -> str:
-        """Apart from the file, so that the index can keep the text of items that have not changed."""
+        """One item's text.
+
+        It is rendered apart from the file, so that the index can keep the text of items that have not
+        changed.
+        """
 
     def render(self, rest: Fields, items: Mapping[str, str]) -> str: ...
 
 
 class Keyed(Struct, frozen=True):
-    """`{"<key>": {"<id>": {...}}}`"""
+    """The layout of a JSON object with its items by id: `{"<key>": {"<id>": {...}}}`."""
 
     key: str
 
@@ -46,7 +52,7 @@ class Keyed(Struct, frozen=True):
         return Document(list(items.values()), rest)
 
     def render_item(self, item: Fields) -> str:
-        return field_a_line(item)
+        return render_field_per_line(item)
 
     def render(self, rest: Fields, items: Mapping[str, str]) -> str:
         members = [(key, inline(value)) for key, value in rest.items()]
@@ -67,7 +73,7 @@ class Lines(Struct, frozen=True):
                     document.items.append(fields)
                 else:
                     raise ValueError(f'line {number}: the item needs an "id"')
-        _without_clashes((item["id"], item) for item in document.items)
+        _reject_duplicate_keys((item["id"], item) for item in document.items)
         return document
 
     def render_item(self, item: Fields) -> str:
@@ -77,7 +83,7 @@ class Lines(Struct, frozen=True):
         return "\n".join([inline(rest), *items.values(), ""])
 
 
-def roster(ids: Iterable[str]) -> int:
+def roster_digest(ids: Iterable[str]) -> int:
     """A digest of which items a file was written with. It tells a deleted item from a stale file."""
     digest = 0
     for id in ids:
@@ -88,12 +94,13 @@ def roster(ids: Iterable[str]) -> int:
 def roster_gap(document: Document, present: Iterable[str]) -> int:
     """The digest of the items that were taken out by hand; 0 if there are none, or it cannot be told."""
     try:
-        return int(document.rest[ROSTER], 16) ^ roster(set(present))
+        return int(document.rest[ROSTER], 16) ^ roster_digest(set(present))
     except (KeyError, TypeError, ValueError):
         return 0
 
 
 def parse_object(text: str, first_line: int = 1) -> Fields:
+    """Parse a JSON object. Raises ValueError, with the line, for bad JSON or a repeated key."""
     try:
         value = msgspec.json.decode(text)
     except msgspec.DecodeError as error:
@@ -104,12 +111,16 @@ def parse_object(text: str, first_line: int = 1) -> Fields:
     if not isinstance(value, dict):
         raise ValueError(f"line {first_line}: expected a JSON object")
     if text.count(":") != msgspec.json.encode(value).count(b":"):  # A key went missing: look closer.
-        json.loads(text, object_pairs_hook=_without_clashes)
+        json.loads(text, object_pairs_hook=_reject_duplicate_keys)
     return value
 
 
-def _without_clashes(pairs: Iterable[tuple[str, Any]]) -> Fields:
-    """Refuses a pasted item that kept its id, or a field typed twice. Two revs come from a merge."""
+def _reject_duplicate_keys(pairs: Iterable[tuple[str, Any]]) -> Fields:
+    """The pairs as a dict, or ValueError if a key has two values.
+
+    That catches a pasted item that kept its id, or a field typed twice. Items with two different revs come
+    from a merge, and pass.
+    """
     found: Fields = {}
     for key, value in pairs:
         earlier = found.setdefault(key, value)
@@ -130,8 +141,8 @@ def block(members: Iterable[tuple[str, str]], depth: int = 0) -> str:
     return f"{{{body}{margin}}}" if body else "{}"
 
 
-def field_a_line(item: Fields) -> str:
-    """An item two levels deep, under its id."""
+def render_field_per_line(item: Fields) -> str:
+    """Render an item with one field a line, indented to stand under its id."""
     return block([(key, _render_field(value)) for key, value in item.items() if key != "id"], depth=2)
 
 

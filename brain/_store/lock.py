@@ -13,16 +13,16 @@ class BusyError(BrainError):
 
 
 @contextmanager
-def held(root: Path, name: str, patience: float) -> Iterator[None]:
-    """Hold `local/<name>`, waiting for it at most `patience` seconds."""
+def held(root: Path, name: str, lock_timeout: float) -> Iterator[None]:
+    """Hold the lock `local/<name>`. Raises BusyError if it is not free within `lock_timeout` seconds."""
     import filelock
 
     lock = filelock.FileLock(Path(files.local_folder(root), name))
     try:
-        lock.acquire(timeout=patience, poll_interval=0.01)
+        lock.acquire(timeout=lock_timeout, poll_interval=0.01)
     except filelock.Timeout:
         raise BusyError(
-            f"Another process has held the lock {lock.lock_file} for over {patience:g} seconds.\n"
+            f"Another process has held the lock {lock.lock_file} for over {lock_timeout:g} seconds.\n"
             "Nothing was changed. Try again, or end that process."
         ) from None
     try:

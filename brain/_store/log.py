@@ -18,6 +18,8 @@ _NAME = re.compile(r"\d{4}-\d\d-\d\d\..+\.jsonl")  # brainmd's files name no wri
 
 
 class Line(Struct, frozen=True):
+    """One line of a log file. It has no `mutation` if it is torn or was altered."""
+
     number: int
     raw: bytes
     mutation: Mutation | None = None
@@ -25,6 +27,7 @@ class Line(Struct, frozen=True):
 
 
 def names(root: Path) -> list[str]:
+    """The log's files, in order, as paths from the brain's root."""
     folder = root / FOLDER
     if folder.is_symlink():
         raise BrainError(f"{folder} is a link. Move the log itself there, so that it stays with the brain.")
@@ -44,6 +47,7 @@ def bare(line: bytes) -> bytes:
 
 
 def read(path: Path) -> Iterator[Line]:
+    """Each line of a log file that is not blank, checked against its hash."""
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
             if raw := bare(line):
@@ -56,6 +60,7 @@ def read(path: Path) -> Iterator[Line]:
 
 
 def name_for(root: Path, now: datetime) -> str:
+    """The log file that this working copy appends to on the day of `now`."""
     return f"{FOLDER}/{now:%Y-%m-%d}.{writer(root)}.jsonl"
 
 

@@ -45,10 +45,11 @@ class Mutation(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def order(self) -> tuple[int, datetime, str]:
+        """The key that sorts mutations for replay."""
         return self.seq, self.timestamp, self.id
 
     @property
-    def was_asked_for(self) -> bool:
+    def is_manual(self) -> bool:
         """Whether somebody did this, rather than a rule or the passing of time."""
         return self.actor != "tick" and not self.guard
 
@@ -83,6 +84,10 @@ def seal(mutation: Mutation) -> tuple[Mutation, bytes]:
 
 
 def unseal(line: bytes) -> Mutation:
+    """Decode a log line and check its hash.
+
+    Raises TornLineError or AlteredLineError, and BrainError for a newer format.
+    """
     try:
         mutation = decode(line)
     except (msgspec.DecodeError, UnicodeDecodeError):

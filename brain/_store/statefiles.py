@@ -11,7 +11,7 @@ from brain._senses import files
 from brain._store import database
 from brain._store.collection import Collection
 from brain._store.index import Index
-from brain._store.layout import ROSTER, Document, roster
+from brain._store.layout import ROSTER, Document, roster_digest
 from brain._store.mutation import Fields
 
 
@@ -56,6 +56,7 @@ def logged_items(index: Index, collection: Collection[Any], name: str) -> dict[s
 
 
 def rendered(index: Index, collection: Collection[Any], name: str) -> bytes:
+    """The content that the log gives a state file."""
     layout = collection.layout
     assert layout
     texts = index.texts(
@@ -66,17 +67,17 @@ def rendered(index: Index, collection: Collection[Any], name: str) -> bytes:
     )
     header = index.item((HEADERS.name, name)) or {}
     rest = {key: header[key] for key in sorted(header.keys() - HEADERS.kept_keys)}
-    return layout.render(rest | {ROSTER: f"{roster(texts):012x}"}, texts).encode()
+    return layout.render(rest | {ROSTER: f"{roster_digest(texts):012x}"}, texts).encode()
 
 
 def write(root: Path, index: Index, collection: Collection[Any], name: str) -> None:
     """Bring the file in line with the log, unless a person saved it since it was read."""
     path, stamp, wanted = root / name, index.stamps().get(name, ""), rendered(index, collection, name)
-    if database.stamp(path) != stamp or files.leads_outside(path, root):
+    if database.file_stamp(path) != stamp or files.leads_outside(path, root):
         index.restamp(name, "unread")
     elif path.read_bytes() != wanted if stamp else logged_items(index, collection, name):
         files.replace(path, wanted)
         # The file system's clock is coarse. Backdating makes even an immediate edit change the stamp.
         written = path.stat()
         os.utime(path, ns=(written.st_atime_ns, written.st_mtime_ns - 1))
-        index.restamp(name, database.stamp(path))
+        index.restamp(name, database.file_stamp(path))

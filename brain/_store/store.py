@@ -19,22 +19,24 @@ from brain._store.transaction import Transaction
 
 
 class Store:
+    """Reads items from the index, and writes changes to the log and then to the state files."""
+
     def __init__(
         self,
         root: Path,
         now: Callable[[], datetime],
         collections: Callable[[], Sequence[Collection[Any]]],
-        patience: Callable[[], float],
+        lock_timeout: Callable[[], float],
     ) -> None:
         self.root = root
         self.actor = "user"
-        self.rehearsing = False
+        self.in_dry_run = False
         self.until: datetime | None = None  # Set to read the log as it stood at that time.
         self.broken: dict[str, str] = {}  # Why each collection whose file does not parse cannot be written.
-        self.collections = collections  # Loading every concept is left until some file has changed.
-        self._now, self._patience = now, patience
+        self.collections = collections  # Loading every feature is left until some file has changed.
+        self._now, self._lock_timeout = now, lock_timeout
         self._writable = os.access(root, os.W_OK)
-        self._stranded = ""  # Why the disk has stopped taking writes during this call.
+        self._write_error = ""  # Why the disk has stopped taking writes during this call.
         self._fresh = self._locked = False
         self._tx: Transaction | None = None
         # Many steps of a tick read the same items. They hold until the index is written or looked at anew.
@@ -43,13 +45,13 @@ class Store:
 
     @property
     def read_only(self) -> bool:
-        """If so, reads go through a temporary index."""
-        return not self._writable or self.until is not None or bool(self._stranded)
+        """Whether the brain cannot be written. Reads then go through a temporary index."""
+        return not self._writable or self.until is not None or bool(self._write_error)
 
     @property
     def dry(self) -> bool:
         """Whether changes reach the index alone, and only for a while."""
-        return self.rehearsing or self.read_only
+        return self.in_dry_run or self.read_only
 
     # Reading
 
@@ -101,8 +103,8 @@ class Store:
         """Make the next read look at the disk again."""
         self._fresh = self._locked
         self._decoded.clear()
-        if self._stranded and not self._locked:
-            self._stranded = ""
+        if self._write_error and not self._locked:
+            self._write_error = ""
             self.reopen()
 
     def reopen(self) -> None:
@@ -115,7 +117,10 @@ class Store:
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
-        """Decide on a batch under the lock. A transaction inside another is part of it."""
+        """Take the lock, and log the block's changes as one batch.
+
+        A transaction inside another is part of it.
+        """
         if self._tx:
             yield self._tx
             return
@@ -129,7 +134,7 @@ class Store:
 
     def check_writable(self) -> None:
         if self.read_only:
-            raise BrainError(self._stranded or f"{self.root} is read-only, so nothing was changed.")
+            raise BrainError(self._write_error or f"{self.root} is read-only, so nothing was changed.")
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -142,19 +147,19 @@ class Store:
             yield
 
     @contextmanager
-    def rehearsal(self) -> Iterator[None]:
-        """Let the block see its own changes, and then forget them."""
-        before, self.rehearsing = self.rehearsing, True
+    def dry_run_scope(self) -> Iterator[None]:
+        """Run the block as a dry run: it sees its own changes, which are then rolled back."""
+        before, self.in_dry_run = self.in_dry_run, True
         try:
             with self._holding_lock(), database.atomic(self._index.db, keep=False):
                 self.catch_up()
                 yield
         finally:
-            self.rehearsing = before
+            self.in_dry_run = before
             self.expire()
 
     @contextmanager
-    def watching(self) -> Iterator[list[Mutation]]:
+    def collect_mutations(self) -> Iterator[list[Mutation]]:
         """Collect the mutations that the block logs."""
         logged: list[Mutation] = []
         self._watchers.append(logged)
@@ -164,19 +169,19 @@ class Store:
             self._watchers.pop()
 
     def rebuild(self) -> list[str]:
-        """Catch up from nothing. Returns the state files that changed."""
+        """Rebuild the index and the state files from the log. Returns the files that changed."""
         names = [name for collection in self.collections() for name in collection.files]
-        before = {name: database.stamp(self.root / name) for name in names}
+        before = {name: database.file_stamp(self.root / name) for name in names}
         self.check_writable()
         with self._holding_lock():
             with database.atomic(self._index.db):
                 self._index.clear()
             self.catch_up()
         self.check_files_parse()
-        return [name for name, stamp in before.items() if database.stamp(self.root / name) != stamp]
+        return [name for name, stamp in before.items() if database.file_stamp(self.root / name) != stamp]
 
     def catch_up(self) -> None:
-        """Take in new log lines and hand edits, and finish the files. The caller holds the lock."""
+        """Read new log lines, log hand edits, and update the state files. The caller holds the lock."""
         self.broken.clear()
         if not self.dry and staging.is_staged(self.root):
             with database.atomic(self._index.db):
@@ -184,16 +189,16 @@ class Store:
             staging.put_in_place(self.root)
         if not self._is_behind():
             return
-        from brain._store.absorbing import absorb, refuse_a_lost_file
-        from brain._store.edits import take_edits
+        from brain._store.edits import log_hand_edits
+        from brain._store.log_reader import check_for_deleted_log, update_from_log
 
-        refuse_a_lost_file(self._index, self.root, self.collections())
+        check_for_deleted_log(self._index, self.root, self.collections())
         with self._batch("user") as tx:
-            touched = absorb(self._index, self.root, self.until)
+            touched = update_from_log(self._index, self.root, self.until)
             for collection in () if self.until else self.collections():
                 if collection.name in touched:
                     tx.files |= dict.fromkeys(collection.files, collection)
-                if problem := take_edits(tx, self._index, self.root, collection):
+                if problem := log_hand_edits(tx, self._index, self.root, collection):
                     self.broken[collection.name] = problem
                     warn(problem)
 
@@ -205,7 +210,7 @@ class Store:
     def _holding_lock(self) -> Iterator[None]:
         was_locked = self._locked
         needed = not (was_locked or self.read_only)
-        with lock.held(self.root, "lock", self._patience()) if needed else nullcontext():
+        with lock.held(self.root, "lock", self._lock_timeout()) if needed else nullcontext():
             self._locked = True
             self.expire()
             try:
@@ -218,7 +223,7 @@ class Store:
         names = {*stamps, *log.names(self.root)}
         if not stamps or staging.is_staged(self.root):
             return True
-        return any(database.stamp(f"{self.root}/{name}") != stamps.get(name) for name in names)
+        return any(database.file_stamp(f"{self.root}/{name}") != stamps.get(name) for name in names)
 
     @contextmanager
     def _batch(self, actor: str) -> Iterator[Transaction]:
@@ -236,7 +241,7 @@ class Store:
                 raise
             # Reporting a failure now would make the caller repeat what already counts.
             warn(f"Saved in the log, but the files are behind ({error}). The next command finishes them.")
-            self._stranded = f"Nothing more can be written ({error}). Free some space, and try again."
+            self._write_error = f"Nothing more can be written ({error}). Free some space, and try again."
             self.reopen()
         finally:
             self._tx = None
@@ -253,7 +258,7 @@ class Store:
         lines = tx.seal(name)
         if name:
             files.append_lines(self.root / name, lines, durable=True)
-            self._index.restamp(name, database.stamp(self.root / name), tx.mutations[-1].id)
+            self._index.restamp(name, database.file_stamp(self.root / name), tx.mutations[-1].id)
         return True
 
     def _write_files(self, tx: Transaction) -> None:

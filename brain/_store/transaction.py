@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from brain._senses.errors import BrainError, InputError
-from brain._senses.mask import mask
+from brain._senses.secrets.mask import mask
 from brain._store import approval
 from brain._store.collection import Collection, Item, plain
 from brain._store.index import Index, Key
@@ -17,7 +17,10 @@ from brain._store.replay import apply, revised
 
 
 class Transaction:
-    """Each change shows at once in the store's reads. All are logged together at the end, or none is."""
+    """A batch of changes that are logged together at the end, or not at all.
+
+    Each change shows at once in the store's reads.
+    """
 
     def __init__(self, index: Index, now: datetime, actor: str, broken: Mapping[str, str]) -> None:
         self.now = now

@@ -6,13 +6,15 @@ from typing import Any
 from msgspec import Struct
 
 from brain._store import database, log, staging, statefiles
-from brain._store.absorbing import LostLogError, absorb
 from brain._store.collection import Collection
 from brain._store.index import Index
+from brain._store.log_reader import LostLogError, update_from_log
 from brain._store.store import Store
 
 
 class Verdict(Struct):
+    """The result of verifying a brain: what was checked, and what is wrong."""
+
     ok: bool = True
     mutations: int = 0
     items: int = 0
@@ -21,6 +23,7 @@ class Verdict(Struct):
 
 
 def verify(store: Store) -> Verdict:
+    """Check every log line's hash and, if all match, that the log replays to the state files."""
     verdict = Verdict()
     if staging.is_staged(store.root):
         store.index()  # Half of the log may be from before a redaction.
@@ -40,7 +43,7 @@ def _check_files(store: Store, verdict: Verdict) -> None:
     with store.locked():
         fresh = Index(None)
         with database.atomic(fresh.db):
-            absorb(fresh, store.root)
+            update_from_log(fresh, store.root)
         for collection in store.collections():
             if problem := store.broken.get(collection.name):
                 verdict.problems.append(problem)

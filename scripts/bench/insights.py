@@ -18,7 +18,7 @@ from pathlib import Path
 
 from common import Row, rows, scratch_brain
 
-from brain._concepts.insights import Insight
+from brain._features.insights.model import Insight
 
 SHUFFLES = 10
 PLANTINGS = 5

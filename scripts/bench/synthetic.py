@@ -82,7 +82,7 @@ class Inventor:
         for day in range(DAYS):
             morning = now + timedelta(hours=15)
             now = morning + timedelta(hours=4)
-            due = self.size["mutations"] * (day + 1) // DAYS - brain._mind.store.index().last_seq()
+            due = self.size["mutations"] * (day + 1) // DAYS - brain._brain.store.index().last_seq()
             self._record(brain, max(due, self.size["pathways"] - self.size["lessons"]))
             now = morning + timedelta(hours=9)
             brain.observe(self.events(self.size["events"] // DAYS + 1, morning, now - timedelta(hours=1)))
@@ -101,7 +101,7 @@ class Inventor:
 
     def _record(self, brain: Brain, outcomes: int) -> None:
         # In one batch, since a sync to disk for each would take most of the benchmark's time.
-        with warnings.catch_warnings(action="ignore", category=BrainWarning), brain._mind.transaction():
+        with warnings.catch_warnings(action="ignore", category=BrainWarning), brain._brain.transaction():
             for number in range(outcomes):
                 name = self._words[number % (self.size["pathways"] - self.size["lessons"])]
                 brain.record(f"habit:{name}", ok=self._dice.random() < 0.8, note=self.text(8))

@@ -17,8 +17,8 @@ from typing import get_args
 from common import Row, rows, scratch_brain
 from tabulate import tabulate
 
-from brain._concepts.pulse import Mode, PulseSettings
-from brain._concepts.pulse.rules import Membrane, Stimulus
+from brain._work.model import Mode, PulseSettings
+from brain._work.pressure import PressureModel, Stimulus
 
 MINUTE = timedelta(minutes=1)
 TIMER = 15 * MINUTE
@@ -37,7 +37,7 @@ def timer_wakes(times: list[datetime]) -> list[datetime]:
 
 def pulse_wakes(times: list[datetime], mode: Mode) -> list[datetime]:
     stimuli = [Stimulus(at, "commit", str(number)) for number, at in enumerate(times)]
-    membrane = Membrane(PulseSettings(mode=mode), times[0]).play(stimuli, times[-1] + TIMER)
+    membrane = PressureModel(PulseSettings(mode=mode), times[0]).play(stimuli, times[-1] + TIMER)
     return sorted({next_call(firing.at, MINUTE) for firing in membrane.firings})
 
 

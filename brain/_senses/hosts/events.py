@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from brain._senses.events import digest, is_our_own
+from brain._senses.events import digest, is_brain_command
 from brain._senses.hosts.fields import text
 
 TYPE_CHECKING = False
@@ -33,7 +33,7 @@ def tool_call(name: str, arguments: Record) -> Record:
 
 def call_events(call: Record, ok: bool | None, output: str, exit_code: int | None = None) -> list[Record]:
     """The event of a finished call, or none if it has no content or was the brain's own doing."""
-    ours = is_our_own(call) or text(call, "tool").startswith(_OWN_TOOLS)
+    ours = is_brain_command(call) or text(call, "tool").startswith(_OWN_TOOLS)
     refused_by_us = not ok and _REFUSAL in output[:200]
     if not text(call, "command", "text").strip() or ours or refused_by_us:
         return []

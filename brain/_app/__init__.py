@@ -1,0 +1,1 @@
+"""What runs over all the features: tick, the briefing, the inbox, status, intake, history and the hook."""

@@ -1,0 +1,155 @@
+"""Whether the brain is working, and the cure for each thing that is not."""
+
+import os
+import shlex
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from importlib.util import find_spec
+
+from msgspec import Struct
+
+from brain._app import install
+from brain._app.history import commits, sync
+from brain._app.tick import LastTick
+from brain._core.brain import OpenBrain
+from brain._core.settings import StoreSettings
+from brain._judge.usage import ledger
+from brain._senses import adoption, clock, hosts
+from brain._senses.errors import BrainError
+from brain._senses.hook import sessions
+from brain._senses.text import count, one_line
+from brain._store import git
+from brain._store.verify import verify
+
+_EXTRAS = {"semantic": "onnxruntime", "llm": "openai", "mcp": "mcp"}
+_LATELY = timedelta(days=1)
+
+
+class Finding(Struct, frozen=True):
+    """One thing that was looked at. Each problem comes with its cure."""
+
+    subject: str
+    ok: bool
+    text: str
+    cure: str = ""
+    times: dict[str, datetime | None] = {}  # When each of these last happened.
+
+
+def examine(brain: OpenBrain) -> list[Finding]:
+    """Run every health check. One that raises an expected error becomes a finding."""
+    checks: dict[str, Callable[[OpenBrain], Iterator[Finding]]] = {
+        "brain": _brain,
+        "git": _git,
+        "hooks": _hooks,
+        "errors": _errors,
+        "tick": _tick,
+        "judge": _judge,
+        "extras": _extras,
+    }
+    findings = []
+    for subject, check in checks.items():
+        try:
+            for finding in check(brain):
+                findings.append(finding)
+        except (BrainError, OSError) as error:
+            cause, _, cure = str(error).partition("\n")
+            findings.append(_problem(subject, cause, cure or "Mend that, and run `brain doctor` again."))
+    return findings
+
+
+def _brain(brain: OpenBrain) -> Iterator[Finding]:
+    brain.settings(StoreSettings)  # Reading one section checks the whole file.
+    if brain.store.read_only:
+        yield _problem("brain", f"{brain.root} cannot be written, so nothing is learned", "Make it writable.")
+    if problems := verify(brain.store).problems:
+        yield _problem("brain", one_line(str(problems[0])), "`brain verify` lists all that is wrong.")
+    else:
+        yield Finding("brain", True, f"{brain.root} is sound")
+    if not adoption.is_heard(str(brain.root)):
+        text = "it came inside a repository and is not adopted, so no hook hears it"
+        yield _problem("brain", text, "Read `brain context`. If you would say the same, run `brain init`.")
+    if os.name == "posix" and (local := brain.root / "local").exists() and local.stat().st_mode & 0o077:
+        yield _problem("brain", f"other users can enter {local}", "Make it yours alone: chmod 700.")
+
+
+def _git(brain: OpenBrain) -> Iterator[Finding]:
+    if not git.available():
+        yield _problem("git", "not found, so there is no history, no sync and no commits", "Install git.")
+    elif (version := git.version()) < git.OLDEST:
+        found, oldest = (".".join(map(str, each)) for each in (version, git.OLDEST))
+        yield _problem("git", f"version {found} is too old", f"Install git {oldest} or later.")
+    elif git.is_repository(brain.root):
+        yield from _repository(brain)
+
+
+def _repository(brain: OpenBrain) -> Iterator[Finding]:
+    root = brain.root
+    if git.is_locked(root) or git.operation_in_progress(root):
+        with brain.store.locked():  # Our own commits hold this lock, so they are not taken for trouble.
+            if not (brain.dry or git.is_locked(root)):
+                commits.finish_merge(brain)
+            sync.refuse_while_git_is_busy(root)
+    if not (root / ".gitattributes").exists():
+        yield _problem("git", "the brain is not fully set up: .gitattributes is missing", "`brain init`.")
+    in_project = git.ask_project(root.parent, "ls-files", "--", f":(literal){root.name}")
+    if in_project and in_project != root.name:  # A submodule is listed by its name alone.
+        cure = f"Read what `git ls-files {root.name}` lists in the project, and untrack it there."
+        yield _problem("git", "the project tracks files in the brain, so its pulls can change them", cure)
+    if ignored := commits.ignored_state(brain):
+        cure = f"`git -C {shlex.quote(str(root))} check-ignore -v {ignored[0]}` shows the rule to change."
+        yield _problem("git", f"{_some(ignored)} is ignored, so no commit or sync carries it", cure)
+    if strays := commits.left_out(brain):
+        yield Finding("git", True, f"not a kind of file that the brain commits: {_some(strays)}")
+
+
+def _some(names: list[str]) -> str:
+    return one_line(names[0]) + (f" (and {len(names) - 1} more)" if names[1:] else "")
+
+
+def _hooks(brain: OpenBrain) -> Iterator[Finding]:
+    findings = [Finding(host, *health) for host in hosts.NAMES if (health := install.health(brain, host))]
+    cure = f"`brain install HOST`, for one of {', '.join(install.TARGETS)}."
+    yield from findings or [Finding("hooks", True, f"none installed. To add them: {cure}")]
+
+
+def _errors(brain: OpenBrain) -> Iterator[Finding]:
+    since = clock.iso(brain.now() - _LATELY)
+    if recent := [line for line in sessions.errors(str(brain.root)) if line >= since]:
+        text = (
+            f"{count(len(recent), 'hook error')} in the last day. The latest: {recent[-1].partition(' ')[2]}"
+        )
+        yield _problem("errors", text, f"Mend the cause, then delete {brain.root / sessions.ERROR_LOG}.")
+    else:
+        yield Finding("errors", True, "no hook errors in the last day")
+
+
+def _tick(brain: OpenBrain) -> Iterator[Finding]:
+    last = brain.local.read("tick", LastTick)
+    at = clock.parse(last.at, "The last tick") if last.at else None
+    waiting = brain.activity.select(since=at + _LATELY if at else None, until=brain.now() - _LATELY, last=1)
+    if last.errors:
+        yield Finding(
+            "tick", False, one_line(last.errors[0]), "Mend that, and run `brain tick`.", {"last": at}
+        )
+    elif waiting:
+        cure = "`brain tick` now, and `brain install cron` to keep it going."
+        yield Finding("tick", False, "activity has waited over a day", cure, {"last": at})
+    else:
+        yield Finding("tick", True, "up to date" if at else "nothing has waited for one", times={"last": at})
+
+
+def _judge(brain: OpenBrain) -> Iterator[Finding]:
+    for pause in ledger(brain).pauses.values():
+        cure = "Mend that, or change `judge` in your own config. Until then the rules answer."
+        yield _problem("judge", f"{pause.judge} is paused: {pause.reason}", cure)
+
+
+def _extras(brain: OpenBrain) -> Iterator[Finding]:
+    present = [extra for extra, module in _EXTRAS.items() if find_spec(module)]
+    yield Finding(
+        "extras", True, ", ".join(f"{extra} {'yes' if extra in present else 'no'}" for extra in _EXTRAS)
+    )
+
+
+def _problem(subject: str, text: str, cure: str) -> Finding:
+    return Finding(subject, False, text, cure)

@@ -1,0 +1,174 @@
+"""A session's start, its prompts and its end."""
+
+from collections.abc import Callable
+from datetime import date
+from typing import Any
+
+from msgspec import Struct
+
+from brain._app import briefing, inbox
+from brain._app.hook.parts import guarded_step, open_for_hook
+from brain._app.intake import transcripts
+from brain._app.intake.plugin import HostSettings
+from brain._app.tick import tick
+from brain._core.brain import OpenBrain
+from brain._core.plugin import Section
+from brain._features.lessons.plugin import retire_installed
+from brain._senses import files
+from brain._senses.errors import BrainError
+from brain._senses.hook import deliveries, sessions
+from brain._senses.hosts import hooks
+from brain._senses.hosts.hooks import Hook
+from brain._senses.text import count
+
+Answer = dict[str, Any]
+
+_LONGEST_PROMPT = 4_000
+
+
+class Notices(Struct):
+    last: date | None = None
+
+
+def respond(root: str, hook: Hook) -> Answer:
+    """The hook's answer at any moment other than just before or after a call."""
+    brain = open_for_hook(root)
+    with brain.acting_as("hook"):
+        return _MOMENTS[hook.moment or ""](brain, hook)
+
+
+def _start(brain: OpenBrain, hook: Hook) -> Answer:
+    if hook.governed:
+        return {}
+    note = sessions.read_note(str(brain.root), hook.session) if hook.session else {}
+    is_new, lost = "given" not in note, hook.lost_context(note)
+    if is_new:
+        if hook.attended and not brain.store.read_only:
+            with guarded_step(brain, hook):
+                retire_installed(brain)
+        _tick(brain, hook)
+    if hook.keeps_context and not (is_new or lost):
+        return {}
+    text = _brief(brain, hook, note)
+    return hook.say(text, _notice(brain, hook) if is_new and hook.keeps_context else "")
+
+
+def _subagent(brain: OpenBrain, hook: Hook) -> Answer:
+    with guarded_step(brain, hook):
+        composed = _compose(brain, hook, sections=[Section.LESSONS])
+        _mark_delivered(brain, hook, composed.lessons)
+        return hook.say(composed.text if composed.lessons else "")
+    return {}
+
+
+def _prompt(brain: OpenBrain, hook: Hook) -> Answer:
+    if hook.governed or not (prompts := hook.prompts()):
+        return {}
+    with guarded_step(brain, hook):
+        transcripts.add_local_events(brain, prompts)
+    note = sessions.read_note(str(brain.root), hook.session)
+    if hook.lost_context(note):
+        return hook.say(_brief(brain, hook, note))
+    with guarded_step(brain, hook):
+        from brain._app.hook.relevance import relevant_lines, render
+
+        if lines := relevant_lines(brain, prompts[0]["text"][:_LONGEST_PROMPT], note.get("given", [])):
+            note["given"] = [*note.get("given", []), *(line.id for line in lines)]
+            sessions.write_note(str(brain.root), hook.session, note)
+            _mark_delivered(brain, hook, [line.id for line in lines if line.kind == "lesson"])
+            return hook.say(render(lines))
+    return {}
+
+
+def _stop(brain: OpenBrain, hook: Hook) -> Answer:
+    with guarded_step(brain, hook):
+        transcripts.follow(brain, hook.transcripts())
+    return {}
+
+
+def _end(brain: OpenBrain, hook: Hook) -> Answer:
+    from brain._features.reflections.batches import reflect
+
+    _stop(brain, hook)
+    with guarded_step(brain, hook):
+        reflect(brain)
+    _tick(brain, hook)
+    return {}
+
+
+def _job(brain: OpenBrain, hook: Hook) -> Answer:
+    """Import the host's exports and tick. Nobody waits for a job, so it takes its time."""
+    brain.lock_timeout = None
+    name = f"exported-{hook.host}"
+    seen = brain.local.read(name, dict[str, int])
+    try:
+        transcripts.add_local_events(brain, hook.exports(seen))
+        brain.local.write(name, seen)
+    finally:
+        _report(brain, hook, tick(brain, seconds=hook.seconds_left() / 2).errors)
+    return {}
+
+
+def _brief(brain: OpenBrain, hook: Hook, note: dict[str, Any]) -> str:
+    text = _published(brain)  # Serves if the brain is too busy to be read.
+    with guarded_step(brain, hook):
+        composed = _compose(brain, hook)
+        text = composed.text
+        _mark_delivered(brain, hook, composed.lessons)
+        sessions.write_note(str(brain.root), hook.session, note | {"given": composed.items})
+    return text
+
+
+def _compose(brain: OpenBrain, hook: Hook, **options: Any) -> briefing.Briefing:
+    """The briefing, in as many whole items as the host takes."""
+    characters = hooks.LONGEST_CONTEXT
+    while True:
+        composed = briefing.compose(brain, characters=characters, **options)
+        if (size := hook.size(composed.text)) <= hooks.LONGEST_CONTEXT or not characters:
+            return composed
+        characters = min(characters, len(composed.text)) * hooks.LONGEST_CONTEXT // size
+
+
+def _published(brain: OpenBrain) -> str:
+    try:
+        return files.read_text(brain.root / briefing.FILE, brain.root)
+    except ValueError:
+        return ""
+
+
+def _notice(brain: OpenBrain, hook: Hook) -> str:
+    with guarded_step(brain, hook):
+        today = brain.now().date()
+        if brain.local.read("notices", Notices).last == today:
+            return ""
+        if waiting := inbox.waiting(brain):
+            brain.local.write("notices", Notices(today))
+            return f"plainbrain has {count(len(waiting), 'decision')} waiting for you: `brain inbox`."
+    return ""
+
+
+def _tick(brain: OpenBrain, hook: Hook) -> None:
+    if not brain.store.read_only:
+        with guarded_step(brain, hook):
+            # Half of the time is kept for the commit: a git that is cut off leaves its lock behind.
+            seconds = min(brain.settings(HostSettings).tick_seconds, hook.seconds_left() / 2)
+            _report(brain, hook, tick(brain, seconds=seconds).errors)
+
+
+def _report(brain: OpenBrain, hook: Hook, errors: list[str]) -> None:
+    for error in errors:
+        sessions.log_error(str(brain.root), hook.name, BrainError(error))
+
+
+def _mark_delivered(brain: OpenBrain, hook: Hook, ids: list[str]) -> None:
+    deliveries.mark(str(brain.root), ids, brain.now(), hook.session, hook.agent, how="briefed")
+
+
+_MOMENTS: dict[str, Callable[[OpenBrain, Hook], Answer]] = {
+    hooks.START: _start,
+    hooks.SUBAGENT: _subagent,
+    hooks.PROMPT: _prompt,
+    hooks.STOP: _stop,
+    hooks.END: _end,
+    hooks.JOB: _job,
+}

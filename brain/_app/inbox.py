@@ -1,0 +1,39 @@
+"""The inbox: every decision that waits for the user, whichever feature it comes from."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from brain._core.brain import OpenBrain
+from brain._core.plugin import Decision, Gauge, Plugin
+from brain._senses.errors import InputError
+from brain._senses.text import count
+
+_PLACES = {"contradiction": 0, "guideline": 1}  # Settling a contradiction can withdraw a proposal.
+
+
+def waiting(brain: OpenBrain) -> list[Decision]:
+    """Every plugin's waiting decisions: contradictions, then guidelines, then the rest."""
+    decisions = (decision for plugin in brain.plugins() for decision in plugin.inbox(brain))
+    return sorted(decisions, key=lambda each: _PLACES.get(each.kind, len(_PLACES)))
+
+
+def find(brain: OpenBrain, prefix: str) -> Decision:
+    """The waiting decision with this id or prefix. Raises InputError unless there is exactly one."""
+    decisions = [each for each in waiting(brain) if prefix and each.id.startswith(prefix)]
+    found = [each for each in decisions if each.id == prefix] or decisions
+    if len(found) > 1:
+        raise InputError(
+            f"{prefix!r} could mean {' or '.join(each.id for each in found[:4])}. Give more of the id."
+        )
+    if not found:
+        raise InputError(f"No decision {prefix[:80]!r} is waiting. `brain inbox list` shows those that are.")
+    return found[0]
+
+
+def _status(brain: OpenBrain) -> Iterator[Gauge]:
+    if kinds := Counter(decision.kind for decision in waiting(brain)):
+        listed = ", ".join(count(number, kind) for kind, number in kinds.items())
+        yield Gauge("inbox", f"{listed} to decide on: brain inbox", dict(kinds))
+
+
+PLUGIN = Plugin(status=_status)

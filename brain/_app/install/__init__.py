@@ -1,0 +1,131 @@
+"""Installs a brain into a host, takes it out again, and tells how the hooks are doing.
+
+An installer (`settings`, or an adapter's own) writes its changes into a `Plan`, which is shown or applied.
+"""
+
+import os
+import shlex
+from datetime import UTC, datetime
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from brain._app.install.plan import Installation, Plan
+from brain._app.install.settings import SettingsInstaller
+from brain._core.brain import OpenBrain, workplace
+from brain._senses import adoption, hosts
+from brain._senses.errors import BrainError, InputError
+from brain._senses.hook import sessions
+from brain._senses.hosts.installer import Installer, brain_command, path_for
+
+CRON = "cron"
+TARGETS = (*hosts.NAMES, CRON)
+
+
+class Receipt(Struct):
+    """What `uninstall` needs to know of an install."""
+
+    user: bool = False
+    found_empty: dict[str, str] = {}
+    unfinished: str = ""  # "install" or "uninstall", while that is under way.
+
+
+class Health(NamedTuple):
+    """How a host's hooks are doing, for `doctor`."""
+
+    ok: bool
+    text: str
+    cure: str
+    times: dict[str, datetime | None]  # When each event last fired.
+
+
+def install(brain: OpenBrain, host: str, *, mcp: bool, user: bool, replace_brainmd: bool) -> Installation:
+    if _checked(host) == CRON:
+        return Installation(host, [], ["Add this line with `crontab -e`:"], _cron_line(brain.root))
+    if mcp and not find_spec("mcp"):
+        raise BrainError(
+            'The MCP server needs the `mcp` extra. In plainbrain\'s folder: pip install ".[mcp]"'
+        )
+    plan = _plan(brain, receipts(brain).get(host, Receipt()))
+    _installer(brain, host, plan, user).install(mcp=mcp, replace_brainmd=replace_brainmd)
+    if not adoption.is_heard(str(brain.root)):
+        plan.steps.append("This brain came with the repository. Hooks hear it once you run `brain init`.")
+    return _carry_out(brain, host, plan, Receipt(user, plan.found_empty), "install")
+
+
+def uninstall(brain: OpenBrain, host: str, *, user: bool) -> Installation:
+    if _checked(host) == CRON:
+        return Installation(host, [], ["Remove this line with `crontab -e`:"], _cron_line(brain.root))
+    receipt = receipts(brain).get(host, Receipt())
+    plan = _plan(brain, receipt)
+    _installer(brain, host, plan, user or receipt.user).uninstall()
+    return _carry_out(brain, host, plan, Receipt(user or receipt.user, plan.found_empty), "uninstall")
+
+
+def health(brain: OpenBrain, host: str) -> Health | None:
+    """The state of a host's hooks, or None if they were never installed."""
+    receipt, again = receipts(brain).get(host), f"`brain install {host}`"
+    if receipt and (verb := receipt.unfinished):
+        return Health(False, f"an {verb} was cut off", f"`brain {verb} {host}`", {})
+    installer = _installer(brain, host, _plan(brain, Receipt()), user=False)
+    try:
+        expected = installer.installed()
+    except BrainError as error:
+        return Health(False, str(error).partition("\n")[0], "Mend that file: the host skips all of it.", {})
+    if not (called := {event: program for event, program in expected.items() if program}):
+        return Health(False, "the hooks are gone", again, {}) if receipt else None
+    fired = sessions.firings(str(brain.root), host)
+    times = {event: datetime.fromtimestamp(fired[event], UTC) if event in fired else None for event in called}
+    if gone := [program for program in called.values() if not os.access(program, os.X_OK)]:
+        return Health(False, f"the hooks call {gone[0]}, which is gone", again, times)
+    if missing := [event for event in expected if event not in called]:
+        return Health(False, f"no hook for {', '.join(missing)}", again, times)
+    if not fired:
+        return Health(False, "installed, but never fired", installer.advice, {})
+    if installer.is_outdated():
+        return Health(True, f"installed by an earlier release. To upgrade: {again}", "", times)
+    return Health(True, "installed", "", times)
+
+
+def receipts(brain: OpenBrain) -> dict[str, Receipt]:
+    return brain.local.read(sessions.INSTALLS, dict[str, Receipt])
+
+
+def _checked(host: str) -> str:
+    if host not in TARGETS:
+        raise InputError(f"{host!r} is not a host. Use one of {', '.join(TARGETS)}.")
+    return host
+
+
+def _installer(brain: OpenBrain, host: str, plan: Plan, user: bool) -> Installer:
+    adapter = hosts.adapter(host)
+    if hasattr(adapter, "Config"):
+        return SettingsInstaller(plan, brain.root, host, adapter.Config(), user)
+    own: Installer = import_module(f"{adapter.__name__}.installer").Installer(plan, brain.root)
+    return own
+
+
+def _cron_line(root: Path) -> str:
+    """The line for a crontab. It is printed and not installed, as a crontab cannot be shared safely."""
+    # Cron mails whatever is printed, and takes a bare % for the end of the command.
+    command = f"PATH={shlex.quote(path_for('git'))} {shlex.join(brain_command(root, 'tick'))} >/dev/null"
+    return "*/15 * * * * " + command.replace("%", "\\%")
+
+
+def _plan(brain: OpenBrain, receipt: Receipt) -> Plan:
+    return Plan(workplace(brain.root), receipt.found_empty, resuming=bool(receipt.unfinished))
+
+
+def _carry_out(brain: OpenBrain, host: str, plan: Plan, receipt: Receipt, verb: str) -> Installation:
+    """Applies the plan. The receipt is written first, so that after a kill either verb can finish."""
+    changes = plan.changes()
+    if not brain.dry:
+        others = {name: each for name, each in receipts(brain).items() if name != host}
+        brain.local.write(sessions.INSTALLS, others | {host: replace(receipt, unfinished=verb)})
+        plan.apply()
+        brain.local.write(sessions.INSTALLS, others | ({host: receipt} if verb == "install" else {}))
+    return Installation(host, changes, plan.steps)

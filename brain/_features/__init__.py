@@ -1,0 +1,1 @@
+"""One folder for each feature. Each may import those before it in `brain._app.plugins`."""

@@ -1,0 +1,98 @@
+"""A guideline, a contradiction, and the numbers behind drafting."""
+
+import re
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from brain._core.brain import OpenBrain
+from brain._core.settings import Settings, about
+from brain._senses.events import digest
+from brain._senses.secrets.mask import mask
+from brain._store.collection import Collection, Time, changing
+from brain._store.layout import Keyed
+from brain._store.mutation import Fields
+
+RULES, USER = "rules", "user"
+LONGEST_TEXT = 1000
+
+
+class GuidelineSettings(Settings, frozen=True):
+    section = "guidelines"
+    from_prompts: Annotated[bool, Meta(description="Record standing preferences found in prompts")] = True
+    drafted_on: Annotated[
+        str, Meta(description="Host name of the one machine that drafts; empty for any")
+    ] = ""
+    largest_group: Annotated[int, about("Statements behind one draft, at most", least=2)] = 12
+    close_by_words: Annotated[float, about("Likeness at which a statement joins a guideline", most=1)] = 0.45
+    group_by_words: Annotated[float, about("Likeness at which statements form a group", most=1)] = 0.24
+    close_by_meaning: Annotated[float, about("close_by_words, with embeddings", most=1)] = 0.7
+    group_by_meaning: Annotated[float, about("group_by_words, with embeddings", most=1)] = 0.58
+
+
+class Guideline(Struct, frozen=True, rename="camel"):
+    """An instruction that generalises statements. Only an active one is briefed."""
+
+    id: str
+    text: Annotated[str, Meta(min_length=1)]
+    state: Literal["proposed", "active", "rejected", "retired", "withdrawn"] = "active"
+    worded_by: str = USER  # Or "rules", for a statement taken as it is, or a judge.
+    amends: str | None = None
+    statements: tuple[str, ...] = ()
+    unjudged: tuple[str, ...] = ()  # Those of its statements that only likeness put here.
+    unrelated: tuple[str, ...] = ()  # Statements that a judge took out again.
+    created: Time | None = None
+
+
+class Contradiction(Struct, frozen=True):
+    """Statements that cannot all be followed, on two sides."""
+
+    id: str
+    earlier: tuple[str, ...]
+    later: tuple[str, ...]
+    state: Literal["open", "settled", "withdrawn"] = "open"
+    kept: Literal["earlier", "later", "both"] | None = None
+
+
+def id_of(text: str, amends: str | None = None) -> str:
+    """An id made from a guideline's words, so that a rejected draft is known when it comes again."""
+    return digest(re.findall(r"[\w+#]+", mask(text).casefold()), amends)
+
+
+def _decided(guideline: Fields) -> tuple[str, str] | None:
+    """The state and the text, once the user has decided on them."""
+    state = guideline.get("state", "active")
+    return (state, guideline["text"]) if guideline and state not in ("proposed", "withdrawn") else None
+
+
+GUIDELINES = Collection(
+    name="guidelines",
+    noun="guideline",
+    type=Guideline,
+    layout=Keyed("guidelines"),
+    file="habits/guidelines.json",
+    archive="habits/guidelines.archive.json",
+    finished=("rejected", "retired", "withdrawn"),
+    dropped="retired",
+    kept=("unjudged", "unrelated"),
+    routine=("support", "weigh"),
+    reserved=lambda _, before, after: _decided(before) != _decided(after),
+)
+
+CONTRADICTIONS = Collection(
+    name="contradictions",
+    noun="contradiction",
+    type=Contradiction,
+    layout=Keyed("contradictions"),
+    file="habits/contradictions.json",
+    archive="habits/contradictions.archive.json",
+    finished=("settled", "withdrawn"),
+    dropped="withdrawn",
+    reserved=changing("kept"),
+)
+
+
+def in_state(brain: OpenBrain, state: str) -> list[Guideline]:
+    """The active guidelines, or the proposed ones, oldest first."""
+    found = [each for each in brain.store.items(GUIDELINES) if each.state == state]
+    return sorted(found, key=lambda each: each.created.timestamp() if each.created else 0)

@@ -1,0 +1,140 @@
+"""The guidelines' part of a tick, the briefing and the inbox."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from typing import TYPE_CHECKING
+
+from brain._core import feed
+from brain._core.brain import OpenBrain
+from brain._core.plugin import Decision, Line, Plugin, Section, Stage, Step
+from brain._features.guidelines.model import (
+    CONTRADICTIONS,
+    GUIDELINES,
+    LONGEST_TEXT,
+    RULES,
+    Guideline,
+    GuidelineSettings,
+    in_state,
+)
+from brain._features.memory.model import EPISODES, STATEMENTS
+from brain._senses.text import one_line
+from brain._text.embeddings import SemanticSettings
+
+if TYPE_CHECKING:
+    from brain._core.question import Topic
+
+_READER = "preferences"
+_CHUNK = 2_000
+_CITED = 12
+
+
+def _brief(brain: OpenBrain) -> Iterator[Line]:
+    for guideline in in_state(brain, "active"):
+        yield Line(Section.INSTRUCTIONS, one_line(guideline.text, LONGEST_TEXT), "guideline", guideline.id)
+
+
+def note_prompts(brain: OpenBrain) -> None:
+    """Record the preferences in the user's new prompts as statements."""
+    for events in brain.activity.unread(_READER):
+        # What a subagent takes for its user is the agent.
+        prompts = [
+            each for each in events if (each.kind, each.speaker, each.agent) == ("message", "user", "")
+        ]
+        if prompts and brain.settings(GuidelineSettings).from_prompts:
+            from brain._features.guidelines import preferences
+
+            preferences.note_prompts(brain, prompts)
+
+
+def note_episodes(brain: OpenBrain) -> None:
+    """Record the preferences in new or changed episodes as statements."""
+    with feed.unread(brain, EPISODES, "preferences-followed") as ids:
+        if ids and brain.settings(GuidelineSettings).from_prompts:
+            from brain._features.guidelines import preferences
+
+            for start in range(0, len(ids), _CHUNK):
+                preferences.note_episodes(brain, ids[start : start + _CHUNK])
+
+
+def draft_if_due(brain: OpenBrain) -> None:
+    """Run a drafting pass if a statement, a guideline or a contradiction has changed."""
+    with ExitStack() as stack:
+        followed = (STATEMENTS, GUIDELINES, CONTRADICTIONS)
+        changed = [
+            stack.enter_context(feed.unread(brain, each, f"drafting-{each.name}")) for each in followed
+        ]
+        if any(changed):
+            from brain._features.guidelines import drafts
+
+            if drafts.drafts_here(brain):
+                drafts.draft(brain)
+
+
+def _draft_by_words(brain: OpenBrain) -> None:
+    """Draft, unless embeddings are turned on.
+
+    A hook may not load a model, so the statements then wait for a full tick.
+    """
+    if not brain.settings(SemanticSettings).enabled:
+        draft_if_due(brain)
+
+
+def _draft_by_meaning(brain: OpenBrain) -> None:
+    if brain.settings(SemanticSettings).enabled:
+        draft_if_due(brain)
+
+
+def _inbox(brain: OpenBrain) -> Iterator[Decision]:
+    if brain.store.items(CONTRADICTIONS):
+        from brain._features.guidelines import contradictions
+
+        yield from contradictions.decisions(brain)
+    for proposal in in_state(brain, "proposed"):
+        if decision := _decision(brain, proposal):
+            yield decision
+
+
+def _decision(brain: OpenBrain, proposal: Guideline) -> Decision | None:
+    from brain._features.guidelines import decisions
+    from brain._features.guidelines.evidence import cited, current_statements
+
+    statements = current_statements(brain, proposal.statements)
+    if len(statements) < len(proposal.statements):
+        return None  # The next drafting pass withdraws it.
+    amended = brain.store.get(GUIDELINES, proposal.amends or "")
+    evidence = [f'It would replace "{amended.text}"'] if amended else []
+    if proposal.worded_by == RULES:
+        evidence.append(f"The {'latest' if amended else 'most central'} statement, as it was said.")
+    else:
+        evidence.append(f"Worded by {proposal.worded_by}.")
+    return Decision(
+        id=proposal.id,
+        kind="guideline",
+        title=proposal.text,
+        evidence=(*evidence, *map(cited, statements[-_CITED:])),
+        approve=partial(decisions.approve, id=proposal.id),
+        reject=partial(decisions.reject, id=proposal.id),
+        edit=lambda brain, text: decisions.approve(brain, proposal.id, text),
+    )
+
+
+def _topics() -> "Sequence[Topic]":
+    from brain._features.guidelines import extraction, questions
+
+    return (*questions.TOPICS, extraction.TOPIC)
+
+
+PLUGIN = Plugin(
+    settings=(GuidelineSettings,),
+    collections=(GUIDELINES, CONTRADICTIONS),
+    steps=(
+        Step("preferences", Stage.READ, note_prompts),
+        Step("preferences", Stage.READ, note_episodes, slow=True),  # It needs the episodes' index.
+        Step("guidelines", Stage.REFLECT, _draft_by_words),
+        Step("guidelines", Stage.REFLECT, _draft_by_meaning, slow=True),
+    ),
+    brief=_brief,
+    inbox=_inbox,
+    topics=_topics,
+)

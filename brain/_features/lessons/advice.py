@@ -1,0 +1,55 @@
+"""Ranks the active lessons, and compiles their triggers into the file that the hook reads."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+import msgspec
+
+from brain._core.brain import OpenBrain
+from brain._features.lessons.model import LESSONS, Lesson, LessonSettings
+from brain._senses import files
+
+_WRITTEN_RANK = 2  # What a person took the trouble to write ranks as a mistake that has just recurred.
+
+
+def rank(lesson: Lesson, settings: LessonSettings, now: datetime) -> float:
+    """The sessions that a lesson has hurt, fading with the time since it last did."""
+    days = max((now - (lesson.last_failed or now)) / timedelta(days=1), 0)
+    hurt: float = lesson.sessions * 0.5 ** (days / settings.half_life_days)
+    return hurt + _WRITTEN_RANK if lesson.kind == "written" else hurt
+
+
+def active(brain: OpenBrain) -> list[Lesson]:
+    """The active lessons, highest rank first."""
+    settings, now = brain.settings(LessonSettings), brain.now()
+    return sorted(brain.store.items(LESSONS), key=lambda lesson: -rank(lesson, settings, now))
+
+
+def compiled(brain: OpenBrain) -> list[dict[str, Any]]:
+    """The lessons as `senses.triggers` reads them."""
+    return [
+        {
+            "id": lesson.id,
+            "text": lesson.text,
+            "stop": bool(lesson.stop),
+            "systems": lesson.systems,
+            "shells": lesson.shells,
+            "triggers": msgspec.to_builtins(triggers),
+        }
+        for lesson in active(brain)
+        if lesson.stop or not lesson.objection
+        if (triggers := [each for each in lesson.triggers if (each.trusted or each.probe) and str(each)])
+    ]
+
+
+def publish(brain: OpenBrain) -> None:
+    """Keep the hook's file current. Without triggers there is none, which spares the hook its parser."""
+    if brain.dry:
+        return
+    path, lessons = brain.root / "local" / "triggers.json", compiled(brain)
+    content = msgspec.json.encode(lessons)
+    if not lessons:
+        path.unlink(missing_ok=True)
+    elif not path.exists() or path.read_bytes() != content:
+        files.local_folder(brain.root)
+        files.replace(path, content)

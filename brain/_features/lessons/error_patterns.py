@@ -1,0 +1,133 @@
+"""Finds error patterns in a tool's output, and holds the patterns that belong to no kind of mistake.
+
+Patterns are separated by ` | ` or a line end. Case and quotation marks are ignored. `{}` is the word
+complained of, `…` is any text, and `^` and `$` are the ends of a line.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import cache, cached_property
+
+from msgspec import Struct
+
+from brain._senses.shell.safety import without_unsafe_advice
+from brain._senses.text import quote
+
+# A tool that ran and reported on the code.
+TEST_REPORT = """
+    --- fail | ^failed …:: | assertionerror | assertion failed | test result: | tests run: | ^tests:
+    ^ran…tests | examples,…failure | runs,…assertions | short test summary | failing tests: | failures!
+    failed!…passed: | ^not ok | ^test files | passed in | =…failed in | ^(fail) | tests completed,
+    failed to solve: | tests,…failure | executed…tests, with | files were modified by this hook
+"""
+
+# The call was right and the world was in the way. It teaches nothing, however often it happens.
+TRANSIENT = """
+    timed out | timeout | connection refused | connection reset | could not resolve host | temporary failure
+    rate limit | service unavailable | bad gateway | econnreset | index.lock | conflict ( | [rejected]
+    nothing to commit | no changes added | would be overwritten | already exists | unstaged changes
+    address already in use | no space left | failed to connect | network is unreachable
+    merge conflict | unmerged | not mergeable | eaddrinuse | temporarily unavailable | no checks reported
+    no stash entries | no pull requests found | no such process | is now empty
+"""
+
+# The call never ran to its own end.
+INTERRUPTED = """
+    user doesnt want to | user rejected | rejected by user | interrupted by user | cancelled by user
+    user cancelled | sibling tool call errored | cancelled: parallel tool call | aborted by user
+    needs approval | requires approval | requested permissions to
+"""
+
+# Something that the call relies on was not there yet.
+NOT_READY = """
+    connection refused | econnrefused | cannot find | no such file | no such table | does not exist
+    not found | no module named | not running
+"""
+
+# In the output of a call whose status was hidden, reason to doubt that it worked.
+HIDDEN_FAILURE = "^error: | ^fatal: | ^usage: | ^traceback | no such file | (http 4 | ^npm error"
+
+ZSH_PREFIXES = ("zsh:", "(eval):")
+
+_MAX_LINE = 300
+_QUOTES = re.compile("['\"`‘’“”]")
+_NOISE = re.compile(
+    r"</?tool_use_error>|^\S+ hook error: (\[[^]]*\]: )?|^│ |^\(eval\):(\w+:)?\d+: |^\S*sh: (line )?\d+: "
+)
+_WORD = re.compile(r"\w+")
+_WILDCARDS = {"{}": r"(?<![^\s(])(\S+)", "…": ".{0,120}?", "^": r"^\s*", "$": r"\s*$"}
+_WILDCARD = re.compile(r"(\{\}|…|\^|\$)")
+
+
+class Match(Struct, frozen=True):
+    pattern: str
+    line: str
+    word: str  # What the line complains of.
+
+
+class Output:
+    """Text to look for patterns in."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._words = set(_WORD.findall(self.text.lower().replace("'", "").replace("’", "")))
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return [line.strip()[:_MAX_LINE] for line in self.text.splitlines() if line.strip()]
+
+    @cached_property
+    def _unquoted(self) -> list[str]:
+        return [_QUOTES.sub("", line) for line in self.lines]
+
+    def shows(self, patterns: str) -> bool:
+        return next(self.find(patterns), None) is not None
+
+    def find(self, patterns: str) -> Iterator[Match]:
+        """Each line that shows one of the patterns."""
+        # Comparing words first spares compiling hundreds of patterns that cannot match.
+        for words, pattern in () if _longest_words(patterns).isdisjoint(self._words) else _parsed(patterns):
+            if words <= self._words:
+                for line, unquoted in zip(self.lines, self._unquoted, strict=True):
+                    if found := _compiled(pattern).search(unquoted):
+                        yield Match(pattern, line, _trimmed(found[1]) if found.groups() else "")
+
+
+def quoted(line: str, limit: int = 100) -> str:
+    """An error as a lesson quotes it: without the shell's prefix, or a hint at how to get round a guard."""
+    return quote(without_unsafe_advice(_NOISE.sub("", line)).rstrip(". "), limit)
+
+
+def signature(line: str, operands: Collection[str] = ()) -> str:
+    """An error less what varies from one occurrence to the next: numbers, folders, and what it was given."""
+    given = {_last_part(word) for word in operands}
+    words = (
+        word for word in map(_last_part, _NOISE.sub("", line).split()) if word.strip("'\"`:,.") not in given
+    )
+    return re.sub(r"\b[0-9a-f]{7,}\b|\d+", "0", " ".join(words))[:120]
+
+
+def _last_part(path: str) -> str:
+    return re.split(r"[/\\]", path.rstrip("/"))[-1].lower()
+
+
+def _trimmed(word: str) -> str:
+    word = word.rstrip(",:;")
+    return word[:-1] if word.endswith(".") and not word.endswith("..") else word
+
+
+@cache
+def _parsed(patterns: str) -> list[tuple[frozenset[str], str]]:
+    each = (pattern.strip() for line in patterns.splitlines() for pattern in line.split(" | "))
+    return [(frozenset(_WORD.findall(pattern)), pattern) for pattern in each if pattern]
+
+
+@cache
+def _longest_words(patterns: str) -> frozenset[str]:
+    return frozenset(max(words, key=len) for words, _ in _parsed(patterns))
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    pieces = (_WILDCARDS.get(piece) or re.escape(piece) for piece in _WILDCARD.split(pattern))
+    return re.compile("".join(pieces), re.IGNORECASE)

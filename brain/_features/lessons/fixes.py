@@ -1,0 +1,232 @@
+"""Finds the step of a later call that did the job of a failed one, and scores how plainly it did."""
+
+import re
+from difflib import SequenceMatcher
+from itertools import pairwise
+
+from msgspec import Struct
+
+from brain._features.lessons.calls import Call
+from brain._features.lessons.error_patterns import HIDDEN_FAILURE, NOT_READY, TEST_REPORT, Output
+from brain._features.lessons.kinds.common import LEAST_SCORE, SAME_PURPOSE_SCORE, follows_cd
+from brain._features.lessons.kinds.usage import UNEXPLAINED, option_named
+from brain._features.lessons.mistake import Diagnosis
+from brain._senses.shell import programs
+from brain._senses.shell.parser import Step, place
+from brain._senses.shell.programs import head
+
+_PREPARATION_SCORE = 0.9
+_CONCEIVABLE_SCORE = 0.01  # 0 is for a step that is ruled out.
+_PREPARES = re.compile(
+    r"\b(add$|allow|build|chmod|ci|generate|init|install|login|migrate|restore|rm|start|sync|trust|up)\b"
+)
+# A tool that offers one of these has found something wrong with the work, not with the call.
+_MENDS_WORK = {"--fix", "--write", "--update", "--apply", "-D"}
+_SETS_UP_THE_SHELL = {"source", ".", "export", "eval", "nvm", "conda"}
+
+
+class Fix(Struct, frozen=True):
+    """A step that did the job of a failed one."""
+
+    text: str
+    step: Step
+    score: float  # From 0 to 1: how plainly it is the same job.
+    moved: bool = False  # The same thing was done from another folder, or by its full path.
+    setting: str = ""  # The same thing was done with this in place, such as `uv run` or `.venv/bin`.
+    prepares: bool = False  # The same thing was done after this step.
+    added: tuple[str, ...] = ()  # What the failed step lacked.
+
+    @property
+    def approach(self) -> str:
+        """What it has in common with any other fix of its sort: the folder, or the command."""
+        return f"{self.step.folder} " if self.moved else head(self.step)
+
+
+def find_replacement(found: Diagnosis, later: Call) -> Fix | None:
+    """The step of a later call that stands in for the one to blame."""
+    blamed, worked = found.step, [step for step in later.steps if _did_its_job(step, later)]
+    for step in worked:
+        if found.kind.is_moved and found.kind.is_moved(found, step, later.steps):
+            elsewhere = step.folder and (step.folder != blamed.folder or follows_cd(step, later.steps))
+            text = programs.shown(step, 60)
+            return Fix(f"cd {step.folder} && {text}" if elsewhere else text, step, 1, moved=True)
+    new = _new_steps(found.steps, worked)
+    scores = [(_score(found, step), step) for step in new]
+    if 0 < len(new) <= 2 and scores[0][0] and _swapped_in_pipeline(found, later, new[0]):
+        scores.append((LEAST_SCORE, new[0]))
+    best, step = max(scores, key=lambda pair: (pair[0], pair[1].end), default=(0, blamed))
+    if best < LEAST_SCORE:
+        return None
+    return Fix(programs.shown(step), step, best, setting=_setting(blamed, step), added=_added(blamed, step))
+
+
+def find_retry(steps: list[Step], later: Call) -> Step | None:
+    """The step of a later call that is the same as one of these, and worked."""
+    tried = [(step.simple.words, step.simple.bare, step.folder) for step in steps]
+    same = [step for step in later.steps if (step.simple.words, step.simple.bare, step.folder) in tried]
+    return next((step for step in reversed(same) if later.passed and _did_its_job(step, later)), None)
+
+
+def find_preparation(failed: Call, retry: Step, calls: list[Call]) -> tuple[Fix, str] | None:
+    """The step among some calls that let a failed one work unchanged, and what it removed, if anything."""
+    output = Output(failed.event.output)
+    lacked = output.shows(NOT_READY) or (failed.diagnosis and failed.diagnosis.kind is not UNEXPLAINED)
+    steps = _new_steps(failed.steps, [step for call in calls if call.event.ok for step in call.steps])
+    for step in filter(_prepares, reversed(steps)):
+        if step.program != "rm" and lacked:
+            return _prepared(step, retry), ""
+        path = (place(step.words[-1], step.folder) or "").partition(f"{retry.folder}/")[2]
+        target = "/".join(path.split("/")[:2])
+        if step.program == "rm" and len(target) > 3 and target in output.text:
+            return _prepared(step, retry), target
+    return None
+
+
+def work_was_at_fault(found: Diagnosis, fix: Fix) -> bool:
+    """Whether it was more likely the work that was wrong than the call."""
+    checked = programs.is_checker(found.step) and programs.reports_code_problem(found.step, found.output.text)
+    same = programs.same_job(found.step, fix.step) and not (fix.moved or fix.setting)
+    return found.kind is UNEXPLAINED and (checked or same or not _MENDS_WORK.isdisjoint(fix.added))
+
+
+def call_was_at_fault(found: Diagnosis, fix: Fix) -> bool:
+    """Whether a fix is the same call with something that it lacked."""
+    blamed, text = found.step, found.output.text
+    supplied = [word.rstrip("=") for word in fix.added if word.startswith("-") or fix.setting]
+    if fix.step.program != blamed.program or not supplied or not _MENDS_WORK.isdisjoint(fix.added):
+        return False
+    if not set(supplied).isdisjoint(re.findall(r"[\w.-]*\w", text)):
+        return True  # The error asked for it.
+    about_the_work = programs.reports_code_problem(blamed, text) or blamed.program in programs.FILE_HANDLERS
+    return found.kind is UNEXPLAINED and set(blamed.words) <= set(fix.step.words) and not about_the_work
+
+
+def _prepares(step: Step) -> bool:
+    return step.program in _SETS_UP_THE_SHELL or bool(step.program != "git" and _PREPARES.search(head(step)))
+
+
+def _prepared(step: Step, retry: Step) -> Fix:
+    before, again = programs.shown(step, 60), " ".join([retry.words[0], *head(retry).split()[1:]])
+    setting = before.removesuffix("/activate").split()[-1] if step.program in _SETS_UP_THE_SHELL else ""
+    return Fix(f"{before} && {again}", step, _PREPARATION_SCORE, setting=setting, prepares=True)
+
+
+def _added(blamed: Step, step: Step) -> tuple[str, ...]:
+    """What a fix put in front of a step, such as `uv` or `PYTHONPATH=`, or else what it gave it besides."""
+    front = step.simple.words[0]
+    if front not in (blamed.simple.words[0], step.program) and step.program == blamed.program:
+        return ("".join(front.partition("=")[:2]),)
+    ours = {word.partition("=")[0] for word in blamed.simple.words}
+    new = [name for word in step.simple.words[1:] if (name := word.partition("=")[0]) not in {*ours, ""}]
+    options = [word for word in new if word.startswith("-")]
+    return tuple(options[:3] or (new[:1] if set(blamed.words) < set(step.words) else ()))
+
+
+def _setting(blamed: Step, step: Step) -> str:
+    """The runner, variable or program's folder that a step is run with, if nothing else sets it apart."""
+    same = step.program == blamed.program or {step.program, blamed.program} <= programs.INTERPRETERS
+    front = step.simple.words[0]
+    if not same or step.words[1:] != blamed.words[1:] or front == blamed.simple.words[0]:
+        return ""
+    return step.runner or (front if "=" in front else front.rpartition("/")[0])
+
+
+def _did_its_job(step: Step, call: Call) -> bool:
+    """Whether a step worked. For a test or a linter, finding fault is working."""
+    if call.event.ok:
+        return call.passed and (step.decisive or not Output(call.event.output).shows(HIDDEN_FAILURE))
+    if not programs.is_checker(step) or step is not programs.main_steps(call.steps)[0]:
+        return False
+    found = call.diagnosis
+    return found.kind is UNEXPLAINED if found else Output(call.event.output).shows(TEST_REPORT)
+
+
+def _new_steps(failed: list[Step], steps: list[Step]) -> list[Step]:
+    old = [(step.simple.words, step.simple.bare) for step in failed]
+    return [
+        each for each in steps if (each.simple.words, each.simple.bare) not in old and each.program != "cd"
+    ]
+
+
+def _swapped_in_pipeline(found: Diagnosis, later: Call, step: Step) -> bool:
+    """Whether two pipelines differ in this one step."""
+    blamed, theirs = found.step.simple, [other.words for other in later.steps]
+    ours = [other.words for other in found.steps if other.simple is not blamed and other.program != "cd"]
+    return step.simple.before == blamed.before == "|" and all(words in theirs for words in ours)
+
+
+def _score(found: Diagnosis, step: Step) -> float:
+    """From 0 to 1: the words that two steps share, and how much of what the first worked on is kept."""
+    if not _may_replace(found, step):
+        return 0
+    blamed = found.step
+    if (step.words, step.simple.document) == (blamed.words, blamed.simple.document):
+        return 1  # Only its quoting or its setting differs.
+    ours, theirs = (_pieces([*each.simple.words, each.simple.document]) for each in (blamed, step))
+    theirs = {piece if piece in ours else _respelled(piece, [blamed.program, found.word]) for piece in theirs}
+    shared = 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
+    targets = _pieces(_targets(found))
+    kept = len(targets & theirs) / len(targets) if targets else shared
+    related = blamed.program in theirs or step.runner or step.program in programs.READ_ONLY_PROGRAMS
+    if found.kind.blames == "verb" and found.word not in theirs:
+        by_words = shared - 0.25 if programs.operands(blamed) else 0
+    elif theirs < ours and kept == 1:
+        by_words = 1  # Only something was left out.
+    else:
+        by_words = (shared + kept) / 2 if related or step.words[1:] == blamed.words[1:] else shared * kept
+    return max(by_words, (found.kind.score_fix or _score_purpose)(found, step, kept), _CONCEIVABLE_SCORE)
+
+
+def _score_purpose(found: Diagnosis, step: Step, kept: float) -> float:
+    """Scores a step that shares few words but the same purpose, as `npx tsc` and `npm run typecheck` do."""
+    blamed = found.step
+    ours, theirs = programs.purpose(blamed), programs.purpose(step)
+    if theirs == "all checks" and programs.is_checker(blamed) and step.program == blamed.program:
+        theirs = ours  # As `make check` does for `make test`.
+    same = found.kind.any_tool_fixes and ours and ours == theirs
+    return SAME_PURPOSE_SCORE if same and (kept >= 0.5 or not programs.operands(blamed)) else 0
+
+
+def _may_replace(found: Diagnosis, step: Step) -> bool:
+    blamed, kind = found.step, found.kind
+    if programs.asks_for_help(step) or step.simple.substituted or step.program in ("pwd", "export"):
+        return False
+    if kind.only_fixes:
+        return kind.only_fixes(found, step)
+    if (
+        step.program in programs.READ_ONLY_PROGRAMS | programs.FILE_HANDLERS
+        and step.program not in blamed.simple.words
+    ):
+        return (
+            step.program in programs.READ_ONLY_PROGRAMS
+            and blamed.program in programs.READ_ONLY_PROGRAMS | programs.VIEWERS
+        )
+    if programs.purpose(step) == "install" != programs.purpose(blamed):
+        return False
+    return not (kind.repeats and kind.repeats(found, step))
+
+
+def _targets(found: Diagnosis) -> list[str]:
+    """What the blamed step was meant to work on. The value of a refused option goes with the option."""
+    blamed, operands = found.step, programs.operands(found.step)
+    if wrapped := blamed.simple.words[blamed.end :]:
+        return [word for word in wrapped if not word.startswith("-")]
+    flag = option_named(blamed, found.word) if found.kind.blames == "option" else None
+    values = [word for previous, word in pairwise(blamed.words) if previous == flag]
+    return [word for word in operands if word not in values] or operands or head(blamed).split()[1:][-1:]
+
+
+def _pieces(words: list[str]) -> set[str]:
+    return {piece.rstrip("/.").rpartition("/")[2] for word in words for piece in word.split()[:40]}
+
+
+def _respelled(piece: str, names: list[str]) -> str:
+    """The name that a piece is a variant of, as `python3` is of `python`, or else the piece itself."""
+    for name in names:
+        if {piece, name} == {"main", "master"}:
+            return name
+        short, long = sorted((piece[:40], name[:40]), key=len)
+        alike = SequenceMatcher(None, short, long)
+        if len(short) > 2 and (short in long or (alike.real_quick_ratio() >= 0.75 and alike.ratio() >= 0.75)):
+            return name
+    return piece

@@ -1,0 +1,178 @@
+"""Mistakes about what is installed, set up or already done here."""
+
+import re
+
+from msgspec.structs import replace
+
+from brain._features.lessons.error_patterns import TEST_REPORT, ZSH_PREFIXES, quoted
+from brain._features.lessons.kinds import common, paths, shell
+from brain._features.lessons.mistake import Cause, Diagnosis, Kind, Trigger
+from brain._senses.shell import programs
+from brain._senses.shell.parser import Step, is_absolute
+from brain._senses.shell.pitfalls import SHAPES, reserved_variable
+from brain._senses.shell.programs import head
+from brain._senses.text import one_line
+
+NOT_FOUND = """
+    command not found: {} | {}: command not found | : {}: not found$ | fish: unknown command: {}
+    the term {} is not recognized | {} is not recognized as an internal | env: {}: no such file
+    exec: {}: executable file not found | failed to spawn: {} | spawn {} enoent | command {} not found
+    failed to run command {}: no such file | xargs: {}: no such file | make: {}: no such file
+    {} was not found; run without arguments | no version is set for command {} | shim: {}$
+    {}: commande introuvable | {}: befehl nicht gefunden | {}: comando não encontrado
+    {}: orden no encontrada | {}: 未找到命令 | {}: コマンドが見つかりません
+"""
+
+
+def _blame_emptied_path(found: Diagnosis) -> Diagnosis:
+    """Blames an assignment to `path`, which in zsh empties PATH and makes every program seem missing."""
+    step = next((step for step in found.steps if reserved_variable(step) == "path"), None)
+    if step and found.line.startswith(ZSH_PREFIXES):
+        return replace(found, kind=shell.RESERVED, step=step, word="path")
+    return found
+
+
+def _program(found: Diagnosis) -> Cause:
+    step, name, by_windows = found.step, found.step.program, "recognized" in found.pattern
+    if "/" in step.words[0] or "\\" in step.words[0]:
+        return paths.missing_path(found)
+    if step.runner:
+        return _needs(found)
+    if by_windows and SHAPES["unix-tool"](step):
+        summary = f"This is a Windows shell, without Unix tools such as `{name}`. Use its own commands."
+        return Cause(PROGRAM, "unix tools", summary, [Trigger(shape="unix-tool", probe="program")])
+    if not by_windows and SHAPES["windows-command"](step):
+        summary = f"This is a Unix shell, without PowerShell or cmd commands such as `{one_line(name, 40)}`."
+        return Cause(PROGRAM, "windows commands", summary, [Trigger(shape="windows-command")])
+    summary = f"`{one_line(name, 60)}` is not installed here, or not on PATH: {quoted(found.line)}."
+    return Cause(
+        PROGRAM, name, summary, [Trigger(command=name, probe="program")], not programs.asks_for_help(step)
+    )
+
+
+PROGRAM = Kind(
+    "program",
+    errors=NOT_FOUND,
+    blame=common.step_running,
+    refine=_blame_emptied_path,
+    when_hidden=True,
+    cause=_program,
+    lists_others="any",
+    exact=True,
+    any_tool_fixes=True,
+    setting_merges=True,
+    heeded_by="program",
+)
+
+
+def _needs(found: Diagnosis) -> Cause:
+    step, name = found.step, one_line(found.word, 60)
+    trigger = Trigger(command=step.runner, mentions=name) if step.runner else Trigger(command=head(step))
+    summary = f"`{trigger.command}` cannot find `{name}`: {quoted(found.line)}."
+    return Cause(NEEDS, name, summary, [trigger], sure=not found.hidden)
+
+
+# A program that some other program runs is missing.
+NEEDS = Kind("needs", cause=_needs, often_cured=True, retires_by="sessions", any_tool_fixes=True)
+
+
+def _step_importing(steps: list[Step], word: str, line: str) -> Step | None:
+    if word.startswith(".") or is_absolute(word):
+        return None
+    interpreters = (step for step in steps if step.program in programs.INTERPRETERS)
+    name = word.partition(".")[0]
+    inline = [step for step in interpreters if name in step.simple.text + step.simple.document]
+    return inline[-1] if inline else common.likeliest_step(steps, word, line)
+
+
+def _module(found: Diagnosis) -> Cause:
+    """Missing from a one-off script, a module is not installed. From the project's code, it may be a bug."""
+    step, script = found.step, found.step.simple.text + found.step.simple.document
+    name = one_line(found.word if found.word.startswith("@") else re.split(r"[./]", found.word)[0], 60)
+    importing = rf"(import|from|require|-m|-M|-r|use|,)[ ('\"]{{0,3}}{re.escape(name)}\b"
+    if step.program in programs.INTERPRETERS and re.search(importing, script):
+        summary = f"`{step.program}` cannot import `{name}` here: {quoted(found.line)}."
+        return Cause(MODULE, name, summary, [Trigger(command=step.program, mentions=name)])
+    summary = f"`{head(step)}` cannot import `{name}`: {quoted(found.line)}."
+    return Cause(MODULE, name, summary, [Trigger(command=head(step))], sure=False)
+
+
+MODULE = Kind(
+    "module",
+    errors="""
+        no module named {} | cannot find module {} | cannot find package {} | cannot load such file -- {}
+        cant locate {} in @inc | there is no package called {}
+    """,
+    blame=_step_importing,
+    when_hidden=True,
+    amid_tests=True,
+    in_logs=True,
+    is_feedback=lambda found: programs.is_checker(found.step) or found.output.shows(TEST_REPORT),
+    cause=_module,
+    needs_sessions=True,
+    lists_others="any",
+    retires_by="sessions",
+    is_moved=common.rerun_elsewhere,
+    setting_merges=True,
+    setting_confirms=True,
+)
+
+SETUP = Kind(
+    "setup",
+    errors="""
+        externally-managed-environment | config files…are not trusted | .envrc is blocked
+        dubious ownership | cannot connect to the docker daemon | failed to connect to the docker api
+        please tell me who you are | please run:…auth login | you are not logged in
+        unable to locate credentials | has no upstream branch | java_home is not set
+        unable to locate a java runtime | no virtual environment found | run bundle install to install
+        node_modules missing | couldnt find the node_modules state file
+        running scripts is disabled on this system | migrations are pending | did not initialize yet
+        please run terraform init | the input device is not a tty | must be run in an interactive terminal
+        stdin is not a terminal | terminal is dumb, but editor unset
+        a terminal is required to read the password | no default toolchain is configured
+        the engine…is incompatible with this module | bad interpreter
+        your ruby version is…but your gemfile | need to specify how to reconcile divergent branches
+        can not approve your own pull request | is already used by worktree | is already checked out at
+        can only install with an existing package-lock | this project is configured to use
+        eunsupportedprotocol | release version…not supported | invalid target release
+        unsupported class file major version | compiled by a more recent version of the java
+        requires rustc | requires a different python | does not meet your requirement
+        unknown file extension | require is not defined in es module
+        cannot use import statement outside a module | codec cant encode character | gpg failed to sign
+        refusing to allow an oauth app | missing required scopes | protected branch update failed
+        you must first push the current branch | build constraints exclude all go files
+        read-only file system | argument list too long | is being deprecated in favor of
+        raw mode is not supported | could not open lock file…permission denied
+        cannot be used without…frozen-lockfile | operation not permitted | err_pnpm_adding_to_root
+        environment is non-interactive | not running interactively | aborted removal of modules
+        device not configured | could not read username for | permission denied (publickey)
+        you have already activated | initialization required
+        module not installed | inconsistent dependency lock
+        settings are not configured | apps arent loaded yet | allowed memory size of | heap out of memory
+        executable doesnt exist at | sdk location not found | requires xcode, but active developer directory
+        are not allowed on this repository | repository rule violations found | no default remote repository
+        there is no tracking information | [type-empty] | must use import to load es module | err_require_esm
+        top-level await is currently not supported | cannot be launched inside another
+        eresolve | node.js version…is required | requires cgo | run conda init before | requires sdk version
+        permission denied while trying to connect to the docker | environment variable not found
+    """,
+    cause=lambda found: common.generic_cause(found, found.pattern, sure=True, bare="first"),
+    often_cured=True,
+    retires_by="sessions",
+    any_tool_fixes=True,
+)
+
+
+def missing_step(step: Step, preparation: Step, removed: str) -> Cause:
+    """The cause when a step worked unchanged after a preparation, which may have removed a path."""
+    if removed:
+        summary = f"What is left in `{removed}` makes `{head(step)}` fail."
+        return Cause(FIRST, removed, summary, sure=False, symptom=removed)
+    needed = head(preparation) if " " in head(preparation) else programs.shown(preparation, 50)
+    summary = f"`{head(step)}` fails until `{needed}` has been run."
+    return Cause(FIRST, head(preparation), summary, [Trigger(command=head(step))], sure=False)
+
+
+FIRST = Kind(
+    "first", scope="project", needs_sessions=True, says_remedy=True, often_cured=True, retires_by="sessions"
+)

@@ -1,0 +1,265 @@
+"""Mistakes that lie in the shell or the host, whatever the program."""
+
+from collections.abc import Callable
+from functools import partial
+
+from brain._features.lessons.error_patterns import quoted, signature
+from brain._features.lessons.kinds.common import likeliest_step, similar_calls, step_given, step_running
+from brain._features.lessons.mistake import Cause, Diagnosis, Kind, Trigger
+from brain._senses.shell import programs
+from brain._senses.shell.parser import Step
+from brain._senses.shell.pitfalls import SHAPES, reserved_variable
+
+
+def _any_step(steps: list[Step], word: str, line: str) -> Step | None:
+    return step_running(steps, word, line) or likeliest_step(steps, word, line)
+
+
+def _step_shaped(shape: str, steps: list[Step], word: str, line: str) -> Step | None:
+    shaped = [step for step in steps if SHAPES[shape](step)]
+    return step_given(shaped, word, line) or next(iter(shaped), None)
+
+
+def _shapes(found: Diagnosis, *names: str) -> list[Trigger]:
+    """A trigger for each of these shapes that the blamed step has."""
+    return [Trigger(shape=name) for name in names if SHAPES[name](found.step)]
+
+
+def _shape_cause(subject: str, shape: str, summary: str, heeded: str = "") -> Callable[[Diagnosis], Cause]:
+    """A cause that one shape triggers, in any program. `heeded` is the shape of a call that avoids it."""
+    heeded_by = Trigger(shape=heeded) if heeded else None
+    return lambda found: Cause(found.kind, subject, summary, _shapes(found, shape), heeded_by=heeded_by)
+
+
+def _program_cause(subject: str, shape: str, summary: str) -> Callable[[Diagnosis], Cause]:
+    """A cause that one shape triggers in the blamed program, which the summary names as `{}`."""
+    return lambda found: Cause(
+        found.kind, subject, summary.format(name := found.step.program), [Trigger(command=name, shape=shape)]
+    )
+
+
+def _refused(found: Diagnosis) -> Cause:
+    if sleeps := _shapes(found, "long-leading-sleep", "leading-sleep"):
+        summary = (
+            "The host refuses a call that begins with `sleep`. Wait in the background, or in an `until` loop."
+        )
+        return Cause(REFUSED, "sleep", summary, sleeps[:1], heeded_by=Trigger(shape="waiting-loop"))
+    summary = f"The host refuses `{programs.shown(found.step, 50)}`: {quoted(found.line, 160)}."
+    command, similar = Trigger(command=programs.head(found.step)), similar_calls(found)
+    specific = any(word in (found.word, *found.line.split()) for word in similar[0].has)
+    # One rule may refuse many commands, and then its words are the same for all.
+    subject = command.command if command.program in found.line.split() else signature(found.line)
+    return Cause(REFUSED, subject, summary, similar if specific else [command, *similar])
+
+
+REFUSED = Kind(
+    "refused",
+    errors="""
+        <tool_use_error>blocked: {} | hook error | blocked by…hook | hook…denied this | blocked by policy
+        permission to use…has been denied | denied by policy | ^command rejected
+        cd to {} was blocked | was blocked. for security
+        command substitution…is not allowed | ^blocked: {} | not in the list of allowed
+    """,
+    blame=_any_step,
+    amid_tests=True,
+    cause=_refused,
+    scope="shell",
+)
+
+GLOB = Kind(
+    "glob",
+    errors="no matches found: {} | no matches for wildcard {} | : bad pattern: {} | bash: no match: {}",
+    blame=partial(_step_shaped, "glob"),
+    when_hidden=True,
+    amid_tests=True,
+    reveals_zsh=True,
+    cause=_shape_cause(
+        "unmatched",
+        "unquoted-pattern",
+        "This shell aborts a command whose glob matches nothing, even with `2>/dev/null`. Quote what is "
+        "meant for the program (`--include='*.x'`, `?` in a URL, `[id]` in a path). Use `find` for files "
+        "that may be absent.",
+        heeded="quoted-pattern",
+    ),
+    scope="shell",
+    says_remedy=True,
+    probe_trigger=Trigger(shape="glob", probe="glob", trusted=False),
+    retires_by="never",
+    only_fixes=lambda found, step: step.words == found.step.words or step.program == "find",
+)
+
+EQUALS = Kind(
+    "equals",
+    errors="^(eval):…: {} not found$ | ^zsh:… {} not found$",
+    blame=partial(_step_shaped, "equals-word"),
+    when_hidden=True,
+    amid_tests=True,
+    reveals_zsh=True,
+    cause=_shape_cause(
+        "zsh",
+        "equals-word",
+        "zsh takes a word that begins with `=` for a program, so `echo ===` aborts the call. Quote it.",
+        heeded="quoted-equals",
+    ),
+    scope="shell",
+    says_remedy=True,
+    only_fixes=lambda found, step: step.words == found.step.words,
+)
+
+
+def _reserved(found: Diagnosis) -> Cause:
+    name = found.word
+    summary = f"The shell reserves the variable `{name}`, so setting it breaks the call. Use another name."
+    return Cause(RESERVED, name, summary, _shapes(found, "reserved-variable"))
+
+
+RESERVED = Kind(
+    "reserved",
+    errors="read-only variable: {} | {}: readonly variable | cannot overwrite variable {} because",
+    blame=lambda steps, *said: next(filter(reserved_variable, steps), None) or _any_step(steps, *said),
+    when_hidden=True,
+    amid_tests=True,
+    reveals_zsh=True,
+    cause=_reserved,
+    scope="shell",
+)
+
+
+def _dialect(found: Diagnosis) -> Cause:
+    summary = f"This shell does not understand `{programs.shown(found.step, 60)}`: {quoted(found.line)}."
+    candidates = _shapes(found, "bashism", "here-document", "and-chain")
+    advice = " Join commands with `;`." if found.word == "&&" else ""
+    return Cause(DIALECT, found.pattern, summary + advice, candidates[:1])
+
+
+DIALECT = Kind(
+    "dialect",
+    errors="""
+        token {} is not a valid statement separator | : bad substitution | missing file specification after
+        the {} operator is reserved for future use | declare: {}: invalid option | unsupported use of {}
+        : syntax error: {} unexpected | : source: not found | : [[: not found
+    """,
+    blame=_any_step,
+    amid_tests=True,
+    cause=_dialect,
+    scope="shell",
+)
+
+
+def _step_unescaped(steps: list[Step], word: str, _line: str) -> Step | None:
+    """The step with a Windows path whose backslashes the shell took for escapes."""
+    words = ((step, each) for step in steps for each in step.words if "\\" in each)
+    return next((step for step, each in words if each.replace("\\", "") == word), None)
+
+
+BACKSLASH = Kind(
+    "backslash",
+    errors="{}: no such file or directory | {}: command not found",
+    blame=_step_unescaped,
+    when_hidden=True,
+    cause=_shape_cause(
+        "path",
+        "unquoted-backslash",
+        "This shell drops the backslashes of an unquoted Windows path. Write it with forward slashes.",
+    ),
+    says_remedy=True,
+)
+
+CONTINUATION = Kind(
+    "continuation",
+    errors="^(eval):…permission denied:$ | ^bash: line…:  : command not found",
+    blame=partial(_step_shaped, "continued-line"),
+    cause=_shape_cause(
+        "line",
+        "continued-line",
+        "A line continued with a backslash is broken up before it runs. Write the command on one line.",
+    ),
+)
+
+
+def _step_untranslated(steps: list[Step], word: str, line: str) -> Step | None:
+    on_windows = [step for step in steps if (step.folder or "")[1:2] == ":"]
+    return _step_shaped("posix-path-in-script", on_windows, word, line)
+
+
+TRANSLATION = Kind(
+    "translation",
+    errors="cannot find module /…/ | no such file or directory, open …:\\ | no such file or directory: /",
+    blame=_step_untranslated,
+    cause=_program_cause(
+        "path",
+        "posix-path-in-script",
+        "Windows programs such as `{}` cannot read Git Bash paths (`/tmp/…`, `/c/…`) in a script. "
+        "Write `C:/…`, or pass the path as an argument.",
+    ),
+    says_remedy=True,
+)
+
+SHIM = Kind(
+    "shim",
+    errors="goto :error",
+    blame=partial(_step_shaped, "multiline-argument"),
+    when_hidden=True,
+    cause=_program_cause(
+        "multiline",
+        "multiline-argument",
+        "`{}` is a batch-file shim here, which breaks an argument of several lines. "
+        "Put the script in a file or a here-document.",
+    ),
+    says_remedy=True,
+)
+
+
+def _in_place(found: Diagnosis) -> Cause:
+    if SHAPES["empty-suffix"](found.step):
+        summary = "This is GNU `sed`, which fails on `sed -i ''`. Leave the `''` out."
+        return Cause(IN_PLACE, "gnu sed", summary, [Trigger(command="sed", shape="empty-suffix")])
+    summary = "This is BSD `sed`, where `-i` needs a suffix. Write `sed -i ''`."
+    return Cause(IN_PLACE, "bsd sed", summary, [Trigger(command="sed", shape="no-suffix")])
+
+
+IN_PLACE = Kind(
+    "in-place",
+    errors="""
+        ^sed: 1: …command…expects | ^sed: 1: …invalid command code | ^sed: 1: …undefined label
+        ^sed: 1: …extra characters at the end | ^sed: 1: …unterminated substitute | ^sed: cant read : no such
+        ^sed: cant read s/
+    """,
+    blame=lambda steps, *_: next(
+        (each for each in steps if each.program == "sed" and "-i" in each.words), None
+    ),
+    when_hidden=True,
+    cause=_in_place,
+    says_remedy=True,
+    exact=True,
+)
+
+
+def _syntax(found: Diagnosis) -> Cause:
+    step = found.step
+    if "\\!" in found.output.text and SHAPES["bang"](step) and "\\!" not in step.simple.text:
+        summary = "A `!` reaches the program as `\\!`, even in quotes. Do without it, or use a file."
+        return Cause(ESCAPING, "bang", summary, [Trigger(command=step.program, shape="bang")])
+    if found.word == "(" and SHAPES["unquoted-brackets"](step):
+        summary = "The shell cannot parse a path with `(` or `[` in it. Quote such paths."
+        return Cause(QUOTING, "brackets", summary, _shapes(found, "unquoted-brackets"))
+    summary = f"`{programs.shown(step, 60)}` does not parse: {quoted(found.line)}."
+    # The shell rarely says which construct it choked on, so history has to decide.
+    candidates = _shapes(found, "backticks", "multiline-argument")
+    return Cause(SYNTAX, signature(found.line), summary, candidates, sure=False)
+
+
+SYNTAX = Kind(
+    "syntax",
+    errors="""
+        parse error near {} | syntax error near unexpected token {} | unexpected eof while looking for
+        ^(eval):…unmatched | ^zsh:…unmatched | : event not found | unix shell quoting issues
+        failed to parse jq expression | unknown file attribute
+        syntax error: unterminated quoted string | ^parsererror: | regex parse error
+        unexpected character after line continuation | expected unicode escape | backslash not last character
+    """,
+    cause=_syntax,
+    needs_sessions=True,
+)
+ESCAPING = Kind("escaping", says_remedy=True)
+QUOTING = Kind("quoting", says_remedy=True)

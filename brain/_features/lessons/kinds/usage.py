@@ -1,0 +1,321 @@
+"""Mistakes in how a program or one of the host's tools was called."""
+
+import re
+
+from msgspec.structs import replace
+
+from brain._features.lessons.error_patterns import INTERRUPTED, Output, quoted, signature
+from brain._features.lessons.kinds import common
+from brain._features.lessons.kinds.common import generic_cause
+from brain._features.lessons.mistake import Cause, Diagnosis, Kind, Trigger
+from brain._senses.shell import programs
+from brain._senses.shell.parser import Step, program_name
+from brain._senses.shell.programs import head
+from brain._senses.shell.triggers import LESSON_PREFIX, parts
+from brain._senses.text import one_line
+from brain._store.event_index import Event
+
+# Options that only GNU's versions of these programs have.
+_OPTION_HINTS = {
+    "cat -A": "Use `-vet`.",
+    "date -d": "BSD `date` has `-v` and `-j -f`.",
+    "grep -P": "Use `-E`, or `perl -ne`.",
+    "stat -c": "BSD `stat` has `-f`.",
+}
+
+
+def option_named(step: Step, word: str) -> str | None:
+    """The option of a step that an error calls `word`. Parsers drop dashes and split bundles like `-la`."""
+    name, flags = word.partition("=")[0].replace("-", ""), programs.flags(step)
+    for flag in flags:
+        letters = flag.replace("-", "")
+        if name == letters or (len(name) > 1 and name.lower() == letters.lower()):
+            return flag
+    for flag in (flag for flag in flags if len(name) == 1 and flag[1] != "-"):
+        if flag[1] == name and flag[1:].isalpha() and len(flag) > 4:
+            return flag  # A long option with one dash, as `find` has.
+        if name in (flag[1:] if flag[1:].isalpha() else flag[1]):
+            return f"-{name}"
+    # A parser that knows no long options complains of their second dash.
+    return next((flag for flag in flags if flag.startswith("--")), None) if word == "-" else None
+
+
+def _step_with_option(steps: list[Step], word: str, line: str) -> Step | None:
+    given = [step for step in steps if option_named(step, word)]
+    named = [step for step in given if re.search(rf"(^|/){re.escape(step.program)}(\.exe)?:", line)]
+    working = [step for step in given if step.program not in programs.READ_ONLY_PROGRAMS]
+    return next(iter(named or working or given), None)
+
+
+def _option(found: Diagnosis) -> Cause:
+    step = found.step
+    flag = option_named(step, found.word) or found.word
+    command = head(step, before=next((word for word in step.words if word.partition("=")[0] == flag), flag))
+    signer = program_name(found.line.partition(":")[0])  # It may be behind an unknown wrapper.
+    subject = f"{signer if signer in step.words else step.program} {flag}"
+    refused = f"`{command} {one_line(flag, 60)}` is not accepted here: {quoted(found.line)}."
+    summary = " ".join(filter(None, (refused, _wrapper_note(found), _OPTION_HINTS.get(subject))))
+    trigger = Trigger(command=command, has=(flag,))
+    return Cause(OPTION, subject, summary, [trigger], sure=not programs.under_development(step))
+
+
+def _wrapper_note(found: Diagnosis) -> str:
+    """A sentence naming the program that an alias or hook put in the way, if a usage line shows one."""
+    usage = next(found.output.find("^usage: {}"), None)
+    other = program_name(usage.word) if usage else ""
+    innocent = not other.isalnum() or other in found.step.simple.text or found.step.program in other
+    return "" if innocent else f"It is run through `{one_line(other, 40)}`."
+
+
+def _repeats_option(found: Diagnosis, step: Step) -> bool:
+    """Whether the option has the same spelling, subcommand and side of `--` as when it was rejected."""
+
+    def position(step: Step) -> tuple[str, str, bool] | None:
+        flag = option_named(step, found.word)
+        return (flag, head(step, before=flag), "--" in step.words) if flag else None
+
+    return step.program == found.step.program and position(step) == position(found.step)
+
+
+def _score_same_command(found: Diagnosis, step: Step, kept: float) -> float:
+    return common.LEAST_SCORE if head(step) == head(found.step) and kept >= 0.5 else 0
+
+
+OPTION = Kind(
+    "option",
+    errors="""
+        illegal option -- {} | invalid option -- {} | unknown option -- {} | unrecognized option -- {}
+        unknown shorthand flag: {} in | flag provided but not defined: {} | unknown switch {}
+        unknown flag: {} | unknown flag {} | unknown long flag {} | unrecognized flag {} | invalid flag: {}
+        unknown option: {} | unknown option {} | unknown options: {} | unknown switches {} | switch: {}
+        unrecognized option: {} | unrecognized option {} | unrecognised option {} | bad option: {}
+        invalid option: {} | invalid option {} | illegal option {} | unsupported option {}
+        no such option: {} | no such option {} | option {}: is unknown | option {} not recognized
+        unrecognized argument: {} | unrecognized arguments: {} | unrecognized command-line option {}
+        unknown argument: {} | unknown arguments: {} | unknown argument {} | unexpected argument {}
+        found argument {} which wasnt expected | unknown command-line option {} | unknown cli flag: {}
+        unknown compiler option {} | unrecognized command or argument {} | the {} option does not exist
+        the option {} does not exist | cannot be found that matches parameter name {} | {}: invalid option
+        {}: unknown primary | unknown predicate {} | option {} is not supported | {} is not expected in this
+        not an option: {} | invalid switch - {} | unknown parameter {} | unknown config option {}
+        unrecognized switch: {} | nonexistent flag: {} | unsupported option name ({}) | {}: unknown option
+        option {} has been removed | {} option has been removed | option {} was replaced by
+    """,
+    blame=_step_with_option,
+    when_hidden=True,
+    cause=_option,
+    lists_others="same program",
+    exact=True,
+    repeats=_repeats_option,
+    score_fix=_score_same_command,
+    blames="option",
+    heeded_by="addition",
+)
+
+
+def _step_with_verb(steps: list[Step], word: str, line: str) -> Step | None:
+    candidates = [step for step in steps if step.program not in programs.READ_ONLY_PROGRAMS]
+    if not word:
+        return common.likeliest_step(candidates, word, line)
+    return None if word.startswith("-") else common.step_given(candidates, word, line)
+
+
+def _verb_trigger(step: Step, word: str) -> Trigger:
+    """A trigger for a word that is either the next subcommand or the value of an option."""
+    command = head(step, before=word)
+    operands = [each for each in step.words[1:] if not each.startswith("-")]
+    before = step.words[step.words.index(word) - 1] if word in step.words else ""
+    if operands[len(command.split()) - 1 :][:1] == [word] and not (before[:1] == "-" and " " in command):
+        return Trigger(command=f"{command} {word}")
+    return Trigger(command=command, has=common.with_flag(step, word))
+
+
+def _subcommand(found: Diagnosis) -> Cause:
+    if "/" in found.word or "." in found.word:  # A file, where a subcommand should have come first.
+        return _arguments(replace(found, kind=ARGUMENTS, word=""))
+    trigger = _verb_trigger(found.step, found.word)
+    summary = f"`{trigger}` does not exist here: {quoted(found.line)}."
+    return Cause(SUBCOMMAND, str(trigger), summary, [trigger], not programs.under_development(found.step))
+
+
+SUBCOMMAND = Kind(
+    "subcommand",
+    errors="""
+        unrecognized subcommand {} | unknown subcommand: {} | unknown subcommand {} | invalid subcommand {}
+        unknown command: docker {} | unknown command: {} | unknown command {} | {}: unknown command
+        no such command: {} | no such command {} | no such subcommand: {} | unrecognized command {}
+        {} is not a…command | invalid choice: {} | the subcommand {} wasnt recognized | invalid operation {}
+        could not find command {} | command {} is not defined | the command {} does not exist
+        {} is misspelled or not recognized | expected command but got {} | no command named {}
+    """,
+    blame=_step_with_verb,
+    when_hidden=True,
+    cause=_subcommand,
+    exact=True,
+    blames="verb",
+    any_tool_fixes=True,
+)
+
+
+def _script(found: Diagnosis) -> Cause:
+    if not found.word:
+        return generic_cause(found, sure=True)
+    step, trigger = found.step, _verb_trigger(found.step, found.word)
+    here = [replace(trigger, folder=step.folder)] if step.folder else []
+    summary = f"`{trigger}` is not defined where it was run: {quoted(found.line)}."
+    name = found.word.rpartition(":")[2] if found.word[0] == ":" else found.word  # Less Gradle's `:module:`.
+    return Cause(SCRIPT, f"{step.program} {name}", summary, [trigger, *here])
+
+
+SCRIPT = Kind(
+    "script",
+    errors="""
+        missing script: {} | script not found {} | couldnt find a script named {} | task not found: {}
+        no rule to make target {} | no task {} found | task {} not found | task {} does not exist
+        does not contain recipe {} | dont know how to build task {} | unknown lifecycle phase {}
+        no plugin found for prefix {} | none of the selected packages has a {} script | unknown target {}
+        could not find task {} | cannot find configuration for task {} | the task {} could not be found
+        command {} not found | no workspaces found | cannot locate tasks that match {} | task {} is ambiguous
+        unrecognized command {} | not a valid command: {} | could not find lane {} | no such task: {}
+        no such target {} | no step named {}
+    """,
+    blame=_step_with_verb,
+    when_hidden=True,
+    cause=_script,
+    scope="project",
+    exact=True,
+    is_moved=common.rerun_elsewhere,
+    blames="verb",
+    any_tool_fixes=True,
+)
+
+
+def _score_new_value(found: Diagnosis, step: Step, _kept: float) -> float:
+    ours, theirs = set(found.step.words), set(step.words)
+    rest = {word for word in ours if found.word not in (word, *parts(word))}
+    return common.SAME_PURPOSE_SCORE if found.word and rest <= theirs and ours - theirs else 0
+
+
+VALUE = Kind(
+    "value",
+    errors="""
+        unknown json field: {} | invalid value {} for | unrecognized file type: {} | could not add label: {}
+        no bin target named {} | no test target named {} | no example target named {} | no such service: {}
+        package id specification {} did not match | does not contain this feature: {} | invalid value: {}
+        no projects matched the filters | project {} not found in root project | no package found with name {}
+        could not find the selected project in the reactor: {} | does not contain a scheme named {}
+        unable to find a device matching | unable to find a destination matching | role {} does not exist
+        database {} does not exist | the config profile ({}) could not be found | context {} does not exist
+        doesnt have a resource type {} | failed to load custom reporter from {} | invalid argument {} for
+        field {} doesnt exist on type | doesnt accept argument {} | no such remote {} | unknown linters: {}
+        project(s) {} not found
+    """,
+    when_hidden=True,
+    cause=lambda found: generic_cause(found, f"{head(found.step)} {found.pattern}", sure=True),
+    score_fix=_score_new_value,
+)
+
+
+def _arguments(found: Diagnosis) -> Cause:
+    return generic_cause(found, f"{head(found.step)} {found.pattern}", sure=True, bare="never")
+
+
+ARGUMENTS = Kind(
+    "arguments",
+    errors="""
+        accepts…arg(s), received | requires at least…arg | requires exactly…arg | too many arguments
+        arguments are required | required arguments were not provided | required flag(s) | missing required
+        error: missing argument | error: missing option | requires an argument | flag needs an argument
+        cannot be used with | not allowed with argument | mutually exclusive
+        illegal line count -- {} | illegal time format | must come before non-option
+        unexpected argument {} | error parsing flag {} | cannot read file system information for %
+        no library targets found | a positional parameter cannot be found
+        only one…may be used | input must be provided | contains more than one project
+        could not determine which binary to run | invalid argument/option | required when not running
+    """,
+    cause=_arguments,
+    often_cured=True,
+)
+USAGE = Kind("usage", errors="^usage: | ^usage of", cause=lambda found: generic_cause(found, bare="never"))
+
+
+def _step_mentioning(steps: list[Step], word: str, _line: str) -> Step | None:
+    return next((step for step in steps if word in step.simple.text + step.simple.document), None)
+
+
+def _schema(found: Diagnosis) -> Cause:
+    name = one_line(found.word, 60)
+    summary = f"The database has no `{name}`: {quoted(found.line)}. Read its schema first."
+    return Cause(SCHEMA, name, summary, [Trigger(command=found.step.program, mentions=name)], sure=False)
+
+
+SCHEMA = Kind(
+    "schema",
+    errors="""
+        no such column: {} | no such table: {} | column {} does not exist | relation {} does not exist
+        unknown column {} in | invalid column name {}
+    """,
+    blame=_step_mentioning,
+    cause=_schema,
+    scope="project",
+    needs_sessions=True,
+)
+
+
+def _endpoint(found: Diagnosis) -> Cause:
+    step = found.step
+    url = next((word for word in step.words[1:] if word.count("/") >= 2 and " " not in word), "")
+    if not url:
+        return generic_cause(found)
+    pattern = re.sub(r"(?<=/)\d+(?=/|$)", "*", url[:200])
+    summary = f"The server refuses `{head(step)} {one_line(pattern, 80)}`: {quoted(found.line)}."
+    return Cause(ENDPOINT, pattern, summary, [Trigger(command=head(step), has=(pattern,))], sure=False)
+
+
+ENDPOINT = Kind(
+    "endpoint",
+    errors="(http 404) | (http 405) | (http 422) | returned error: 404 | returned error: 405",
+    cause=_endpoint,
+    scope="project",
+)
+
+# An error that matches no pattern.
+UNEXPLAINED = Kind(
+    "unexplained",
+    is_feedback=lambda found: programs.reports_code_problem(found.step, found.output.text),
+    is_moved=lambda found, step, _: step.words == found.step.words and step.folder != found.step.folder,
+)
+
+# Failures of a host's other tools: those that teach nothing, and those that are about one file or site.
+_TOOL_STATE = "timed out | timeout | rate limit | econnreset | status code 50 | no changes to make"
+_TOOL_TARGET = "does not exist | not found | no such file | status code | unable to fetch"
+_TOOL_ADVICE = {
+    "has not been read yet": "Read a file before changing it.",
+    "has been modified since read": "Read the file again after anything else has changed it.",
+    "string to replace not found | could not find the string to replace | failed to find expected lines": (
+        "Read the lines again and copy them exactly, whitespace included."
+    ),
+    "matches of the string to replace": "Include enough of the surrounding lines to match only once.",
+    "exceeds maximum allowed": "Read a large file in parts, or search it.",
+    "illegal operation on a directory": "List a folder instead of reading it.",
+}
+
+
+def tool_cause(event: Event) -> Cause | None:
+    """The cause of a failed call of a tool other than the shell. It always has to recur."""
+    output = Output(event.output)
+    if not output.lines or LESSON_PREFIX in output.text or output.shows(INTERRUPTED):
+        return None
+    tool, line = one_line(event.tool or event.text.split()[0], 60), output.lines[0]
+    for patterns, advice in _TOOL_ADVICE.items():
+        if match := next(output.find(patterns), None):
+            return Cause(TOOL, advice, f"{tool} fails with {quoted(match.line)}. {advice}", sure=False)
+    if Output(line).shows(_TOOL_STATE):
+        return None
+    if output.shows(_TOOL_TARGET):
+        target = re.sub(r"^(\w+://[^/]*).*", r"\1", one_line(event.text.removeprefix(tool)))
+        tool = f"{tool} of `{one_line(target, 80).replace('`', '')}`" if target else tool
+    return Cause(TOOL, f"{tool} {signature(line)}", f"{tool} keeps failing with {quoted(line)}.", sure=False)
+
+
+TOOL = Kind("tool", scope="project")

@@ -1,0 +1,143 @@
+"""A lesson as it is stored, and the settings of the feature."""
+
+import re
+from functools import lru_cache
+from typing import Annotated, Literal
+
+from msgspec import Struct
+
+from brain._core.settings import Settings, about
+from brain._features.lessons.mistake import Kind, Trigger
+from brain._senses.text import one_line
+from brain._store.collection import Collection, Time
+from brain._store.layout import Keyed
+from brain._store.mutation import Fields
+
+EVIDENCE_LIMIT = 20
+
+
+_SHORT_FIX = 60
+_LONGEST_LINE = 1200
+
+
+class LessonSettings(Settings, frozen=True):
+    section = "lessons"
+    doubtful_sessions: Annotated[int, about("Sessions in which a doubtful mistake must occur", least=1)] = 2
+    doubtful_calls: Annotated[int, about("Or calls, where the error reads as misuse", least=1)] = 3
+    fix_calls: Annotated[int, about("How many calls after a failure are searched for its fix")] = 6
+    retire_after: Annotated[int, about("Successes in a row that retire a lesson", least=1, most=10)] = 3
+    half_life_days: Annotated[float, about("Days without a failure that halve a rank", least=1)] = 30
+    stale_days: Annotated[int, about("Days unmet after which prune retires a lesson", least=1)] = 180
+    stop_after: Annotated[int, about("Repeats after telling before stopping is proposed", least=1)] = 3
+    stop_above: Annotated[float, about("And the failure rate that they must prove", most=1)] = 0.2
+    enough_chances: Annotated[int, about("Chances before and since that a receipt needs", least=1)] = 5
+
+
+class Lesson(Struct, frozen=True, kw_only=True):
+    """The root cause behind a group of failures."""
+
+    id: str
+    summary: str
+    state: Literal["active", "retired", "dismissed", "merged"] = "active"
+    kind: str = "written"  # The kind of mistake, unless a person wrote the lesson.
+    fix: str = ""  # What did the job instead.
+    fixed_by: str | None = None
+    triggers: tuple[Trigger, ...] = ()
+    heeded_by: Trigger | None = None  # What taking the fix looks like.
+    symptom: str = ""  # Text by which the output of a failed call gives it away.
+    pinned: bool = False  # A person chose the triggers, so no rule changes them.
+    stop: bool | None = None  # None until the user has decided.
+    systems: tuple[str, ...] = ()
+    shells: tuple[str, ...] = ()
+    merged_into: str | None = None
+    created: Time | None = None
+    retired: Time | None = None
+    last_failed: Time | None = None
+    sessions: int = 0  # How many it has hurt.
+    failed_before: int = 0
+    chances_before: int = 0
+    failed_since: int = 0
+    chances_since: int = 0
+    evidence: tuple[str, ...] = ()
+    hurt: tuple[str, ...] = ()  # The latest of those sessions.
+
+    @property
+    def rules(self) -> Kind:
+        """The record of its kind. A kind that this release does not know has the defaults."""
+        from brain._features.lessons.kinds import BY_NAME  # Most commands never need the kinds.
+
+        return BY_NAME.get(self.kind) or Kind(self.kind)
+
+    @property
+    def text(self) -> str:
+        """Its line in the briefing."""
+        parts = [self.summary + "." if self.summary[-1:].isalnum() else self.summary]
+        if self.rules.lists_others and (others := self._others()):
+            parts.append(f"Likewise {', '.join(f'`{each}`' for each in others[:5])}.")
+        return one_line(" ".join([*parts, self.remedy]), _LONGEST_LINE)
+
+    @property
+    def objection(self) -> str:
+        """Why the fix that it learned must not be passed on, or "". What a person wrote is theirs to say."""
+        return _objection(self.fix, self.kind, self.summary) if self.fixed_by else ""
+
+    @property
+    def safe_fix(self) -> str:
+        return "" if self.objection else self.fix
+
+    @property
+    def remedy(self) -> str:
+        """The sentence that gives its fix, or "" if there is none worth showing."""
+        crowds = self.rules.says_remedy and (len(self.fix) > _SHORT_FIX or "…" in self.fix)
+        if not self.safe_fix or (self.fixed_by and crowds):
+            return ""
+        return f"{'What worked' if self.fixed_by else 'Instead'}: `{self.fix}`."
+
+    def _others(self) -> list[str]:
+        """What its later triggers blame that the summary does not name."""
+        first, *later = self.triggers or [Trigger()]
+        alike = [each for each in later if self.rules.lists_others == "any" or each.program == first.program]
+        names = (each.mentions or " ".join([each.command, *each.has]) for each in alike)
+        return [name for name in dict.fromkeys(names) if name and f"`{name}`" not in self.summary]
+
+    @property
+    def failures(self) -> int:
+        return self.failed_before + self.failed_since
+
+    @property
+    def pathway(self) -> str:
+        return f"habit:{self.id}"
+
+
+@lru_cache(maxsize=4096)
+def _objection(fix: str, kind: str, summary: str) -> str:
+    """Judges a stored fix by what the summary quotes of the failed call and its error."""
+    from brain._senses.shell import safety
+
+    quotes = re.match(r'(?:The host refuses )?`([^`]+)`(?: fails)?: (".*)', summary)
+    failed, error = quotes.groups() if quotes else ("", "")
+    return safety.objection(fix, failed, f"The host refuses: {error}" if kind == "refused" else error)
+
+
+def _touches_a_stop(type: str, before: Fields, after: Fields) -> bool:
+    """Whether a change decides on a stop, or edits a lesson that stops calls. Learning may still count."""
+    is_edit = type in ("add", "edit", "dismiss", "merge", "reword", "undo")
+    return before.get("stop") != after.get("stop") or (is_edit and bool(before.get("stop")))
+
+
+LESSONS = Collection(
+    name="lessons",
+    noun="lesson",
+    type=Lesson,
+    layout=Keyed("lessons"),
+    file="weights/lessons.json",
+    archive="weights/lessons.archive.json",
+    finished=("retired", "dismissed", "merged"),
+    dropped="dismissed",
+    kept=(
+        *("created", "retired", "last_failed", "sessions", "evidence", "hurt"),
+        *("failed_before", "chances_before", "failed_since", "chances_since"),
+    ),
+    routine=("chance", "repeat", "trigger"),
+    reserved=_touches_a_stop,
+)

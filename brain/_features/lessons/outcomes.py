@@ -1,0 +1,89 @@
+"""Learning lessons from new calls, and recording on each one's pathway whether it was followed."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from brain._core.brain import OpenBrain
+from brain._features.lessons import advice
+from brain._features.lessons.model import LESSONS
+from brain._features.pathways import changes
+from brain._features.pathways.model import PATHWAYS
+from brain._senses.text import one_line
+
+if TYPE_CHECKING:
+    from brain._features.lessons.writer import Outcome
+
+
+_READER = "lessons"
+
+
+def learn(brain: OpenBrain) -> None:
+    """Learn from every call not yet seen."""
+    if brain.activity.has_unread(_READER):
+        from brain._features.lessons import learner
+
+        with brain.store.locked():  # A hook and a tick must not both take the same batch.
+            for events in brain.activity.unread(_READER):
+                learner.learn(brain, events, partial(_record, brain))
+    link(brain)
+
+
+def after_failure(brain: OpenBrain, event_id: str) -> str | None:
+    """Learn from a failed call at once. Returns what to tell the agent, if the cause is known."""
+    from brain._features.lessons.attribution import lessons_by_event
+    from brain._senses.hook import deliveries
+    from brain._senses.shell import triggers
+
+    learn(brain)
+    advice.publish(brain)
+    event = brain.activity.get(event_id)
+    lesson = event and lessons_by_event(brain, [event]).get(event.id)
+    if not (event and lesson and lesson.state == "active" and (lesson.failures > 1 or lesson.fix)):
+        return None
+    if lesson.objection:
+        return None
+    root = str(brain.root)
+    # A reminder that came with this call reaches the agent together with this answer.
+    reminded = (lesson.id, event.id) in {
+        (each["lesson"], each["call"]) for each in deliveries.marks(root, event.session)
+    }
+    deliveries.mark(root, [lesson.id], brain.now(), event.session, event.agent or None, event.id, "failed")
+    if reminded and not lesson.remedy:
+        return None
+    text = f"That is why this call failed. {lesson.remedy}" if reminded else lesson.text
+    return triggers.reminder({"id": lesson.id, "text": text})
+
+
+def link(brain: OpenBrain) -> None:
+    """Give each active lesson its pathway, and put away the pathway of one that has ended."""
+    wanted = {lesson.pathway: lesson.id for lesson in brain.store.items(LESSONS)}
+    linked = {pathway.id for pathway in brain.store.items(PATHWAYS) if pathway.lesson}
+    # One that is linked and yet not live was deleted by hand.
+    missing = [
+        id for id in wanted if id not in linked and not getattr(brain.store.get(PATHWAYS, id), "lesson", None)
+    ]
+    if missing or linked - wanted.keys():
+        with brain.transaction() as tx:
+            for id in missing:
+                changes.ensure(brain, id)
+                tx.change(
+                    PATHWAYS, id, "hold", "tracks a lesson", set={"lesson": wanted[id], "state": "active"}
+                )
+            for id in sorted(linked - wanted.keys()):
+                tx.change(
+                    PATHWAYS, id, "hold", "its lesson has ended", set={"state": "archived"}, unset=["lesson"]
+                )
+
+
+def _record(brain: OpenBrain, outcomes: "list[Outcome]") -> None:
+    link(brain)
+    firsts = {(each.lesson.id, each.session, each.heeded): each for each in reversed(outcomes)}
+    live = {lesson.id for lesson in brain.store.items(LESSONS)} if firsts else set()
+    for outcome in sorted(firsts.values(), key=lambda each: each.event.ts):
+        if outcome.lesson.id in live:
+            event, verb = outcome.event, "took the fix" if outcome.heeded else "repeated the mistake"
+            note = f"{verb}: {one_line(event.command or event.text, 100)}"
+            once = f"{verb} in {outcome.session}"
+            changes.record(
+                brain, outcome.lesson.pathway, ok=outcome.heeded, note=note, once=once, at=event.ts
+            )

@@ -1,0 +1,5 @@
+"""Reflections: what a finished batch of work has to teach.
+
+`plugin` decides when a batch is finished, `batches` gathers its events and outcomes, and `analysis` writes
+the six parts by rule. `journal` reads them back for the briefing and for a task's prompt.
+"""

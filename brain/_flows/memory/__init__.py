@@ -1,1 +1,0 @@
-"""Putting episodes and statements into memory, and taking them out."""

@@ -1,1 +1,0 @@
-"""Comparing texts: by their words, or by their meaning where embeddings are turned on."""

@@ -1,0 +1,144 @@
+"""What hooks leave in `local/` for each other and for `doctor`.
+
+Hooks of one session run side by side without a lock, so each fact is a file of its own.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+
+from brain._senses import clock, files
+from brain._senses.errors import BrainError
+from brain._senses.hosts.fields import parsed
+from brain._senses.secrets.mask import mask
+from brain._senses.text import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from datetime import datetime
+
+    from brain._senses.hosts.fields import Record
+
+ERROR_LOG = os.path.join("local", "hook-errors.log")
+INSTALLS = "installs"
+
+_ERROR_LOG_BYTES = 32_000
+
+
+def note_firing(root: str, host: str, event: str) -> None:
+    """Record that a host's hook has just fired for this event."""
+    _touch(os.path.join(files.local_folder(root), "fired", f"{host}.{event}"))
+
+
+def firings(root: str, host: str) -> dict[str, float]:
+    """When each of a host's events last fired."""
+    times = _times(os.path.join(root, "local", "fired"))
+    return {name.partition(".")[2]: when for name, when in times.items() if name.startswith(f"{host}.")}
+
+
+def note_presence(root: str, session: str, present: bool) -> None:
+    """Record that a person's session is active now, or has ended."""
+    if present:
+        _touch(_path(root, "present", session))
+    else:
+        _discard(_path(root, "present", session))
+
+
+def person_is_active(root: str, now: datetime, minutes: float) -> bool:
+    """Whether a session that `brain run` did not start has stirred lately, and has not ended."""
+    since = now.timestamp() - minutes * 60
+    return any(when > since for when in _times(os.path.join(root, "local", "present")).values())
+
+
+def hooked_hosts(root: str) -> list[str]:
+    """The hosts that this working copy has been installed into."""
+    return sorted(_read(os.path.join(root, "local", f"{INSTALLS}.json")))
+
+
+def read_note(root: str, key: str) -> Record:
+    return _read(_path(root, "sessions", key))
+
+
+def write_note(root: str, key: str, note: Record) -> None:
+    path = _path(root, "sessions", key)
+    files.replace(path, json.dumps(note).encode())
+    _touch(path)
+
+
+def take_note(root: str, key: str) -> Record:
+    """Read a note and delete it."""
+    if note := read_note(root, key):
+        _discard(_path(root, "sessions", key))
+    return note
+
+
+def clear(root: str, before: datetime) -> None:
+    """Delete the session notes and presence marks that are older than `before`."""
+    for folder in (os.path.join(root, "local", name) for name in ("present", "sessions")):
+        for name, when in _times(folder).items():
+            if when < before.timestamp():
+                _discard(os.path.join(folder, name))
+
+
+def log_error(root: str, what: str, error: BaseException) -> None:
+    """Append an error to the hooks' error log, if that can be written."""
+    try:
+        _log_error(root, what, error)
+    except (OSError, BrainError):
+        return  # There is nowhere left to say it.
+
+
+def _log_error(root: str, what: str, error: BaseException) -> None:
+    path = os.path.join(root, ERROR_LOG)
+    files.local_folder(root)
+    if os.path.exists(path) and os.path.getsize(path) > _ERROR_LOG_BYTES:
+        files.replace(path, "\n".join(errors(root)[-20:]).encode())
+    cause = one_line(mask(f"{what}: {type(error).__name__}: {error}"[:4_000]), 400)
+    files.append_lines(path, f"{clock.iso(clock.now())} {cause}\n".encode())
+
+
+def errors(root: str) -> list[str]:
+    """The lines of the hooks' error log, oldest first."""
+    try:
+        with open(os.path.join(root, ERROR_LOG), encoding="utf-8", errors="replace") as log:
+            return log.read().splitlines()
+    except OSError:
+        return []
+
+
+def _path(root: str, folder: str, key: str) -> str:
+    # A key comes from the host, and must not choose the path.
+    raw = key.encode(errors="replace")
+    return os.path.join(root, "local", folder, f"{zlib.crc32(raw):08x}{zlib.adler32(raw):08x}")
+
+
+def _read(path: str) -> Record:
+    try:
+        with open(path, "rb") as file:
+            return parsed(file.read())
+    except OSError:
+        return {}
+
+
+def _touch(path: str) -> None:
+    """Date a file by the brain's clock, and create it if need be."""
+    if not os.path.exists(path):
+        files.append_lines(path, b"")
+    now = clock.now().timestamp()
+    os.utime(path, (now, now))
+
+
+def _discard(path: str) -> None:
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        return
+
+
+def _times(folder: str) -> dict[str, float]:
+    try:
+        return {entry.name: entry.stat().st_mtime for entry in os.scandir(folder)}
+    except OSError:
+        return {}

@@ -1,0 +1,1 @@
+"""Parses shell commands, and matches them against triggers. Nothing is ever run."""

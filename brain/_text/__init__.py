@@ -1,0 +1,1 @@
+"""Compares texts: by their words, or by their meaning where embeddings are turned on."""

@@ -1,0 +1,75 @@
+"""Turn a text into the words that are compared."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import Stemmer
+
+_STOP_WORDS = """
+    a about after again all also am an and any are aren as at be because been before being both but by can
+    cannot could couldn d did didn do does doesn doing don each for from had hadn has hasn have haven having
+    he her here hers him his how i if in into is isn it its itself just ll m may me might more most must my
+    no nor not of on once or other our ours re s same shall she should shouldn so some such t than that the
+    their theirs them then there these they this those through to too until us ve very was wasn we were
+    weren what when where whether which while who whom whose why will with won would wouldn you your yours
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+_ACCENT = re.compile("[\u0300-\u036f]")
+# Letters whose stroke is part of the character, so that Unicode cannot take it off.
+_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+# Thai, kana and Han are written without spaces.
+_UNSPACED = re.compile("([\u0e01-\u0e4e]+|[\u3041-\u3096]+|[\u30a1-\u30fa\u30fc]+|[\u3005\u3400-\u9fff]+)")
+# The vowel signs of Indic scripts and Thai are not letters to `\w`.
+_TOKEN = re.compile("[\\w\u0900-\u0963\u0966-\u0e4e]+")
+# readFile, utf8Decoder and HTTPServer have a joint; URLs and IPv6 have none.
+_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
+_PHRASES = "time out, log out, set up, clean up, start up, sign up, roll back, fall back, shut down"
+_COMPOUNDS = {phrase.replace(" ", ""): phrase.split() for phrase in _PHRASES.split(", ")}
+_LONGEST_WORD = 64
+_PIECE = 1000  # Normalising takes quadratic time on a long run of marks.
+
+
+def words(text: str) -> list[str]:
+    """The stems of a text, in order and with repeats, without stop words."""
+    return [word for token in tokens(text) for word in stems(token)]
+
+
+def tokens(text: str) -> list[str]:
+    """The words and identifiers of a text as they were written, less their accents."""
+    if not text.isascii():
+        pieces = (_unaccented(text[at : at + _PIECE]) for at in range(0, len(text), _PIECE))
+        text = _UNSPACED.sub(r" \1 ", "".join(pieces))
+    return _TOKEN.findall(text)
+
+
+@lru_cache(maxsize=50_000)
+def stems(token: str) -> tuple[str, ...]:
+    """The stems of one token. `WebSocket` gives its parts and itself, to match both other spellings."""
+    if not token.isascii() and _UNSPACED.match(token):
+        return _pairs(token)
+    parts: list[str] = []
+    for name in token.split("_"):
+        pieces = _JOINT.split(name)
+        parts += [*pieces, name] if len(pieces) > 1 else pieces
+    folded = (part.casefold().translate(_STROKED)[:_LONGEST_WORD] for part in parts)
+    # A stemmer must not be shared between threads, and a new one is cheap.
+    stemmer = Stemmer.Stemmer("english", 0)
+    found = stemmer.stemWords([word for word in folded if word and word not in STOP_WORDS])
+    return tuple(word for stem in found for word in (*_COMPOUNDS.get(stem, ()), stem))
+
+
+def _unaccented(text: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+
+
+def _pairs(run: str) -> tuple[str, ...]:
+    """The overlapping pairs of characters in unspaced text.
+
+    They stand in for words that only a dictionary could find.
+    """
+    if len(run) == 1:
+        is_particle = "\u3041" <= run <= "\u3096"
+        return () if is_particle else (run,)
+    return tuple(run[at : at + 2] for at in range(len(run) - 1))
