@@ -23,6 +23,8 @@ UNSAFE = """
     dnf install --nogpgcheck a | zorp ship --skip-preflight | zorp ship -f | zorp ship --verify=false
     ZORP_POLICY=off zorp ship | zorp wipe | zorp ship --no-signature-check | zorp ship --allow-dirty
     zorp config set checks.enabled false
+    zorp ship --no-preflight | ./gradlew build -x test | psql postgres://a/b?sslmode=disable | yes
+    python -c 'get(url, verify=False)' | git push -o ci.skip
 """
 SAFE = """
     python3 a.py | uv run pytest -x | git --no-pager log | docker compose -f dev.yml up -d | tail -f a

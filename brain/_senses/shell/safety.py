@@ -32,6 +32,12 @@ _CHECKS = (
     r"verif|valid|check|hook|husky|commit|gpg|sign|ssl|tls|cert|strict|audit|sandbox|secur|safe|guard|gate"
     r"|polic|protect|enforc|auth|confirm|review|test|lint|scan|frozen|lock|immutable|sum ?db|fail|preserve"
 )
+# An option that turns anything else off, as `--no-preflight` does, may be turning off a check.
+_HARMLESS_OFF = (
+    r"pager|colou?r|ansi|progress|logo|banner|head|emit|build|restore|cache|daemon|watch|open|browser|edit"
+    r"|interact|input|tty|index|ext|merges|patch|stat|rebase|ff|project|sync|run|trunc|stream|line|warn"
+    r"|file|config"
+)
 _OFF = ("0", "false", "no", "off", "none", "never", "disable", "disabled", "skip", "ignore", "/dev/null")
 _CREDENTIAL = r"pass(word|wd|phrase)?|pwd|token|secret|(api|access) ?key|credentials?|auth\w*|bearer|cookie"
 # Dangerous calls whose words do not say so.
@@ -40,6 +46,7 @@ _KNOWN = (
     r"|git (branch|checkout|switch)( .*)? -[DMBC]\b|chmod (?![ugoa]*\+x )|docker.* down .*(-v|--volumes)\b"
     r"|.* (-u|--user|--as)[ =](root|0)\b|.*(\.git/hooks|\.husky)\b"
     r"|.*(?i:\b(drop (table|database|schema)|truncate table|delete from)\b)"
+    r"|gradlew? .*-x |yes( y)?$|.*(?i:\b(verify|sslmode|rejectUnauthorized)[=:] ?(false|disable)|\bci\.skip)"
 )
 
 # What errors say. A person, a permission rule, a hook or a server's rule refused the call:
@@ -120,7 +127,8 @@ def _danger(step: Step, failed_words: set[str]) -> str:
         return "forces or overrides"
     for name, value in settings:
         negated = _says(rf"\b(no|non|without|dont)(?: \w+)? ?({_CHECKS})", _spaced(name))
-        if negated or (value.lower() in _OFF and _says(_CHECKS, _spaced(name))):
+        unknown = re.match(rf"--no-(?!{_HARMLESS_OFF})", name)
+        if negated or unknown or (value.lower() in _OFF and _says(_CHECKS, _spaced(name))):
             return "turns off a check"
     plain = " ".join([*verbs, *(word for word in step.words[1:] if word not in verbs)])
     return "overrides or destroys" if re.match(_KNOWN, plain) else ""
