@@ -9,7 +9,7 @@ from brain import Brain
 from brain._app.install import TARGETS
 from brain._app.install.plan import Installation
 from cortex._command import Result, shared
-from cortex._confirm import would_ask
+from cortex._options import would_ask
 from cortex._output import ask, echo
 from cortex._show import bold, columns, dim
 

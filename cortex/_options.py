@@ -1,6 +1,7 @@
-"""Options that several commands take."""
+"""The flags and argument types that several commands share, and asking for confirmation."""
 
 import re
+import sys
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
@@ -9,6 +10,8 @@ from click.decorators import FC
 
 from brain._senses import clock
 from brain._senses.errors import InputError
+from cortex._command import shared
+from cortex._output import ask
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _DAYS_AGO = {"today": 0, "yesterday": 1}
@@ -44,3 +47,16 @@ def finished_option(states: str) -> Callable[[FC], FC]:
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
 as_of_option = click.option("--as-of", type=When(end_of_day=True), help="Show it as it stood then (UTC).")
+
+
+def would_ask(yes: bool) -> bool:
+    """Whether to ask first: there is a terminal, and neither --yes nor --dry-run was given."""
+    return sys.stdin.isatty() and not (yes or shared("dry_run"))
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Ask the user to confirm, and abort on a no. Without a terminal, it requires --yes or --dry-run."""
+    if would_ask(yes):
+        ask(question)
+    elif not (yes or shared("dry_run")):
+        raise click.UsageError("This is the user's decision, and there is no terminal to ask on. Add --yes.")

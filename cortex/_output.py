@@ -10,6 +10,7 @@ from brain._senses.text import visible, visible_all
 if TYPE_CHECKING:
     pass
 
+
 _STYLES = {"plain": 0, "bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
 # Terminals ignore the leading zeros, which tell our own styles from colour codes in a brain's text.
 _OURS = re.compile(r"(\x1b\[00(?:[0-2]|3[1-3])m)")

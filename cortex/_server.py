@@ -11,9 +11,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel
 
-from brain._app.briefing import compose
-from brain._app.plugins import open_brain
-from brain._senses.hook import deliveries, sessions
+from brain import Brain
+from brain._senses.hook import sessions
 from brain._senses.text import visible, visible_all
 from cortex._tools import Tools
 
@@ -32,7 +31,8 @@ def server(root: Path, *, briefing: bool | None = None) -> MCPServer:
     """Build the MCP server. Its instructions carry the briefing if asked, or if no hooks are installed."""
     if briefing is None:
         briefing = not sessions.hooked_hosts(str(root))
-    instructions = _GUIDE + (_briefing(root) if briefing else _WITHOUT_BRIEFING)
+    rest = Brain.open(root).context(characters=_ROOM - len(_GUIDE)).text if briefing else _WITHOUT_BRIEFING
+    instructions = _GUIDE + rest
     served = MCPServer("brain", instructions=instructions, version=version("plainbrain"), log_level="WARNING")
     tools = Tools(root)
     for tool in (tools.memory_search, tools.check_command, tools.list_loops, tools.get_briefing):
@@ -62,11 +62,3 @@ def _adds(*, idempotent: bool) -> ToolAnnotations:
     return ToolAnnotations(
         read_only_hint=False, destructive_hint=False, idempotent_hint=idempotent, open_world_hint=False
     )
-
-
-def _briefing(root: Path) -> str:
-    brain = open_brain(root)
-    briefing = compose(brain, characters=_ROOM - len(_GUIDE))
-    if not brain.dry:
-        deliveries.mark(str(root), briefing.lessons, brain.now())
-    return briefing.text

@@ -11,6 +11,9 @@ from cortex._output import styled
 
 if TYPE_CHECKING:
     from brain._app.changes import Change
+    from brain._work.breakers import Stop
+
+TRIPPED = ("batch", "failures", "rounds", "credit")
 
 
 def bar(share: float, width: int = 10) -> str:
@@ -75,3 +78,11 @@ def first_of(names: Sequence[str], most: int) -> str:
 
 def change_lines(changes: "Iterable[Change]") -> list[str]:
     return columns((bold(c.type), dim(c.kind), c.target, one_line(c.reason)) for c in changes)
+
+
+def stop_line(stop: "Stop") -> str:
+    """A sentence that says why work has stopped, and when that lifts."""
+    if stop.breaker in TRIPPED and stop.until:
+        return f"Stopped by the {stop.breaker} breaker: {stop.reason}. It lifts at {moment(stop.until)} UTC."
+    said = f"Waiting: {stop.reason}." if stop.breaker != "idle" else stop.reason.capitalize() + "."
+    return said + (f" That lifts at {moment(stop.until)} UTC." if stop.until else "")

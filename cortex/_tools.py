@@ -11,12 +11,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, Field
 
 from brain import Brain, BrainError
-from brain._app.plugins import open_brain
-from brain._core.brain import OpenBrain, recovering
 from brain._features.loops.model import Loop
-from brain._features.memory import model
-from brain._features.memory.model import Draft, SplitAspect, WholeAspect
-from brain._features.memory.statements.claims import keep_with_claims
+from brain._features.memory.model import SplitAspect, WholeAspect
 from cortex._options import When
 
 Date = Annotated[str, Field(description="Such as 2026-03-02, 2026-03-02T09:00Z, yesterday or 7d")]
@@ -97,8 +93,8 @@ class Tools:
         They are recorded as yours, and unconfirmed. One that the user rejected stays rejected.
         """
         with self._brain() as brain:
-            draft = Draft(text=text, source=source, labels=labels, ts=_time(at), speaker="agent")
-            kept, recorded = keep_with_claims(brain, draft, [_by_agent(claim) for claim in statements])
+            episode = {"text": text, "source": source, "labels": labels, "ts": _time(at), "speaker": "agent"}
+            kept, recorded = brain.memory.add(episode, map(_by_agent, statements))
         statuses = [ItemState(id=each.id, state=each.state) for each in recorded]
         return Ingested(episode=kept.id, outcome=kept.outcome, statements=statuses)
 
@@ -117,47 +113,45 @@ class Tools:
         """
         with self._brain() as brain:
             then, known = _time(as_of, end_of_day=True), _time(known_at, end_of_day=True)
-            hits = Brain(brain).memory.recall(query, limit, labels=labels, as_of=then, known_at=known)
+            hits = brain.memory.recall(query, limit, labels=labels, as_of=then, known_at=known)
         return Hits(hits=[Hit(kind=hit.kind, id=hit.id, text=str(hit).removeprefix("- ")) for hit in hits])
 
     def record_outcome(self, id: str, ok: bool, note: str = "") -> Outcome:
         """Record that a behaviour worked or failed. Reuse its id, or start one with habit: or skill:."""
         with self._brain() as brain:
-            return Outcome.model_validate(Brain(brain).record(id, ok, note), from_attributes=True)
+            return Outcome.model_validate(brain.record(id, ok, note), from_attributes=True)
 
     def check_command(self, command: str, cwd: str = "") -> Advice:
         """Ask whether a shell command repeats a known mistake. It is not run. No advice: none is known."""
         with self._brain() as brain:
-            return Advice(advice=[each.text for each in Brain(brain).check(command, cwd=cwd or None)])
+            return Advice(advice=[each.text for each in brain.check(command, cwd=cwd or None)])
 
     def open_loop(self, question: str) -> Question:
         """Keep a question that you cannot answer yet. Later activity is watched for its answer."""
         with self._brain() as brain:
-            loops = Brain(brain).loops
+            loops = brain.loops
             loop = loops.open(question)
             return _question(loops.get(loop.merged_into) if loop.merged_into else loop)
 
     def list_loops(self, finished: bool = False) -> Questions:
         """List the open questions with the evidence so far, or else the finished ones."""
         with self._brain() as brain:
-            return Questions(
-                loops=[_question(loop) for loop in Brain(brain).loops.list(finished=finished)[-50:]]
-            )
+            return Questions(loops=[_question(loop) for loop in brain.loops.list(finished=finished)[-50:]])
 
     def get_briefing(self, task: str = "") -> Briefing:
         """The user's instructions, and what has gone wrong here before. What bears on `task` leads."""
         with self._brain() as brain:
-            return Briefing(text=Brain(brain).context(task).text)
+            return Briefing(text=brain.context(task).text)
 
     @contextmanager
-    def _brain(self) -> Iterator[OpenBrain]:
+    def _brain(self) -> Iterator[Brain]:
         """Open the brain for one call, as the agent, and turn its errors into `ToolError`.
 
         Calls run in threads, so each has a brain of its own. The SDK hides any other error.
         """
         try:
-            brain = open_brain(self._root)
-            with brain.acting_as("agent"), recovering(brain):
+            brain = Brain.open(self._root)
+            with brain.as_agent():
                 yield brain
         except (BrainError, OSError, click.BadParameter) as error:
             raise ToolError(str(error)) from None
@@ -167,9 +161,8 @@ def _time(date: str, *, end_of_day: bool = False) -> datetime | None:
     return When(end_of_day=end_of_day).convert(date, None, None) if date else None
 
 
-def _by_agent(claim: Claim) -> model.Claim:
-    fields = claim.model_dump(exclude={"valid_at"})
-    return model.Claim(**fields, valid_at=_time(claim.valid_at), asserted_by="agent")
+def _by_agent(claim: Claim) -> dict[str, object]:
+    return claim.model_dump() | {"valid_at": _time(claim.valid_at), "asserted_by": "agent"}
 
 
 def _question(loop: Loop) -> Question:

@@ -10,8 +10,7 @@ from cortex._command import NO, Result
 from cortex._group import group
 from cortex._options import finished_option
 from cortex._output import echo
-from cortex._show import bold, columns, dim, facts, moment, nothing
-from cortex._stops import stop_line
+from cortex._show import bold, columns, dim, facts, moment, nothing, stop_line
 
 
 @group("board")

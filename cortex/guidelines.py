@@ -6,14 +6,13 @@ from typing import Literal
 import click
 
 from brain import Brain
-from brain._features.guidelines.evidence import cited
 from brain._features.guidelines.model import LONGEST_TEXT, Guideline
+from brain._features.memory.model import cited
 from brain._senses.find import find_brain
 from brain._senses.text import one_line
 from cortex._command import Result, shared
-from cortex._confirm import confirm
 from cortex._group import group
-from cortex._options import finished_option, yes_option
+from cortex._options import confirm, finished_option, yes_option
 from cortex._show import bold, change_lines, columns, dim, nothing
 
 

@@ -5,8 +5,7 @@ from typing import get_args
 import click
 
 from brain import Brain
-from brain._features.habits.changes import decision_id, shown
-from brain._features.habits.model import Habit, Learned
+from brain._features.habits.model import Habit, Learned, decision_id, shown
 from brain._senses.text import one_line
 from cortex._command import Result
 from cortex._group import group

@@ -8,9 +8,8 @@ from brain import Brain, InputError
 from brain._api.inbox import Entry
 from brain._senses.text import count, one_line
 from cortex._command import Result, shared
-from cortex._confirm import confirm
 from cortex._group import group
-from cortex._options import yes_option
+from cortex._options import confirm, yes_option
 from cortex._output import echo, warn
 from cortex._show import bold, dim
 

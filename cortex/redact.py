@@ -8,8 +8,7 @@ from brain import Brain
 from brain._app.redaction.steps import Redacted
 from brain._senses.text import count
 from cortex._command import NO, OK, Result, command, shared
-from cortex._confirm import confirm
-from cortex._options import yes_option
+from cortex._options import confirm, yes_option
 from cortex._output import echo
 
 LISTED = 20

@@ -10,8 +10,7 @@ from brain._senses.text import clip, one_line
 from brain._work.runs import Run
 from cortex._command import NO, OK, Result, command
 from cortex._output import echo
-from cortex._show import bold, dim
-from cortex._stops import stop_line
+from cortex._show import bold, dim, stop_line
 
 
 @command(

@@ -6,8 +6,7 @@ from brain import Brain
 from brain._app.history.sync import Outgoing
 from brain._senses.text import count
 from cortex._command import Result, command
-from cortex._confirm import would_ask
-from cortex._options import yes_option
+from cortex._options import would_ask, yes_option
 from cortex._output import ask, echo
 from cortex._show import change_lines
 

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import IO, TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from brain._api.namespace import Namespace
 from brain._app.plugins import open_brain
 from brain._core.brain import recovering
+from brain._senses.errors import warn
 
 if TYPE_CHECKING:
     from brain._api.board import Board
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from brain._app.briefing import Briefing
     from brain._app.heartbeat import Heartbeat
     from brain._app.intake.imports import Imported
+    from brain._app.intake.jobs import Job
     from brain._app.status import Status
     from brain._app.tick import Report
     from brain._core.brain import Clock
@@ -88,6 +90,27 @@ class Brain(Namespace):
         """Open the brain at `path`, or find it as the commands do. `clock()` gives an aware datetime."""
         return cls(open_brain(path, clock))
 
+    @classmethod
+    def run_job(
+        cls,
+        id: str,
+        command: Sequence[str],
+        *,
+        stdout: IO[bytes],
+        stderr: IO[bytes],
+        path: str | os.PathLike[str] | None = None,
+    ) -> Job:
+        """Run a job, and then record its outcome in the brain at `path`. If that fails, it only warns."""
+        from brain._app.intake import jobs
+
+        job = jobs.run(command, stdout, stderr)
+        try:
+            with recovering(brain := open_brain(path)):
+                jobs.record(brain, id, job)
+        except Exception as error:  # Whatever ails the brain, the job's own status is what its caller needs.
+            warn(f"The outcome was not recorded. {error}")
+        return job
+
     @property
     def path(self) -> Path:
         """The brain's folder."""
@@ -97,6 +120,12 @@ class Brain(Namespace):
     def dry_run(self) -> Iterator[None]:
         """Within this block, calls return what they would do and change nothing."""
         with recovering(self._brain), self._brain.store.dry_run_scope():
+            yield
+
+    @contextmanager
+    def as_agent(self) -> Iterator[None]:
+        """Within this block, changes are logged as an agent's, and none can decide for the user."""
+        with self._brain.acting_as("agent"):
             yield
 
     def as_of(self, when: datetime) -> Brain:
@@ -196,8 +225,8 @@ class Brain(Namespace):
 
         return render(self._brain)
 
-    def context(self, task: str = "") -> Briefing:
-        """The briefing, ranked for `task` if there is one. Its lessons count as told."""
+    def context(self, task: str = "", *, characters: int | None = None) -> Briefing:
+        """The briefing, ranked for `task` and cut to `characters` if given. Its lessons count as told."""
         from brain._app.briefing import deliver
 
-        return deliver(self._brain, task)
+        return deliver(self._brain, task, characters)

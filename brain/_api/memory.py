@@ -8,13 +8,16 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from brain._api.namespace import Namespace, several
 from brain._features.memory.episodes import index
-from brain._features.memory.model import EPISODES, Draft, Episode
+from brain._features.memory.model import EPISODES, Claim, Draft, Episode, Statement
 from brain._senses.errors import InputError
 
 if TYPE_CHECKING:
     from brain._app.forget import Forgotten
+    from brain._features.memory.episodes.storage import Kept
     from brain._features.memory.recall.hits import Hit
     from brain._features.memory.remember import Remembered
 
@@ -28,6 +31,18 @@ class Memory(Namespace):
         from brain._features.memory import remember
 
         return remember.remember(self._brain, remember.from_records(self._brain, episodes), revive=revive)
+
+    def add(
+        self, episode: Mapping[str, Any], statements: Iterable[Mapping[str, Any]] = ()
+    ) -> tuple[Kept, list[Statement]]:
+        """Keep one episode with the unconfirmed statements in it, each a dict: all of that, or nothing."""
+        from brain._features.memory.statements.claims import keep_with_claims
+
+        try:
+            draft, claims = msgspec.convert((episode, list(statements)), tuple[Draft, list[Claim]])
+        except msgspec.ValidationError as error:
+            raise InputError(f"That is not an episode with its statements: {error}.") from None
+        return keep_with_claims(self._brain, draft, claims)
 
     def remember(
         self,

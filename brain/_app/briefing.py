@@ -12,10 +12,9 @@ from brain._core.plugin import Line, Plugin, Section
 from brain._core.settings import Settings, about
 from brain._features.reflections import journal
 from brain._senses import files
-from brain._senses.text import count, visible
+from brain._senses.text import CHARACTERS_A_TOKEN, count, visible
 
 FILE = "BRAIN.md"
-CHARACTERS_A_TOKEN = 4
 
 _TITLE = "# Briefing\n"
 _EMPTY = "\nNothing has been learned yet.\n"
@@ -105,13 +104,13 @@ def publish(brain: OpenBrain) -> Briefing:
     return briefing
 
 
-def deliver(brain: OpenBrain, task: str = "") -> Briefing:
+def deliver(brain: OpenBrain, task: str = "", characters: int | None = None) -> Briefing:
     """Publish and return the briefing, and mark its lessons as given to the agent."""
     from brain._senses.hook import deliveries
 
     briefing = publish(brain)
-    if task:
-        briefing = compose(brain, task=task)
+    if task or characters:
+        briefing = compose(brain, task=task, characters=characters)
     if not brain.dry:
         deliveries.mark(str(brain.root), briefing.lessons, brain.now())
     return briefing

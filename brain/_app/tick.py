@@ -101,7 +101,7 @@ def _run_steps(brain: OpenBrain, report: Report, seconds: float | None) -> bool:
     for step in steps_of(brain):
         if seconds and monotonic() - started > seconds:
             return False
-        if not (step.slow and (seconds or brain.dry)):
+        if not (step.is_slow(brain) and (seconds or brain.dry)):
             with _noting_failure(report, step.name):
                 step.run(brain)
     return True

@@ -31,7 +31,11 @@ class Step(Struct, frozen=True):
     name: str
     stage: Stage
     run: Callable[["OpenBrain"], object]
-    slow: bool = False  # It may call a model or take seconds, so hooks and dry runs leave it out.
+    # Whether it may call a model or take seconds. Hooks and dry runs then leave it out.
+    slow: bool | Callable[["OpenBrain"], bool] = False
+
+    def is_slow(self, brain: "OpenBrain") -> bool:
+        return self.slow(brain) if callable(self.slow) else self.slow
 
 
 class Section(IntEnum):

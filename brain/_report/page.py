@@ -20,6 +20,7 @@ from brain._report import mistakes, pressure, weights
 from brain._report.mistakes import Mistakes
 from brain._report.pressure import Pressure
 from brain._report.weights import Weights
+from brain._senses.text import CHARACTERS_A_TOKEN
 from brain._store.mutation import Mutation
 from brain._work.board import listed
 from brain._work.model import TASKS, Task
@@ -86,7 +87,7 @@ def _liveliness(loop: Loop) -> tuple[bool, datetime]:
 
 def _parts(told: Briefing) -> list[tuple[str, float]]:
     sections = told.text.split("\n## ")[1:]
-    return [(text.partition("\n")[0], len(text) / briefing.CHARACTERS_A_TOKEN) for text in sections]
+    return [(text.partition("\n")[0], len(text) / CHARACTERS_A_TOKEN) for text in sections]
 
 
 def _latest(brain: OpenBrain, mutations: list[Mutation]) -> list[tuple[Change, bool]]:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _INVISIBLE = r"\x1b\[[0-?]{0,32}[ -/]{0,4}[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+
+
+CHARACTERS_A_TOKEN = 4
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def visible(text: str) -> str:

@@ -32,6 +32,10 @@ class _Choice(Struct, frozen=True, forbid_unknown_fields=True):
     model: str = DEFAULT_MODEL
 
 
+def uses_embeddings(brain: OpenBrain) -> bool:
+    return brain.settings(SemanticSettings).enabled
+
+
 def embedder(brain: OpenBrain) -> "Embedder | None":
     """The embedder, or None unless embeddings are turned on and the model loads.
 

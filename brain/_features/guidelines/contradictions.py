@@ -7,9 +7,9 @@ from typing import Literal
 from brain._core.brain import OpenBrain
 from brain._core.plugin import Decision
 from brain._features.guidelines import proposals
-from brain._features.guidelines.evidence import cited, current_statements
+from brain._features.guidelines.evidence import current_statements
 from brain._features.guidelines.model import CONTRADICTIONS, Contradiction
-from brain._features.memory.model import STATEMENTS, Statement
+from brain._features.memory.model import STATEMENTS, Statement, cited
 from brain._features.memory.statements import changes
 from brain._senses.errors import InputError
 from brain._senses.events import digest

@@ -6,7 +6,6 @@ from brain._core.brain import OpenBrain
 from brain._features.guidelines.model import RULES, Guideline
 from brain._features.memory.model import STATEMENTS, Statement
 from brain._senses.errors import InputError
-from brain._senses.text import one_line
 
 ASPECTS = ("preference", "directive")
 
@@ -36,12 +35,6 @@ def is_unedited_draft(brain: OpenBrain, guideline: Guideline) -> bool:
     if (guideline.state, guideline.worded_by, guideline.amends) != ("proposed", RULES, None):
         return False
     return any(each.text == guideline.text for each in current_statements(brain, guideline.statements))
-
-
-def cited(statement: Statement) -> str:
-    """A statement as a line of evidence: when, who, how often, and its text."""
-    times = f", {len(statement.repeats) + 1} times" if statement.repeats else ""
-    return f'{statement.valid_at:%Y-%m-%d} {one_line(statement.asserted_by, 40)}{times}: "{statement.text}"'
 
 
 def summary(brain: OpenBrain, prefixes: Iterable[str]) -> tuple[str, list[str]]:

@@ -19,7 +19,7 @@ from brain._features.guidelines.model import (
 )
 from brain._features.memory.model import EPISODES, STATEMENTS
 from brain._senses.text import one_line
-from brain._text.embeddings import SemanticSettings
+from brain._text.embeddings import uses_embeddings
 
 if TYPE_CHECKING:
     from brain._core.question import Topic
@@ -71,20 +71,6 @@ def draft_if_due(brain: OpenBrain) -> None:
                 drafts.draft(brain)
 
 
-def _draft_by_words(brain: OpenBrain) -> None:
-    """Draft, unless embeddings are turned on.
-
-    A hook may not load a model, so the statements then wait for a full tick.
-    """
-    if not brain.settings(SemanticSettings).enabled:
-        draft_if_due(brain)
-
-
-def _draft_by_meaning(brain: OpenBrain) -> None:
-    if brain.settings(SemanticSettings).enabled:
-        draft_if_due(brain)
-
-
 def _inbox(brain: OpenBrain) -> Iterator[Decision]:
     if brain.store.items(CONTRADICTIONS):
         from brain._features.guidelines import contradictions
@@ -97,7 +83,8 @@ def _inbox(brain: OpenBrain) -> Iterator[Decision]:
 
 def _decision(brain: OpenBrain, proposal: Guideline) -> Decision | None:
     from brain._features.guidelines import decisions
-    from brain._features.guidelines.evidence import cited, current_statements
+    from brain._features.guidelines.evidence import current_statements
+    from brain._features.memory.model import cited
 
     statements = current_statements(brain, proposal.statements)
     if len(statements) < len(proposal.statements):
@@ -131,8 +118,7 @@ PLUGIN = Plugin(
     steps=(
         Step("preferences", Stage.READ, note_prompts),
         Step("preferences", Stage.READ, note_episodes, slow=True),  # It needs the episodes' index.
-        Step("guidelines", Stage.REFLECT, _draft_by_words),
-        Step("guidelines", Stage.REFLECT, _draft_by_meaning, slow=True),
+        Step("guidelines", Stage.REFLECT, draft_if_due, slow=uses_embeddings),
     ),
     brief=_brief,
     inbox=_inbox,

@@ -4,19 +4,19 @@ import re
 from typing import Any, get_args
 
 from brain._core.brain import OpenBrain
-from brain._features.habits.model import CATEGORIES, HABITS, Habit, HabitSettings, Learned
+from brain._features.habits.model import (
+    CATEGORIES,
+    HABITS,
+    LONGEST_VALUE,
+    Habit,
+    HabitSettings,
+    Learned,
+    shown,
+)
 from brain._senses.errors import InputError, warn
-from brain._senses.events import digest
 from brain._senses.secrets.mask import mask, mask_all
-from brain._senses.text import one_line
 from brain._store.collection import plain
 from brain._store.layout import inline
-
-LONGEST_VALUE = 300
-
-
-def shown(value: Any) -> str:
-    return one_line(value if isinstance(value, str) else inline(value), LONGEST_VALUE)
 
 
 def find(brain: OpenBrain, id: str) -> Habit:
@@ -120,8 +120,3 @@ def confident(brain: OpenBrain) -> list[Habit]:
     least = brain.settings(HabitSettings).confident_at
     habits = brain.store.items(HABITS)
     return [each for each in habits if each.confidence >= least and each.rejected != shown(each.value)]
-
-
-def decision_id(habit: Habit) -> str:
-    """It changes with the value, so that one set after the inbox was listed is not approved unseen."""
-    return digest(habit.id, habit.value)

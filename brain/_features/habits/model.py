@@ -6,11 +6,15 @@ from typing import Annotated, Any, Literal, get_args
 from msgspec import Meta, Struct
 
 from brain._core.settings import Settings, about
+from brain._senses.events import digest
+from brain._senses.text import one_line
 from brain._store.collection import Collection, changing
 from brain._store.layout import Document, block, inline, parse_object, render_field_per_line
 from brain._store.mutation import Fields
 
 CATEGORIES = ("communication", "lifestyle", "technical")
+
+LONGEST_VALUE = 300
 
 
 class ByCategory:
@@ -108,3 +112,12 @@ HABITS = Collection(
     adopt=_adopt,
     reserved=changing("approved", "rejected"),
 )
+
+
+def shown(value: Any) -> str:
+    return one_line(value if isinstance(value, str) else inline(value), LONGEST_VALUE)
+
+
+def decision_id(habit: Habit) -> str:
+    """It changes with the value, so that one set after the inbox was listed is not approved unseen."""
+    return digest(habit.id, habit.value)

@@ -6,8 +6,8 @@ from functools import partial
 
 from brain._core.brain import OpenBrain
 from brain._core.plugin import Decision, Line, Plugin, Section
-from brain._features.habits.changes import confident, decision_id, learn, shown
-from brain._features.habits.model import HABITS, Habit, HabitSettings
+from brain._features.habits.changes import confident, learn
+from brain._features.habits.model import HABITS, Habit, HabitSettings, decision_id, shown
 from brain._senses.text import one_line, quote
 from brain._store.approval import written_by_hand
 

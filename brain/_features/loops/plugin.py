@@ -10,8 +10,9 @@ from brain._core.plugin import Decision, Gauge, Line, Plugin, Section, Stage, St
 from brain._features.loops import changes, queries
 from brain._features.loops.model import LOOPS, REFERENCE, Loop, LoopSettings
 from brain._features.loops.queries import doubts
-from brain._features.loops.scan import scan_by_meaning, scan_by_words
+from brain._features.loops.scan import scan
 from brain._senses.text import one_line, quote
+from brain._text.embeddings import uses_embeddings
 
 if TYPE_CHECKING:
     from brain._core.question import Topic
@@ -90,7 +91,7 @@ def _topics() -> "Sequence[Topic]":
 PLUGIN = Plugin(
     settings=(LoopSettings,),
     collections=(LOOPS,),
-    steps=(Step("loops", Stage.READ, scan_by_words), Step("loops", Stage.READ, scan_by_meaning, slow=True)),
+    steps=(Step("loops", Stage.READ, scan, slow=uses_embeddings),),
     brief=brief,
     inbox=inbox,
     status=status,

@@ -9,7 +9,6 @@ from brain._core.clock_jumps import may_age
 from brain._features.loops import changes
 from brain._features.loops.model import LOOPS, Loop, LoopSettings
 from brain._senses.text import count
-from brain._text.embeddings import SemanticSettings
 
 _READER = "loops"
 
@@ -24,18 +23,6 @@ def scan(brain: OpenBrain) -> None:
     if brain.activity.has_unread(_READER):
         _read(brain)
     _archive(brain)
-
-
-def scan_by_words(brain: OpenBrain) -> None:
-    """Scan, unless embeddings are turned on."""
-    if not brain.settings(SemanticSettings).enabled:
-        scan(brain)
-
-
-def scan_by_meaning(brain: OpenBrain) -> None:
-    """Scan, if embeddings are turned on. It is a step of its own, so that a hook never waits for a model."""
-    if brain.settings(SemanticSettings).enabled:
-        scan(brain)
 
 
 def close_by_task(brain: OpenBrain, task: str, title: str, result: str = "") -> list[Loop]:

@@ -11,6 +11,7 @@ from brain._core.brain import OpenBrain
 from brain._core.settings import Settings, about
 from brain._senses import clock
 from brain._senses.events import digest
+from brain._senses.text import one_line
 from brain._store.collection import Collection, Time
 from brain._store.layout import Keyed, Lines
 from brain._store.mutation import Fields
@@ -227,3 +228,9 @@ def current(brain: OpenBrain, aspects: Container[str] = ASPECTS) -> list[Stateme
     now = brain.now()
     holding = [each for each in brain.store.items(STATEMENTS) if each.aspect in aspects and each.holds(now)]
     return sorted(holding, key=lambda each: (each.valid_at, each.recorded_at))
+
+
+def cited(statement: Statement) -> str:
+    """A statement as a line of evidence: when, who, how often, and its text."""
+    times = f", {len(statement.repeats) + 1} times" if statement.repeats else ""
+    return f'{statement.valid_at:%Y-%m-%d} {one_line(statement.asserted_by, 40)}{times}: "{statement.text}"'

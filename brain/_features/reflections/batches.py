@@ -24,7 +24,7 @@ from brain._store.event_index import Event
 def reflect(brain: OpenBrain, written: Parts | None = None) -> Reflection | None:
     """Learn from the batch, and write it up by rule unless the agent has. An empty batch writes nothing."""
     for step in steps_of(brain):
-        if step.stage <= Stage.LEARN and not step.slow:
+        if step.stage <= Stage.LEARN and not step.is_slow(brain):
             step.run(brain)
     return write_up(brain, written)
 

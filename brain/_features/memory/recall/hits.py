@@ -7,10 +7,9 @@ from datetime import datetime
 from msgspec import Struct
 from msgspec.structs import replace
 
-from brain._senses.text import one_line
+from brain._senses.text import CHARACTERS_A_TOKEN, one_line
 from brain._text.tokens import words
 
-CHARACTERS_A_TOKEN = 4
 EXCERPT = 600
 _PIECE = re.compile(r"[^\n.?!。]{1,200}[.?!。]*")
 _SEARCHED = 200_000  # How far into a text its best passage is looked for.
