@@ -47,6 +47,9 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
     duration_ms: int | None = None
     os: str = ""
     shell: str = ""
+    # Only their truth counts, and any value is read: an event may hold whatever else its writer put there.
+    rejected: object = None  # A call that a person refused to let run, or the reason that they gave.
+    interrupts: object = None  # A message that was typed while the agent worked, or after stopping it.
 
 
 decode = msgspec.json.Decoder(Event).decode

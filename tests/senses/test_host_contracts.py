@@ -47,7 +47,7 @@ def test_claude_code_is_heard_when_another_agent_started_it_or_it_gains_a_field(
     [
         ("Wall time: 2.1 seconds\naborted by user", []),
         ("aborted by user after 2.1s", []),
-        ('exec_command failed: Rejected("rejected by user")', []),
+        ('exec_command failed: Rejected("rejected by user")', [("make", None)]),
         ("Exit code: -1\nOutput:\ncommand aborted by user", []),
         ("writing outside of the project; rejected by user approval settings", [("make", False)]),
         ("Process exited with code 1\nOutput:\naborted by user", [("make", False)]),

@@ -7,6 +7,7 @@ import pytest
 
 from brain._senses.hosts import project_transcripts, transcript_reader
 from brain._senses.hosts.fields import parsed
+from brain._senses.shell.safety import is_refusal
 
 CAPTURED = Path(__file__).parents[1] / "captured"
 TRANSCRIPTS = {
@@ -96,7 +97,78 @@ def test_a_call_that_was_called_off_is_no_failure_but_a_refused_one_is():
         *claude_call("make all", "PreToolUse:Bash hook error: plainbrain lesson 1a2b: It fails."),
         *claude_call("sleep 99", "<tool_use_error>Blocked: sleep 99</tool_use_error>"),
     ]
-    assert outcomes(records) == [("sleep 99", False)]
+    assert outcomes(records) == [("make clean", None), ("sleep 99", False)]
+
+
+def corrections(records):
+    said = (event for event in events_of(records) if event.get("speaker") == "user")
+    return [(event["text"], bool(event.get("rejected")), bool(event.get("interrupts"))) for event in said]
+
+
+def test_claude_code_shows_every_place_where_a_person_corrects():
+    def typed(words):
+        return {"type": "user", "sessionId": "s", "message": {"content": words}}
+
+    def queued(words, **fields):
+        return {"type": "attachment", "attachment": {"type": "queued_command", "prompt": words, **fields}}
+
+    rejected = (
+        "The user doesn't want to proceed with this tool use. To tell you how, the user said:\nUse pnpm"
+    )
+    records = [
+        *claude_call("npm i", rejected),
+        *claude_call("cat notes", f"Exit code 1\n{rejected}"),
+        queued("Lint too", commandMode="prompt", origin={"kind": "human"}),
+        queued("A job ended", commandMode="task-notification"),
+        queued("Push it", origin={"kind": "peer"}),
+        *map(typed, ["[Request interrupted by user]", "Ask first", "Go on"]),
+    ]
+    assert corrections(records) == [
+        ("Use pnpm", True, False),
+        ("Lint too", False, True),
+        ("Ask first", False, True),
+        ("Go on", False, False),
+    ]
+    assert is_refusal(events_of(records)[0]["output"])
+
+
+DENIED = {"functionResponse": {"response": {"error": "[Operation Cancelled] Reason: User denied execution."}}}
+CANCELLED = {"name": "run_shell_command", "args": {"command": "make"}, "status": "cancelled"}
+
+
+@pytest.mark.parametrize(
+    ("records", "calls"),
+    [
+        (
+            [
+                {"type": "event_msg", "payload": {"type": "turn_aborted", "reason": "interrupted"}},
+                {"type": "event_msg", "payload": {"type": "user_message", "message": "Ask first"}},
+            ],
+            [],
+        ),
+        (
+            [
+                {"type": "gemini", "toolCalls": [CANCELLED, CANCELLED | {"result": [DENIED]}]},
+                {"type": "user", "content": "Ask first"},
+            ],
+            [("make", None)],
+        ),
+        (
+            [
+                {
+                    "type": "message",
+                    "parentId": "",
+                    "message": {"role": "assistant", "stopReason": "aborted"},
+                },
+                {"type": "message", "parentId": "", "message": {"role": "user", "content": "Ask first"}},
+            ],
+            [],
+        ),
+    ],
+    ids=["codex", "gemini", "openclaw"],
+)
+def test_the_message_after_an_interruption_is_marked(records, calls):
+    assert (corrections(records), outcomes(records)) == ([("Ask first", False, True)], calls)
 
 
 def codex_call(key, name, arguments, output):

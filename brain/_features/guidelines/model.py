@@ -42,6 +42,7 @@ class Guideline(Struct, frozen=True, rename="camel"):
     unjudged: tuple[str, ...] = ()  # Those of its statements that only likeness put here.
     unrelated: tuple[str, ...] = ()  # Statements that a judge took out again.
     created: Time | None = None
+    prompts: tuple[str, ...] = ()  # The ids of the latest messages in which the user said it.
 
 
 class Contradiction(Struct, frozen=True):

@@ -6,7 +6,7 @@ import os
 
 from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
-from brain._senses.hosts.events import call_events, message_events, shell_call, tool_call
+from brain._senses.hosts.events import call_events, message_events, rejection_events, shell_call, tool_call
 from brain._senses.hosts.fields import number_after, part, parts, prose, text
 from brain._senses.hosts.reader import Reader, files, names
 from brain._senses.system import path_key
@@ -24,6 +24,9 @@ _LONGEST_FOLDER_NAME = 200
 # Copilot CLI and Cursor also run the hooks in Claude Code's settings, and report failures in other ways.
 _FOREIGN_FIELDS = ("timestamp", "tool_result", "conversation_id", "cursor_version")
 _FOREIGN_VARIABLES = ("COPILOT_CLI", "CURSOR_VERSION")
+_INTERRUPTED = "[Request interrupted"
+_REJECTED = "The user doesn't want to proceed"
+_NOT_SPOKEN = ("isMeta", "isCompactSummary", "isApiErrorMessage", "isSidechain")
 _NOT_TYPED = (
     "<command-",
     "<local-command-",
@@ -32,14 +35,14 @@ _NOT_TYPED = (
     "<task-notification>",
     "<teammate-message",
     "<ide_",
-    "[Request interrupted",
+    _INTERRUPTED,
 )
 # Errors that say nothing about the call: a person or the host called it off.
 _CALLED_OFF = (
     "<tool_use_error>Sibling tool call errored",
     "<tool_use_error>Cancelled",
     "The user doesn't want to",
-    "[Request interrupted",
+    _INTERRUPTED,
 )
 
 
@@ -116,33 +119,54 @@ class Transcript(Reader):
                 "os": _SYSTEMS.get(text(machine, "platform")),
                 "shell": _shell(text(machine, "shell")),
             }
-        if role not in ("user", "assistant"):
+        if role not in ("user", "assistant", "attachment"):
             return []
         self.session = text(record, "sessionId") or self.session
         self.cwd = text(record, "cwd") or self.cwd
         where = {**self.where(text(record, "timestamp")), "agent": text(record, "agentId")}
-        events = _spoken(record, where)
+        events = self._spoken(record, where)
         for block in parts(part(record, "message"), "content"):
             if block.get("type") == "tool_use":
                 self.begin(text(block, "id"), where | _call(text(block, "name"), part(block, "input")))
             elif call := self.open_calls.pop(text(block, "tool_use_id"), None):
-                output, result = prose(block, "content"), part(record, "toolUseResult")
-                events += _failed(call, output) if block.get("is_error") else _worked(call, output, result)
+                events += _ended(call, block, record)
         return events
+
+    def _spoken(self, record: Record, where: Record) -> list[Record]:
+        if any(record.get(flag) for flag in _NOT_SPOKEN):
+            return []
+        if record["type"] == "attachment":
+            return message_events(where | {"interrupts": True}, "user", _queued(record), text(record, "uuid"))
+        message = part(record, "message")
+        if record["type"] == "assistant":
+            return message_events(where, "agent", prose(message, "content"), where["ts"])
+        blocks = [text(message, "content"), *(text(block, "text") for block in parts(message, "content"))]
+        self.interrupted |= any(block.startswith(_INTERRUPTED) for block in blocks)
+        typed = "\n".join(filter(_is_typed, blocks))
+        return self.prompted(message_events(where, "user", typed, text(record, "promptId")))
 
 
 def _subagent_transcripts(session_path: str) -> list[str]:
     return files(os.path.join(session_path.removesuffix(".jsonl"), "subagents"))
 
 
-def _spoken(record: Record, where: Record) -> list[Record]:
-    if any(record.get(flag) for flag in ("isMeta", "isCompactSummary", "isApiErrorMessage", "isSidechain")):
-        return []
-    message = part(record, "message")
-    if record["type"] == "assistant":
-        return message_events(where, "agent", prose(message, "content"), where["ts"])
-    blocks = [text(message, "content"), *(text(block, "text") for block in parts(message, "content"))]
-    return message_events(where, "user", "\n".join(filter(_is_typed, blocks)), text(record, "promptId"))
+def _queued(record: Record) -> str:
+    """What a person typed while the agent was at work. Other agents and finished jobs use the same queue."""
+    queued = part(record, "attachment")
+    is_prompt = queued.get("type") == "queued_command" and text(queued, "commandMode") in ("", "prompt")
+    is_human = text(part(queued, "origin"), "kind") in ("", "human") and not queued.get("isMeta")
+    words = prose(queued, "prompt")
+    return words if is_prompt and is_human and _is_typed(words) else ""
+
+
+def _ended(call: Record, block: Record, record: Record) -> list[Record]:
+    output = prose(block, "content")
+    if not block.get("is_error"):
+        return _worked(call, output, part(record, "toolUseResult"))
+    if output.startswith(_REJECTED) and not record.get("toolCallEnded"):
+        reason = output.partition("the user said:")[2].partition("\n\nNote: The user's next message")[0]
+        return rejection_events(call, text(record, "userFeedback") or reason)
+    return _failed(call, output)
 
 
 def _is_typed(words: str) -> bool:

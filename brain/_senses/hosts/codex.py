@@ -6,7 +6,7 @@ import os
 
 from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
-from brain._senses.hosts.events import call_events, message_events, shell_call, tool_call
+from brain._senses.hosts.events import call_events, message_events, rejection_events, shell_call, tool_call
 from brain._senses.hosts.fields import number, number_after, parsed, part, prose, text
 from brain._senses.hosts.reader import Reader, files, names
 
@@ -113,7 +113,10 @@ class Transcript(Reader):
             case None:
                 self.cwd = text(item, "cwd") or self.cwd
             case "user_message" | "UserMessage":
-                return _prompt(self.where(ts), text(item, "message") or prose(item, "content"), self.turn)
+                words = text(item, "message") or prose(item, "content")
+                return self.prompted(_prompt(self.where(ts), words, self.turn))
+            case "turn_aborted":
+                self.interrupted = item.get("reason") == "interrupted"
             case "message":
                 return self._message(item, self.where(ts), bare=item is record)
             case "function_call" | "custom_tool_call" | "local_shell_call":
@@ -164,7 +167,7 @@ class Transcript(Reader):
             if (exit_code := number_after(label, header)) is not None:
                 return _exited(call, output, exit_code)
         if _was_called_off(result):
-            return []
+            return _called_off(call, result)
         # A shell call without a status was refused before it ran.
         ok = call["kind"] == "tool" and not result.startswith(_NEVER_RAN)
         return call_events(call, ok, result)
@@ -174,8 +177,10 @@ class Transcript(Reader):
         if given_id not in self.open_calls:
             self.begin(given_id, where | _parse_command(item) | {"cwd": _folder(item) or self.cwd})
         call = self.open_calls.pop(given_id)
-        if item.get("status") == "declined" or item.get("source") == "user_shell":
+        if item.get("source") == "user_shell":
             return []
+        if item.get("status") == "declined":
+            return rejection_events(call)
         return _exited(call, text(item, "aggregated_output"), number(item, "exit_code"))
 
 
@@ -216,7 +221,11 @@ def _was_called_off(result: str) -> bool:
     return result.startswith("aborted") or (by_a_person and "approval settings" not in last_line)
 
 
+def _called_off(call: Record, result: str) -> list[Record]:
+    return rejection_events(call) if "rejected by user" in result else []
+
+
 def _exited(call: Record, output: str, exit_code: int | None) -> list[Record]:
     if exit_code in (None, -1) and _was_called_off(output):
-        return []
+        return _called_off(call, output)
     return call_events(call, None if exit_code is None else exit_code == 0, output, exit_code)

@@ -42,6 +42,17 @@ def call_events(call: Record, ok: bool | None, output: str, exit_code: int | Non
     return [without_empty({**call, "ok": ok, "exit_code": exit_code, "output": output})]
 
 
+def rejection_events(call: Record, reason: str = "") -> list[Record]:
+    """A call that a person refused to let run, and the reason that they typed, if any.
+
+    Its outcome is unknown, since it says nothing of whether the call would have worked.
+    """
+    where = {name: call.get(name) for name in ("ts", "session", "cwd", "source")}
+    where["rejected"] = text(call, "tool") or "command"
+    said = message_events(where, "user", reason, text(call, "id"))
+    return [*call_events(call | {"rejected": True}, None, "Rejected by user."), *said]
+
+
 def message_events(where: Record, speaker: str, words: str, turn: str = "") -> list[Record]:
     """The event of something said between the person and the agent. A subagent talks to neither."""
     words = words.strip()

@@ -7,7 +7,14 @@ import zlib
 
 from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
-from brain._senses.hosts.events import call_events, message_events, shell_call, tool_call, unique_call_id
+from brain._senses.hosts.events import (
+    call_events,
+    message_events,
+    rejection_events,
+    shell_call,
+    tool_call,
+    unique_call_id,
+)
 from brain._senses.hosts.fields import number_after, part, parts, prose, text
 from brain._senses.hosts.reader import Reader, files, names
 from brain._senses.system import is_within
@@ -110,12 +117,13 @@ class Transcript(Reader):
     def _message(self, message: Record) -> list[Record]:
         where, words = self.where(text(message, "timestamp")), prose(message, "content")
         if message.get("type") == "user":
-            return _prompt(where, prose(message, "displayContent") or words)
+            return self.prompted(_prompt(where, prose(message, "displayContent") or words))
         if message.get("type") != "gemini":
+            self.interrupted |= words == "Request cancelled."
             return []
         events = message_events(where, "agent", words, text(message, "id"))
         for call in parts(message, "toolCalls"):
-            if call.get("status") in ("success", "error"):
+            if call.get("status") in ("success", "error", "cancelled"):
                 events += self._call(call)
         return events
 
@@ -123,10 +131,14 @@ class Transcript(Reader):
         where, name = self.where(text(call, "timestamp")), text(call, "name")
         response = part(part(next(iter(parts(call, "result")), {}), "functionResponse"), "response")
         result, ran = text(response, "output", "error"), call["status"] == "success"
+        arguments, where["id"] = part(call, "args"), unique_call_id(self.session, text(call, "id"))
+        if call["status"] == "cancelled":
+            self.interrupted = True
+            what = shell_call(text(arguments, "command")) if name == _SHELL else tool_call(name, arguments)
+            return rejection_events(where | what) if "User denied execution" in result else []
         if name == _SHELL:
-            return _shell_events(where, part(call, "args"), result, ran)
-        where["id"] = unique_call_id(self.session, text(call, "id"))
-        return call_events(where | tool_call(name, part(call, "args")), ran, _unwrapped(result))
+            return _shell_events(where, arguments, result, ran)
+        return call_events(where | tool_call(name, arguments), ran, _unwrapped(result))
 
 
 def _project_of(folder: str) -> str:

@@ -22,6 +22,7 @@ class Reader:
         self.agent = ""  # Set if the whole transcript is a subagent's.
         self.machine: Record = {}  # The system and shell, if the transcript names them.
         self.open_calls: dict[str, Record] = {}
+        self.interrupted = False  # Whether the person has stopped the agent, and not yet said why.
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -39,6 +40,13 @@ class Reader:
 
     def where(self, ts: str) -> Record:
         return {"ts": ts, "session": self.session, "cwd": self.cwd, "source": self.host, "agent": self.agent}
+
+    def prompted(self, events: list[Record]) -> list[Record]:
+        """The events of a person's message, marked if it is the first since they stopped the agent."""
+        if not (events and self.interrupted):
+            return events
+        self.interrupted = False
+        return [event | {"interrupts": True} for event in events]
 
     def begin(self, given_id: str, call: Record) -> None:
         self.open_calls[given_id] = {"id": unique_call_id(self.session, given_id), **self.machine, **call}

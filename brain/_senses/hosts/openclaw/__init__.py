@@ -65,8 +65,9 @@ class Transcript(Reader):
         words = prose(message, "content")
         match message.get("role"):
             case "user" if _is_the_owners(message) and not words.startswith(_NOT_TYPED):
-                return message_events(where, "user", words, text(entry, "id"))
+                return self.prompted(message_events(where, "user", words, text(entry, "id")))
             case "assistant" if message.get("model") != "delivery-mirror":
+                self.interrupted = message.get("stopReason") == "aborted"
                 for block in parts(message, "content"):
                     if block.get("type") == "toolCall":
                         self.begin(text(block, "id"), where | _call(block))
