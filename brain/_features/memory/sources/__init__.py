@@ -1,32 +1,41 @@
-"""Turning files into episodes. The name of a file tells its format, or else its first bytes do."""
+"""Turning files into episodes. The name of a file tells its format, or else its first bytes do.
+
+A source is a module here with a `read` function, and one line of `SOURCES`. It is imported when needed.
+"""
 
 import os
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
-from datetime import UTC, datetime
+from collections.abc import Callable, Iterator
+from importlib import import_module
 from io import BufferedReader
-from itertools import chain, islice
 from pathlib import Path
-
-import msgspec
-from msgspec.structs import replace
+from typing import NamedTuple
 
 from brain._core.json_records import Records
-from brain._features.memory.model import NOTE_SUFFIXES, TEXT_LIMIT, Draft
-from brain._features.memory.sources import fields, github, notes
+from brain._features.memory.model import NOTE_SUFFIXES, Draft
 from brain._senses.errors import InputError
-from brain._senses.events import digest
 
-_FORMATS = {
-    **dict.fromkeys(NOTE_SUFFIXES, "note"),
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
-    **dict.fromkeys((".mbox", ".mbx"), "mail"),
-}
-_JSON = re.compile(rb'\s*(?:\[\s*\]|(?:\[\s*)?\{\s*")')
-_MAIL = re.compile(rb"\s*From (?:[^\n]{1,400}\d:\d\d[^\n]{0,40}|-? ?\r?)\n\s*(?:[\w-]+:|>From )")
-_LONGEST_NOTE = 4 * TEXT_LIMIT  # Bytes.
-_HEAD = 20  # Records read to tell a transcript.
+Reader = Callable[[BufferedReader, str, Records], Iterator[tuple[int, Draft]]]
+
+
+class Source(NamedTuple):
+    """A format that `remember` reads."""
+
+    module: str
+    suffixes: tuple[str, ...]
+    start: bytes  # A pattern for the first bytes, for a file whose name does not tell.
+    exported_as_text: bool = False  # Its first bytes outweigh any name.
+
+
+MBOX_START = rb"\s*From (?:[^\n]{1,400}\d:\d\d[^\n]{0,40}|-? ?\r?)\n\s*(?:[\w-]+:|>From )"
+SOURCES = (
+    Source("mail", (".mbox", ".mbx"), MBOX_START, exported_as_text=True),
+    Source("records", (".json", ".jsonl", ".ndjson"), rb'\s*(?:\[\s*\]|(?:\[\s*)?\{\s*")'),
+    Source("notes", NOTE_SUFFIXES, rb""),
+)
+SUFFIXES = tuple(suffix for source in SOURCES for suffix in source.suffixes)
+_HEAD = 1024
 
 
 def files_in(folder: Path) -> Iterator[Path]:
@@ -34,64 +43,21 @@ def files_in(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
         paths = (Path(parent, name) for name in sorted(names) if name[0] != ".")
-        yield from (path for path in paths if path.suffix.lower() in _FORMATS and path.is_file())
+        yield from (path for path in paths if path.suffix.lower() in SUFFIXES and path.is_file())
 
 
-def read(file: BufferedReader, source: str, records: Records) -> Iterator[tuple[int, Draft]]:
-    """Each episode with the number of its line or message. `source` is empty for standard input."""
+def read(file: BufferedReader, name: str, records: Records) -> Iterator[tuple[int, Draft]]:
+    """Each episode with the number of its line or message. `name` is empty for standard input."""
     if file.peek(3).startswith(BOM_UTF8):
         file.read(3)
-    head = file.peek(1024)[:1024]
+    head = file.peek(_HEAD)[:_HEAD]
     if b"\0" in head:
         raise InputError("it is not text in UTF-8")
-    match _format(source, head):
-        case "json":
-            return _json(file, source, records)
-        case "mail":
-            from brain._features.memory.sources import mail
-
-            return enumerate(mail.read(file), 1)
-        case _:
-            return _note(file, source)
+    reader: Reader = import_module(f"{__name__}.{_source_of(name, head).module}").read
+    return reader(file, name, records)
 
 
-def _format(source: str, head: bytes) -> str:
-    if _MAIL.match(head):
-        return "mail"  # Whatever its name: some programs export mail as .txt.
-    named = _FORMATS.get(Path(source).suffix.lower())
-    if named == "mail" and head.strip():
-        raise InputError(
-            "an mbox file begins with a line `From SENDER DATE`, and its lines end in LF or CRLF"
-        )
-    return named or ("json" if _JSON.match(head) else "note")
-
-
-def _note(file: BufferedReader, source: str) -> Iterator[tuple[int, Draft]]:
-    content = file.read(_LONGEST_NOTE)
-    if len(content) == _LONGEST_NOTE:
-        raise InputError(f"an episode holds {TEXT_LIMIT:,} characters, and this has more")
-    try:
-        draft = notes.read(content.decode(), source)
-    except UnicodeDecodeError:
-        raise InputError("it is not text in UTF-8") from None
-    if source:
-        saved_at = datetime.fromtimestamp(int(os.fstat(file.fileno()).st_mtime), UTC)
-        draft = replace(draft, id=digest("note", source), saved_at=saved_at)
-    if draft.text:
-        yield 1, draft
-
-
-def _json(file: BufferedReader, source: str, records: Records) -> Iterator[tuple[int, Draft]]:
-    from brain._senses import hosts
-
-    stream = records.read(file)
-    head = list(islice(stream, _HEAD))
-    if hosts.transcript_reader([record for _, record in head], source):
-        raise InputError("it is a transcript. Run `brain import` on it, then `brain remember --transcripts`")
-    for number, record in chain(head, stream):
-        try:
-            drafts = list(github.read(record, source)) if github.recognises(record) else [fields.read(record)]
-        except (InputError, msgspec.ValidationError) as error:
-            records.skip(number, str(error))
-        else:
-            yield from ((number, draft) for draft in drafts)
+def _source_of(name: str, head: bytes) -> Source:
+    by_start = [source for source in SOURCES if re.match(source.start, head)]
+    by_name = [source for source in SOURCES if Path(name).suffix.lower() in source.suffixes]
+    return by_start[0] if by_start[0].exported_as_text or not by_name else by_name[0]

@@ -6,9 +6,13 @@ from datetime import UTC, datetime
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import parseaddr, parsedate_to_datetime
+from io import BufferedReader
 from itertools import chain, pairwise
 
+from brain._core.json_records import Records
 from brain._features.memory.model import Draft
+from brain._features.memory.sources import MBOX_START
+from brain._senses.errors import InputError
 from brain._senses.events import digest
 
 _ESCAPED_FROM = re.compile(rb"^>(?=>*From )")
@@ -21,10 +25,14 @@ _BLOCKS = (
 )
 
 
-def read(lines: Iterable[bytes]) -> Iterator[Draft]:
-    """The draft for each message in the lines of an mbox file."""
-    for raw in _split(lines):
-        yield _draft(message_from_bytes(raw, policy=policy.default))
+def read(file: BufferedReader, name: str, records: Records) -> Iterator[tuple[int, Draft]]:
+    """The draft for each message of an mbox file, with its number."""
+    if (head := file.peek(1)).strip() and not re.match(MBOX_START, head):
+        raise InputError(
+            "an mbox file begins with a line `From SENDER DATE`, and its lines end in LF or CRLF"
+        )
+    for number, raw in enumerate(_split(file), 1):
+        yield number, _draft(message_from_bytes(raw, policy=policy.default))
 
 
 def _split(lines: Iterable[bytes]) -> Iterator[bytes]:
