@@ -27,13 +27,13 @@ from brain._senses.text import one_line
 from brain._store.event_index import Event
 from brain._text.lexical import WordRarity
 
-# The shape of the score, fitted together with its thresholds. See docs/loops.md.
-_HEADLINE_SHARE = 0.37
-_MEANING_SHARE = 0.3
+# The shape of the score. The thresholds in `LoopSettings` hold only for this shape.
+_HEADLINE_SHARE = 0.37  # A subject line says what a commit is for, but is too short to decide alone.
+_MEANING_SHARE = 0.3  # Embeddings blur the rare names that tell one question from the next, so words lead.
 _UNRELATED_MEANING = 0.35  # Texts from one project are this close without being related.
-_RIVAL_PENALTY = 0.5
-_CHANCE = 0.05
-_MOST_CHANCES = 200
+_RIVAL_PENALTY = 0.5  # An event is usually about one question, but can answer two.
+_CHANCE = 0.05  # The best of n unrelated texts scores about this much times ln(n).
+_MOST_CHANCES = 200  # Beyond this, a true answer could no longer reach its threshold.
 
 _RARE = math.log(30)  # The weight of a term that is in one text of thirty.
 

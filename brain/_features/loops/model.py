@@ -79,6 +79,8 @@ class LoopSettings(Settings, frozen=True):
     quiet_days: Annotated[int, about("Active days without resonance that archive a loop", least=1)] = 5
     news_days: Annotated[float, about("How long an answered loop stays in the briefing", most=3650)] = 2
     evidence_per_kind: Annotated[int, about("Best matches kept from each kind of event", least=1)] = 2
+    # Chosen on the loop benchmark: evidence at under one wrong piece for two loops, and answers at 19 right
+    # in 20. Embeddings lift every score by about 0.06, so their thresholds are that much higher.
     related: Annotated[float, about("Score from which an event is evidence", most=1)] = 0.07
     doubtful: Annotated[float, about("Score from which evidence might be the answer", most=1)] = 0.25
     answer: Annotated[float, about("Score from which evidence can close a loop", most=1)] = 0.32

@@ -1,6 +1,6 @@
 """How well a turn answers a question, by its own words and by those of the conversation around it.
 
-The weights are rounded from a logistic fit to the questions of the recall benchmark.
+A score is a sum of points. Their sizes were chosen on the recall benchmark, which checks any change to them.
 """
 
 import math
@@ -26,6 +26,27 @@ _TIME_WORD = re.compile(
 )
 _TIME_SEARCHED = 2_000  # Characters.
 _FULL_LENGTH = 60  # Words past which a longer text is no more likely to hold an answer.
+
+# Points for relevance, at the strength of the best match of the search.
+_IN_CONTEXT = 4.5  # An answer often leaves its subject to the turns around it, so this counts most.
+_OWN_WORDS = 0.6  # Decides between a turn and the neighbours that borrow from it.
+_BEST_OF_SESSION = 2.2  # A conversation stays on its subject for longer than a few turns.
+# With embeddings, words give up a part of their points to closeness in meaning.
+_WORDS_BESIDE_MEANING = 0.75
+_OWN_MEANING = 6
+_PREVIOUS_MEANING = 2  # The turn before may be the question that this one answers.
+
+# Points for what is known about a turn.
+_IN_PERIOD = 5.5  # A date in the question is as telling as all of its words.
+_NAMED_SPEAKER = 2.6  # People mostly tell their own news.
+_DATES_ITSELF_WHEN_ASKED = 2.3  # The answer to "when" has a word of time.
+_DATES_ITSELF = 0.4  # So has a report of something that happened.
+_LOG_LENGTH = 0.9  # Short turns are mostly greetings and assent.
+_OPENS_SESSION = 0.6  # News is told first.
+
+# The share of `_IN_PERIOD` for a turn from outside the period.
+_NAMES_PERIOD = 0.8
+_SOON_AFTER_PERIOD = 0.5
 
 
 class Search(Struct, frozen=True, kw_only=True):
@@ -58,10 +79,10 @@ def ranked(turns: list[Turn], search: Search) -> list[Episode]:
         best_of_session[_session(turn)] = max(best_of_session.get(_session(turn), 0), score)
 
     def place(turn: Turn) -> tuple[float, datetime]:
-        by_words = 4.5 * _in_context(turn, search) + 0.6 * sum(turn.matches.values())
+        by_words = _IN_CONTEXT * _in_context(turn, search) + _OWN_WORDS * sum(turn.matches.values())
         if turn.closeness is not None:
-            by_words = 0.75 * by_words + _by_meaning(turn) * scale
-        relevance = (by_words + 2.2 * best_of_session[_session(turn)]) / scale
+            by_words = _WORDS_BESIDE_MEANING * by_words + _by_meaning(turn) * scale
+        relevance = (by_words + _BEST_OF_SESSION * best_of_session[_session(turn)]) / scale
         return relevance + _metadata_score(turn, search), turn.episode.ts
 
     chosen = _about_period(turns, search.period, search.is_question) if search.period else turns
@@ -91,8 +112,8 @@ def _timeliness(episode: Episode, period: Span) -> float:
         return 0
     named = periods.find(episode.text[:_TIME_SEARCHED], episode.ts)
     if any(start <= each.start and each.end <= end for each in named):
-        return 0.8
-    return 0.5 if end <= episode.ts < end + MENTION_LAG else 0
+        return _NAMES_PERIOD
+    return _SOON_AFTER_PERIOD if end <= episode.ts < end + MENTION_LAG else 0
 
 
 def _has_time_word(episode: Episode) -> bool:
@@ -120,17 +141,17 @@ def _in_context(turn: Turn, search: Search) -> float:
 
 def _by_meaning(turn: Turn) -> float:
     before = turn.near.get(-1, turn)
-    return 6 * (turn.closeness or 0) + 2 * (before.closeness or 0)
+    return _OWN_MEANING * (turn.closeness or 0) + _PREVIOUS_MEANING * (before.closeness or 0)
 
 
 def _metadata_score(turn: Turn, search: Search) -> float:
     """The part of a turn's score that comes from its speaker, time, length and place in the session."""
     episode = turn.episode
-    fit = 2.6 * ((episode.speaker or episode.agent) in search.speakers)
+    fit = _NAMED_SPEAKER * ((episode.speaker or episode.agent) in search.speakers)
     if search.period:
-        fit += 5.5 * _timeliness(episode, search.period)
+        fit += _IN_PERIOD * _timeliness(episode, search.period)
     if search.is_question:
-        fit += 0.9 * math.log(2 + min(episode.text.count(" "), _FULL_LENGTH))
-        fit += 0.6 * turn.opens_session  # News is told first.
-        fit += (2.3 if search.asks_when else 0.4) * _has_time_word(episode)
+        fit += _LOG_LENGTH * math.log(2 + min(episode.text.count(" "), _FULL_LENGTH))
+        fit += _OPENS_SESSION * turn.opens_session
+        fit += (_DATES_ITSELF_WHEN_ASKED if search.asks_when else _DATES_ITSELF) * _has_time_word(episode)
     return fit
