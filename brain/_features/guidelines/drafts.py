@@ -14,6 +14,7 @@ from brain._features.guidelines.similarity import polarity_of
 from brain._features.memory.model import Statement
 from brain._senses.errors import BrainError
 from brain._text.embeddings import embedder, fall_back
+from brain._text.reversals import replaces
 
 # Grouping is quadratic, so it takes this many new statements at a time, with as many of the latest old ones.
 AT_A_TIME = 500
@@ -150,11 +151,14 @@ def _flag_conflicts(brain: OpenBrain, new: list[Statement], uncovered: list[Stat
     ]
     for statement in new:
         mine = polarity_of(statement.text)
-        if opposed := next((guideline for guideline, theirs in active if mine.opposes(theirs)), None):
+        against = (
+            each for each, theirs in active if mine.opposes(theirs) or replaces(each.text, statement.text)
+        )
+        if opposed := next(against, None):
             proposals.propose(brain, statement.text, [statement.id], RULES, amends=opposed.id)
             continue
         for other, theirs in said:
-            if mine.opposes(theirs):
+            if mine.opposes(theirs) or replaces(other.text, statement.text):
                 contradictions.dispute(brain, other, statement)
         said.append((statement, mine))
 

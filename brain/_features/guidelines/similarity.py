@@ -8,6 +8,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from brain._text.lexical import WordRarity
+from brain._text.reversals import TAKES_BACK, without_reasons
 from brain._text.tokens import words
 
 _AGAINST = re.compile(
@@ -27,10 +28,10 @@ _PADDING = 30
 # Words that say how strongly or how widely something is meant, and nothing about what.
 _EMPHASIS = frozenset(
     words("""
-        absolutely always anymore anything aversion avoid despise detest dislike due enjoy ever find future
-        going forward hate instead interested involve like loathe longer love much never now only please
-        prefer preference rather really refuse stand stop strictly strong strongly use want
-        codebase project repo team
+        absolutely actually ahead always anymore anything aversion avoid despise detest dislike due
+        enjoy ever find future going forward hate instead interested involve like loathe longer love much
+        never now only please prefer preference rather really refuse stand stop strictly strong strongly
+        use want codebase project repo team
     """)
 )
 
@@ -40,6 +41,7 @@ class Polarity(Struct, frozen=True):
 
     wanted: frozenset[str]
     shunned: frozenset[str]
+    takes_back: bool = False  # It says "after all", or the like.
 
     def opposes(self, other: "Polarity") -> bool:
         """Whether one wants just what the other shuns. A narrower ban is only an exception."""
@@ -49,8 +51,15 @@ class Polarity(Struct, frozen=True):
         """Whether this wants what the other is against.
 
         What both want is only the setting, as in "tabs to indent" and "spaces to indent, never tabs".
+        One that takes something back may have any number of other words.
         """
-        return _same(self.wanted - other.wanted, other.shunned)
+        wanted = self.wanted - other.wanted
+        shared = wanted & other.shunned
+        return (
+            _same(wanted, other.shunned)
+            or (self.takes_back and _same(shared, other.shunned))
+            or (other.takes_back and _same(shared, wanted))
+        )
 
 
 def subject_words(text: str) -> list[str]:
@@ -62,7 +71,8 @@ def polarity_of(text: str) -> Polarity:
     """Sort a text's words into wanted and shunned, by the negations in each clause."""
     wanted: set[str] = set()
     shunned: set[str] = set()
-    for clause in _CLAUSE_END.split(text.lower().replace("’", "'")):
+    text = text.lower().replace("’", "'")
+    for clause in _CLAUSE_END.split(TAKES_BACK.sub("", without_reasons(text))):
         main, *alternatives = _INSTEAD.split(clause)
         before, *banned = _AGAINST.split(main)
         if len(banned) > 1 or (banned and _HEDGED.search(clause)):
@@ -78,7 +88,7 @@ def polarity_of(text: str) -> Polarity:
         else:  # With nothing after it, the word judges what came before: "mocks are banned".
             wanted.update(instead)
             shunned.update(subject_words(before))
-    return Polarity(frozenset(wanted - shunned), frozenset(shunned - wanted))
+    return Polarity(frozenset(wanted - shunned), frozenset(shunned - wanted), bool(TAKES_BACK.search(text)))
 
 
 def _same(one: frozenset[str], other: frozenset[str]) -> bool:

@@ -24,7 +24,7 @@ from brain._senses.secrets.mask import MASK, mask, mask_all
 from brain._senses.text import one_line, quote
 from brain._store.mutation import Push
 from brain._store.transaction import Transaction
-from brain._text import periods
+from brain._text import periods, reversals
 
 TEXT_LIMIT = 2_000
 _MOST_REPEATS = 20
@@ -95,6 +95,7 @@ def add(brain: OpenBrain, new: Statement, *, has_source: bool = True) -> Stateme
             added = _create(brain, tx, new)
             _resume(brain, tx, rivals, added, entities)
         _replace(tx, [old for old in replaced if old.id != added.id], added, new.valid_at)
+        _end_changed_preferences(tx, known, added)
         if rivals:
             ledger.supersede_outdated(brain, added.id)
         return brain.store.find(STATEMENTS, added.id)
@@ -175,6 +176,15 @@ def _replace(tx: Transaction, replaced: Sequence[Statement], new: Statement, whe
             ledger.supersede(tx, old, replace(new, valid_at=when))
         ids = sorted({*new.replaces, *(old.id for old in ended)})
         tx.change(STATEMENTS, new.id, "correct", f"it replaces {', '.join(ids)}", set={"replaces": ids})
+
+
+def _end_changed_preferences(tx: Transaction, known: Sequence[Statement], new: Statement) -> None:
+    """Of two preferences of one person in the same matter, end the earlier, whichever was heard first."""
+    for other in known if new.aspect == "preference" else ():
+        if (other.aspect, other.asserted_by, other.state) == (new.aspect, new.asserted_by, "current"):
+            earlier, later = sorted((other, new), key=lambda each: each.valid_at)
+            if reversals.replaces(earlier.text, later.text):
+                ledger.supersede(tx, earlier, later, by_rule=True)
 
 
 def _object(text: str, subject: str, predicate: str, value: str) -> str:
