@@ -1,4 +1,4 @@
-"""`brain-hook HOST [--brain PATH]`: one payload in, at most one answer out, and always status 0.
+"""`brain-hook HOST [--brain PATH | --user]`: one payload in, at most one answer out, and always status 0.
 
 A host reads status 2 as "block", and waits for every hook. So nothing here may raise, and around an
 ordinary call nothing is imported but the senses.
@@ -32,13 +32,13 @@ def main() -> None:
 
 
 def _answer(arguments: list[str]) -> Record:
-    from brain._senses import adoption, files, find, hosts
+    from brain._senses import adoption, files, hosts
     from brain._senses.errors import BrainError
     from brain._senses.hook import sessions
     from brain._senses.hosts.fields import parsed
 
     if not arguments or arguments[0] not in hosts.NAMES:
-        usage = f"brain-hook {'|'.join(hosts.NAMES)} [--brain PATH] < PAYLOAD"
+        usage = f"brain-hook {'|'.join(hosts.NAMES)} [--brain PATH | --user] < PAYLOAD"
         print(f"Usage: {usage}\nSee `brain install --help`.", file=sys.stderr)
         return {}
     hook = hosts.hook_type(arguments[0])(parsed(_payload()))
@@ -47,17 +47,29 @@ def _answer(arguments: list[str]) -> Record:
     _thread.start_new_thread(_exit_after, (hook.seconds_left(),))
     if len(arguments) == 3 and arguments[1] == "--brain":
         os.environ["BRAIN_ROOT"] = arguments[2]
-    if not (root := find.find_brain(hook.cwd or os.getcwd())) or not adoption.is_heard(root):
+    if not (root := _brain_for(hook)) or not adoption.is_heard(root):
         return {}
     try:
         files.refuse_links(root, ("local",))  # The rest is searched when the brain is opened.
     except BrainError:
         return {}  # Not even the error can be written there. Every command names it.
     try:
-        return _respond(root, hook)
+        return {} if sessions.is_second_copy(root, hook.payload, sys.argv) else _respond(root, hook)
     except Exception as error:
         sessions.log_error(root, hook.name, error)
         return {}
+
+
+def _brain_for(hook: Hook) -> str | None:
+    from brain._senses import find, projects
+    from brain._senses.hosts import hooks
+
+    cwd = hook.cwd or os.getcwd()
+    if hook.moment == hooks.START and not os.environ.get("BRAIN_ROOT") and projects.is_set_up():
+        from brain._app.hook.parts import provided
+
+        return provided(cwd, hook)
+    return find.find_brain(cwd)
 
 
 def _exit_after(seconds: float) -> None:

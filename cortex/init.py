@@ -30,17 +30,20 @@ def main(path: Path | None, in_project: bool) -> Result:
     """Create a brain, or adopt the one that is here.
 
     PATH is a project, which gets a .brain folder, or a new folder that becomes the brain. Safe to repeat.
+    A brain that `brain setup` kept for the project moves in, with its history.
     No hook hears a brain that came inside a repository until this command has adopted it.
     """
     if path and path.is_dir() and path.name != find.FOLDER and not find.is_brain(str(path)):
         path /= find.FOLDER
-    place = Path(path or named_brain() or os.environ.get("BRAIN_ROOT") or find.FOLDER).absolute()
-    existed = find.brain_to_adopt(str(place))
+    place = Path(path or named_brain() or os.environ.get("BRAIN_ROOT") or _default_place()).absolute()
+    existed, kept = find.brain_to_adopt(str(place)), find.kept_brain(str(place.parent))
     is_foreign = existed and not Path(existed, ".gitattributes").exists()
     was_unheard = existed and not adoption.is_heard(existed)
     brain = Brain.init(place, in_project=in_project)
     said = f"Using the brain at {brain.path}" if existed else f"Created a brain at {brain.path}"
-    if was_unheard:
+    if moved := bool(kept and not os.path.exists(kept)):
+        said = f"Moved this project's brain to {brain.path}, with its history."
+    elif was_unheard:
         said = f"Adopted the brain at {brain.path}{HEARD}"
         said += ADOPTED if is_foreign and brain.path.name == find.BRAINMD_FOLDER else ""
     elif is_foreign:
@@ -49,7 +52,14 @@ def main(path: Path | None, in_project: bool) -> Result:
         said += PERSONAL
     elif not brain.pathways.list():
         said += "\n" + ADVICE
-    return Result({"path": brain.path, "created": not existed}, said)
+    return Result({"path": brain.path, "created": not (existed or moved)}, said)
+
+
+def _default_place() -> Path:
+    """Here, or the top of the repository if its brain is waiting to move in."""
+    here = os.getcwd()
+    top = find.kept_brain(here) and not find.own_brain(here) and find.repository_around(here)
+    return Path(top if top and os.path.exists(os.path.join(top, ".git")) else here, find.FOLDER)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 from collections.abc import Iterable
 from importlib.resources import files as package_files
 from pathlib import Path
@@ -12,17 +13,19 @@ from brain._app.plugins import open_brain
 from brain._core import settings
 from brain._core.brain import Clock, OpenBrain, recovering
 from brain._features.pathways.changes import lift_to_floors
-from brain._senses import adoption, files, find
+from brain._senses import adoption, files, find, projects
 from brain._senses.errors import InputError, warn
-from brain._store import git, log
+from brain._store import git, lock, log
 from brain._store.approval import speaks_for_user
 
 _IGNORED = ("/BRAIN.md", "/local/", "*.tmp", "__pycache__/")
+_INIT_SECONDS = 10
 
 
 def create(path: Path, clock: Clock | None, *, in_project: bool) -> OpenBrain:
     """Create or adopt the brain at `path`, with its starter files and git setup, and open it."""
     root = _place(path.expanduser().absolute())
+    _move_in(root, in_project)
     files.refuse_links(root, (log.FOLDER, ".gitignore", ".gitattributes"))
     if not any(root.glob(f"{log.FOLDER}/*")) and not (root / "weights" / "pathways.json").exists():
         # These two come first: they make it a brain with a repository, whose rest a second run can add.
@@ -54,6 +57,39 @@ def create(path: Path, clock: Clock | None, *, in_project: bool) -> OpenBrain:
         )
     commits.commit(brain)
     return brain
+
+
+def provide(cwd: str) -> str | None:
+    """The brain for a session in `cwd`, made in the data folder if need be. Some folders get none."""
+    if own := find.own_brain(cwd):
+        if adoption.is_heard(own) and (project := projects.project_of(own)) and projects.may_be(project):
+            projects.register(project)
+        return own
+    if not projects.may_be(cwd):
+        return None
+    root = Path(projects.register(find.project_around(cwd)), find.FOLDER)
+    if not (root / ".gitattributes").exists():  # `create` writes it last, and finishes what a kill left.
+        with lock.held(root, "init.lock", _INIT_SECONDS):
+            create(root, None, in_project=False)
+    return str(root)
+
+
+def _move_in(root: Path, in_project: bool) -> None:
+    """Move the brain that was kept for a project to `root`, if that is the project's empty `.brain`."""
+    kept = Path(find.project_entry(str(root.parent.resolve())), find.FOLDER)
+    if root.name != find.FOLDER or not find.is_brain(str(kept)) or any(root.glob("*")):
+        return
+    with open_brain(kept).store.locked():
+        if in_project and (kept / ".git").exists():  # The project's git cannot track a repository.
+            (kept / ".git").rename(kept.with_name("history.git"))
+        try:
+            kept.rename(root)
+            return
+        except OSError:  # Another disk. The copy gets its name only once it is whole.
+            draft = root.with_name(f"{root.name}.tmp")
+            shutil.copytree(kept, draft, symlinks=True, dirs_exist_ok=True)
+            draft.rename(root)
+    shutil.rmtree(kept)
 
 
 def _place(path: Path) -> Path:

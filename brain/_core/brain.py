@@ -15,7 +15,7 @@ from brain._core import settings
 from brain._core.local import Local
 from brain._core.plugin import Step
 from brain._core.settings import Settings, StoreSettings
-from brain._senses import find
+from brain._senses import find, projects
 from brain._senses.errors import BrainError, InputError
 from brain._store import database
 from brain._store.collection import Collection
@@ -145,12 +145,13 @@ def open_personal(brain: OpenBrain) -> OpenBrain | None:
 
 
 def project_of(root: Path) -> Path | None:
-    """The folder around the brain, as hosts and git name it. A brain that is kept apart has none."""
-    return root.parent.resolve() if root.name in (find.FOLDER, find.BRAINMD_FOLDER) else None
+    """The folder that the brain serves, as hosts and git name it. A brain that stands alone has none."""
+    project = projects.project_of(str(root))
+    return Path(project) if project else None
 
 
 def workplace(root: Path) -> Path:
-    """Where the agent works: the brain's project, or for one that is kept apart the working directory."""
+    """Where the agent works: the brain's project, or for one that stands alone the working directory."""
     return project_of(root) or Path.cwd()
 
 

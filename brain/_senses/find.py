@@ -1,6 +1,9 @@
 """Finding a brain, and the user's own folders."""
 
 import os
+import zlib
+
+from brain._senses.system import is_within, path_key
 
 FOLDER = ".brain"
 BRAINMD_FOLDER = "brain"
@@ -13,9 +16,14 @@ _GIT_KEPT = (
 
 
 def find_brain(cwd: str) -> str | None:
-    """`BRAIN_ROOT`, else the nearest brain at or above `cwd`, else that of the main git worktree."""
+    """`BRAIN_ROOT`, else the project's own brain, else the one kept for it in the data folder."""
     if named := os.environ.get("BRAIN_ROOT"):
         return brain_at(named)
+    return own_brain(cwd) or kept_brain(cwd)
+
+
+def own_brain(cwd: str) -> str | None:
+    """The nearest brain at or above `cwd`, else that of the main git worktree."""
     folders = ancestors(cwd)
     for folder in folders:
         if found := brain_in(folder):
@@ -25,6 +33,63 @@ def find_brain(cwd: str) -> str | None:
             main = os.path.dirname(git_folder(folder))
             return brain_in(os.path.join(main, os.path.relpath(cwd, folder))) or brain_in(main)
     return None
+
+
+def kept_brain(cwd: str) -> str | None:
+    """The brain in the data folder that serves `cwd`, unless the user has excluded that folder."""
+    if not os.path.isdir(projects_folder()) or is_excluded(cwd):
+        return None
+    root = os.path.join(project_entry(project_around(cwd)), FOLDER)
+    return root if is_brain(root) else None
+
+
+def project_around(cwd: str) -> str:
+    """The project that `cwd` is in: its repository, else the nearest known project, else itself."""
+    folders = ancestors(os.path.realpath(cwd))
+    known = (folder for folder in folders if os.path.isdir(project_entry(folder)))
+    return repository_around(cwd) or next(known, folders[0])
+
+
+def repository_around(cwd: str) -> str | None:
+    """The main worktree of the repository that `cwd` is in. A home folder kept in git does not count."""
+    tops = (top for top in ancestors(os.path.realpath(cwd)) if os.path.exists(os.path.join(top, ".git")))
+    if (top := next(tops, None)) is None or is_within(home(), top):
+        return None
+    shared = os.path.realpath(git_folder(top))
+    if os.path.basename(shared).startswith("."):
+        return os.path.dirname(shared)
+    # A bare repository or a submodule, whose worktrees have only this folder in common.
+    is_linked = os.path.isfile(link := os.path.join(top, ".git")) and _follow(link, top) != git_folder(top)
+    return shared if is_linked else top
+
+
+def project_entry(project: str) -> str:
+    """The folder, in the data folder, that records a project and holds its brain if it has none itself."""
+    key = os.fsencode(path_key(project))
+    name = "".join(c if c.isalnum() else "-" for c in os.path.basename(path_key(project))[:40])
+    return os.path.join(projects_folder(), f"{name}-{zlib.crc32(key):08x}{zlib.adler32(key):08x}")
+
+
+def is_excluded(cwd: str) -> bool:
+    """Whether the user has excluded this folder, one above it, or the repository that it is a worktree of."""
+    if not (folders := excluded()):
+        return False
+    places = os.path.realpath(cwd), repository_around(cwd) or ""
+    return any(is_within(place, folder) for place in places for folder in folders)
+
+
+def excluded() -> list[str]:
+    """The folders in which no brain is kept for the user."""
+    try:
+        with open(exclusions_file(), encoding="utf-8-sig", errors="surrogateescape") as file:
+            lines = [os.path.expanduser(line.strip()) for line in file]
+    except FileNotFoundError:
+        return []
+    return [os.path.realpath(line) for line in lines if os.path.isabs(line)]
+
+
+def exclusions_file() -> str:
+    return os.path.join(config_folder(), "excluded")
 
 
 def brain_at(path: str) -> str | None:
@@ -96,7 +161,19 @@ def personal_brain() -> str:
 
     It is not `~/.brain`: every project under the home folder would find that one, and write into it.
     """
-    return os.path.join(user_folder("XDG_DATA_HOME", "~/.local/share"), "plainbrain", "personal")
+    return os.path.join(data_folder(), "personal")
+
+
+def projects_folder() -> str:
+    return os.path.join(data_folder(), "projects")
+
+
+def data_folder() -> str:
+    return os.path.abspath(os.path.join(user_folder("XDG_DATA_HOME", "~/.local/share"), "plainbrain"))
+
+
+def home() -> str:
+    return os.path.realpath(os.path.expanduser("~"))
 
 
 def config_folder() -> str:

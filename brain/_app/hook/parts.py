@@ -6,9 +6,11 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from brain._app.init import provide
 from brain._app.plugins import open_brain
 from brain._core.brain import OpenBrain, recovering
 from brain._features.lessons import outcomes
+from brain._senses import find
 from brain._senses.hook import sessions
 from brain._senses.hosts.hooks import Hook
 
@@ -22,6 +24,16 @@ class OverdueError(BaseException):
 
     It is not an `Exception`, or a tick would take it for one step's failure and go on.
     """
+
+
+def provided(cwd: str, hook: Hook) -> str | None:
+    """The brain for a session that starts after `brain setup`. A failure to make one is kept for `doctor`."""
+    warnings.simplefilter("ignore")
+    try:
+        return provide(cwd)
+    except Exception as error:
+        sessions.log_error(find.personal_brain(), hook.name, error)
+        return find.find_brain(cwd)
 
 
 def open_for_hook(root: str) -> OpenBrain:

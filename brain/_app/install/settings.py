@@ -21,6 +21,8 @@ from brain._store import git
 _SERVER = ("mcpServers", "plainbrain")
 # Ends the hook's command line: some hosts deny every call when a hook fails, as it does once we are gone.
 _ALWAYS_SUCCEED = "; exit 0"
+# Tells the user's hook from the project's, so that one of them can stand back when both fire.
+_FOR_USER = "--user"
 
 
 class SettingsInstaller:
@@ -39,7 +41,8 @@ class SettingsInstaller:
     def install(self, *, mcp: bool, replace_brainmd: bool) -> None:
         if self.user and not project_of(self.root):
             raise InputError(f"Hooks in {self.settings} would feed every project into {self.root}.")
-        groups = self._groups()
+        named = [] if project_of(self.root) else ["--brain", str(self.root)]
+        groups = _hook_groups(self.host, self.config, [_FOR_USER] if self.user else named)
         reach = ", in every project that has a brain" if self.user else ""
         purpose = f"{len(groups)} hooks that call brain-hook{reach}"
         SettingsFile(self.plan, self.settings).set_hooks(groups, purpose)
@@ -84,17 +87,6 @@ class SettingsInstaller:
         # A tracked link came with the repository, and must not choose a file for us to overwrite.
         if not self._is_tracked(self.skill):
             self.plan.write(self.skill, text, purpose)
-
-    def _groups(self) -> dict[str, dict[str, Any]]:
-        """Our entry in the settings for each event."""
-        named = [] if project_of(self.root) else ["--brain", str(self.root)]
-        line = installer.command_line([installer.program("brain-hook"), self.host, *named]) + _ALWAYS_SUCCEED
-        groups = {}
-        for event, moment in self.hook.moments.items():
-            timeout = self.hook.timeout(moment) * self.config.timeout_unit
-            matcher = {"matcher": self.config.matcher} if event in self.config.matched else {}
-            groups[event] = {**matcher, "hooks": [{"type": "command", "command": line, "timeout": timeout}]}
-        return groups
 
     def _has_server(self) -> bool:
         text = self.plan.text(self.servers)
@@ -147,6 +139,29 @@ class SettingsInstaller:
         else:
             text, purpose = blocks.remove(text, blocks.HASH, block), "our patterns"
         self.plan.write(project / exclude, text, purpose)
+
+
+class UserInstaller:
+    """Puts our hooks and skill into the user's own settings, for every project."""
+
+    def __init__(self, plan: Plan, host: str, config: hooks.Config) -> None:
+        self.plan, self.host, self.config, self.advice = plan, host, config, config.advice
+        self.settings = Path(config.home(), config.user_settings)
+        self.skill = Path(config.home(), "skills", installer.SKILL_FILE)
+
+    def install(self) -> None:
+        groups = _hook_groups(self.host, self.config, [_FOR_USER])
+        SettingsFile(self.plan, self.settings).set_hooks(groups, f"{len(groups)} hooks that call brain-hook")
+        skill = installer.skill(installer.command_line([installer.program("brain")]))
+        self.plan.write(self.skill, skill, "when to record an outcome and open a loop")
+
+    def uninstall(self) -> None:
+        SettingsFile(self.plan, self.settings).set_hooks({}, "our hooks")
+        self.plan.write(self.skill, "", "our skill")
+
+    def installed(self) -> dict[str, str]:
+        commands = dict(SettingsFile(self.plan, self.settings).our_commands())
+        return {event: _hook_program(commands.get(event, "")) for event in hook_type(self.host).moments}
 
 
 class SettingsFile:
@@ -220,6 +235,17 @@ class SettingsFile:
         return BrainError(f"{self._path}, {cause}.\nMend that first. Nothing was changed.")
 
 
+def _hook_groups(host: str, config: hooks.Config, arguments: list[str]) -> dict[str, dict[str, Any]]:
+    """Our entry in a host's settings for each event."""
+    line = installer.command_line([installer.program("brain-hook"), host, *arguments]) + _ALWAYS_SUCCEED
+    groups, hook = {}, hook_type(host)
+    for event, moment in hook.moments.items():
+        timeout = hook.timeout(moment) * config.timeout_unit
+        matcher = {"matcher": config.matcher} if event in config.matched else {}
+        groups[event] = {**matcher, "hooks": [{"type": "command", "command": line, "timeout": timeout}]}
+    return groups
+
+
 def _hook_program(command: str) -> str:
     """The `brain-hook` that a command line of this or an earlier release calls, or "" for any other."""
     try:
@@ -228,5 +254,7 @@ def _hook_program(command: str) -> str:
         return ""
     if words[-2:-1] == ["--brain"]:
         del words[-2:]
+    elif words[-1:] == [_FOR_USER]:
+        del words[-1]
     called = words[-2] if len(words) > 1 else ""
     return called if called.lower().removesuffix(".exe").endswith("brain-hook") else ""

@@ -10,6 +10,7 @@ from typing import IO
 
 from msgspec import Struct
 
+from brain._app.intake.transcripts import project_transcripts
 from brain._core.brain import OpenBrain
 from brain._core.json_records import Records
 from brain._senses import events, hosts
@@ -37,7 +38,7 @@ def import_paths(
 
     `progress` gets the bytes read and the bytes in all.
     """
-    sources = _sources([*map(str, paths)] or hosts.project_transcripts(str(brain.root.parent)))
+    sources = _sources([*map(str, paths)] or project_transcripts(brain))
     total, done = sum(Path(name).stat().st_size for name in sources if name != "-"), 0
 
     def advance(size: int) -> None:

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 from msgspec import Struct
 
 from brain._core.brain import OpenBrain, project_of
-from brain._senses import events, find, hosts, system
+from brain._senses import events, find, hosts, projects, system
 from brain._senses.errors import InputError
 from brain._senses.hosts.fields import parsed
 from brain._senses.hosts.reader import Reader
@@ -36,8 +36,17 @@ def import_recent_transcripts(brain: OpenBrain, since: datetime) -> None:
         follow(brain, recent, only_from=str(project))
 
 
-def follow(brain: OpenBrain, paths: Iterable[str], only_from: str | None = None) -> None:
-    """Take in what is new in each transcript, or only in those of one project."""
+def project_transcripts(brain: OpenBrain) -> list[str]:
+    """The transcripts on this machine of sessions in the brain's project."""
+    project = str(project_of(brain.root) or brain.root.parent)
+    found = hosts.project_transcripts(project)
+    if not projects.is_kept(str(brain.root)):
+        return found
+    return [path for path in found if (head := hosts.opened(path)) and _belongs(head.cwd, project, brain)]
+
+
+def follow(brain: OpenBrain, paths: Iterable[str], only_from: str | None = None) -> int:
+    """Take in what is new in each transcript, or only in those of one project. Returns the bytes read."""
     cursors, moved, allowed = brain.local.read("transcripts", dict[str, Cursor]), {}, _BYTES_AT_ONCE
     for path in filter(os.path.isfile, paths):
         key, size = events.digest(path), os.path.getsize(path)
@@ -46,7 +55,7 @@ def follow(brain: OpenBrain, paths: Iterable[str], only_from: str | None = None)
             continue
         if not (reader := hosts.opened(path)):
             continue
-        if not only_from or key in cursors or _belongs(reader.cwd, only_from):
+        if not only_from or key in cursors or _belongs(reader.cwd, only_from, brain):
             moved[key] = cursor if cursor.ours and cursor.size < size else Cursor()
             allowed -= _advance(brain, path, reader, moved[key], allowed)
         elif reader.cwd:
@@ -54,6 +63,7 @@ def follow(brain: OpenBrain, paths: Iterable[str], only_from: str | None = None)
     if moved:
         unmoved = [(key, cursor) for key, cursor in cursors.items() if key not in moved]
         brain.local.write("transcripts", dict(unmoved[-_MOST_CURSORS:]) | moved)
+    return _BYTES_AT_ONCE - allowed
 
 
 def add_local_events(brain: OpenBrain, found: Iterable[dict[str, Any]]) -> None:
@@ -94,11 +104,13 @@ def _lines(file: BinaryIO, reader: Reader, cursor: Cursor, allowed: int) -> Iter
             cursor.settled = cursor.size
 
 
-def _belongs(cwd: str, project: str) -> bool:
+def _belongs(cwd: str, project: str, brain: OpenBrain) -> bool:
     """Whether a session in `cwd` belongs to this project.
 
     A folder of the project with a brain of its own keeps its sessions to itself.
     """
+    if projects.is_kept(str(brain.root)):
+        return bool(cwd) and (find.own_brain(cwd) or find.kept_brain(cwd)) == str(brain.root)
     nearest = (folder for folder in find.ancestors(cwd) if find.brain_in(folder))
     return system.is_within(cwd, project) and system.is_within(project, next(nearest, project))
 

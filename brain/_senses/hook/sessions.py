@@ -9,7 +9,7 @@ import json
 import os
 import zlib
 
-from brain._senses import clock, files
+from brain._senses import clock, files, projects
 from brain._senses.errors import BrainError
 from brain._senses.hosts.fields import parsed
 from brain._senses.secrets.mask import mask
@@ -25,6 +25,31 @@ ERROR_LOG = os.path.join("local", "hook-errors.log")
 INSTALLS = "installs"
 
 _ERROR_LOG_BYTES = 32_000
+_ARRIVALS_BYTES = 64_000
+_ARRIVALS_READ = 4_000
+
+
+def is_second_copy(root: str, payload: Record, route: list[str]) -> bool:
+    """Whether another installed hook, such as the project's beside the user's, has taken this event.
+
+    Each hook appends the event and its own command line to one file, so that all agree on who came first.
+    """
+    event, mine = _checksum(repr(payload)).encode(), _checksum(repr(route)).encode()
+    path = os.path.join(root, "local", "arrivals")
+    try:
+        files.local_folder(root)
+        with open(path, "a+b", buffering=0) as file:
+            file.write(b"%s %s\n" % (event, mine))
+            end = file.tell()
+            file.seek(start := max(0, end - _ARRIVALS_READ))
+            recent = file.read(end - start)
+        if end > _ARRIVALS_BYTES:
+            files.replace(path, recent)
+    except OSError:
+        return False
+    routes = [each.split()[1] for each in recent.splitlines() if each.startswith(event + b" ")]
+    # A host may send one payload again, and then it is a new event for the hook that has had it before.
+    return any(routes.count(other) >= routes.count(mine) for other in routes if other != mine)
 
 
 def note_firing(root: str, host: str, event: str) -> None:
@@ -53,8 +78,9 @@ def person_is_active(root: str, now: datetime, minutes: float) -> bool:
 
 
 def hooked_hosts(root: str) -> list[str]:
-    """The hosts that this working copy has been installed into."""
-    return sorted(_read(os.path.join(root, "local", f"{INSTALLS}.json")))
+    """The hosts that this working copy has been installed into, by `install` or by `setup`."""
+    for_all = _read(projects.setup_record()) if projects.project_of(root) else {}
+    return sorted(_read(os.path.join(root, "local", f"{INSTALLS}.json")) | for_all)
 
 
 def read_note(root: str, key: str) -> Record:
@@ -110,8 +136,12 @@ def errors(root: str) -> list[str]:
 
 def _path(root: str, folder: str, key: str) -> str:
     # A key comes from the host, and must not choose the path.
-    raw = key.encode(errors="replace")
-    return os.path.join(root, "local", folder, f"{zlib.crc32(raw):08x}{zlib.adler32(raw):08x}")
+    return os.path.join(root, "local", folder, _checksum(key))
+
+
+def _checksum(text: str) -> str:
+    raw = text.encode(errors="replace")
+    return f"{zlib.crc32(raw):08x}{zlib.adler32(raw):08x}"
 
 
 def _read(path: str) -> Record:
