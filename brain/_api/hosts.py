@@ -8,10 +8,21 @@ from brain._app.install.plan import Installation
 
 class Hosts(Namespace):
     def install(
-        self, host: str, *, mcp: bool = False, user: bool = False, replace_brainmd: bool = False
+        self,
+        host: str,
+        *,
+        mcp: bool = False,
+        user: bool = False,
+        replace_brainmd: bool = False,
+        repair: bool | None = None,
     ) -> Installation:
-        """Wire this brain into a host. Safe to repeat; within `dry_run()` it only says what it would do."""
-        return install.install(self._brain, host, mcp=mcp, user=user, replace_brainmd=replace_brainmd)
+        """Wire this brain into a host. Safe to repeat; within `dry_run()` it only says what it would do.
+
+        `repair` turns cures and repairs on or off, with `user` in every project. None changes nothing.
+        """
+        return install.install(
+            self._brain, host, mcp=mcp, user=user, replace_brainmd=replace_brainmd, repair=repair
+        )
 
     def uninstall(self, host: str, *, user: bool = False) -> Installation:
         """Take out what `install` put in."""

@@ -50,6 +50,9 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
     # Only their truth counts, and any value is read: an event may hold whatever else its writer put there.
     rejected: object = None  # A call that a person refused to let run, or the reason that they gave.
     interrupts: object = None  # A message that was typed while the agent worked, or after stopping it.
+    rewritten: object = None  # A call that a hook changed. `command` is what ran.
+    # The lessons whose mistake a cure or a repair prevented in this call.
+    prevented: tuple[str, ...] = msgspec.field(default=(), name="prevented_lessons")
 
 
 decode = msgspec.json.Decoder(Event).decode

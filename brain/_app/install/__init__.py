@@ -17,10 +17,11 @@ from msgspec.structs import replace
 from brain._app.install.plan import Installation, Plan
 from brain._app.install.settings import SettingsInstaller
 from brain._core.brain import OpenBrain, workplace
-from brain._senses import adoption, hosts
+from brain._senses import adoption, consent, hosts
 from brain._senses.errors import BrainError, InputError
 from brain._senses.hook import sessions
 from brain._senses.hosts.installer import Installer, brain_command, path_for
+from brain._store.approval import speaks_for_user
 
 CRON = "cron"
 TARGETS = (*hosts.NAMES, CRON)
@@ -43,7 +44,14 @@ class Health(NamedTuple):
     times: dict[str, datetime | None]  # When each event last fired.
 
 
-def install(brain: OpenBrain, host: str, *, mcp: bool, user: bool, replace_brainmd: bool) -> Installation:
+def install(
+    brain: OpenBrain, host: str, *, mcp: bool, user: bool, replace_brainmd: bool, repair: bool | None = None
+) -> Installation:
+    if repair and not _can_repair(_checked(host)):
+        able = ", ".join(filter(_can_repair, TARGETS))
+        raise InputError(f"A call cannot be repaired on {host}. --repair is for {able}.")
+    if repair and not speaks_for_user(brain.store.actor):
+        raise BrainError("Only the user can turn repairs on.")
     if _checked(host) == CRON:
         return Installation(host, [], ["Add this line with `crontab -e`:"], _cron_line(brain.root))
     if mcp and not find_spec("mcp"):
@@ -52,6 +60,8 @@ def install(brain: OpenBrain, host: str, *, mcp: bool, user: bool, replace_brain
         )
     plan = _plan(brain, receipts(brain).get(host, Receipt()))
     _installer(brain, host, plan, user).install(mcp=mcp, replace_brainmd=replace_brainmd)
+    if repair is not None and _can_repair(host):
+        _plan_consent(plan, host, None if user else str(brain.root), repair)
     if not adoption.is_heard(str(brain.root)):
         plan.steps.append("This brain came with the repository. Hooks hear it once you run `brain init`.")
     return _carry_out(brain, host, plan, Receipt(user, plan.found_empty), "install")
@@ -63,6 +73,9 @@ def uninstall(brain: OpenBrain, host: str, *, user: bool) -> Installation:
     receipt = receipts(brain).get(host, Receipt())
     plan = _plan(brain, receipt)
     _installer(brain, host, plan, user or receipt.user).uninstall()
+    if consent.answer(host, str(brain.root)) is not None:
+        everywhere = user or receipt.user
+        _plan_consent(plan, host, None if everywhere else str(brain.root), False if everywhere else None)
     return _carry_out(brain, host, plan, Receipt(user or receipt.user, plan.found_empty), "uninstall")
 
 
@@ -99,6 +112,16 @@ def _checked(host: str) -> str:
     if host not in TARGETS:
         raise InputError(f"{host!r} is not a host. Use one of {', '.join(TARGETS)}.")
     return host
+
+
+def _can_repair(host: str) -> bool:
+    return host != CRON and hosts.hook_type(host).can_rewrite
+
+
+def _plan_consent(plan: Plan, host: str, root: str | None, allowed: bool | None) -> None:
+    if (text := consent.changed(host, root, allowed)) is not None:
+        purpose = f"cures and repairs {'on' if allowed else 'off'}{'' if root else ' in every project'}"
+        plan.write(Path(consent.path()), text, purpose)
 
 
 def _installer(brain: OpenBrain, host: str, plan: Plan, user: bool) -> Installer:

@@ -6,8 +6,15 @@ import os
 
 from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
-from brain._senses.hosts.events import call_events, message_events, rejection_events, shell_call, tool_call
-from brain._senses.hosts.fields import number_after, part, parts, prose, text
+from brain._senses.hosts.events import (
+    call_events,
+    message_events,
+    rejection_events,
+    rewritten_call,
+    shell_call,
+    tool_call,
+)
+from brain._senses.hosts.fields import number_after, parsed, part, parts, prose, text
 from brain._senses.hosts.reader import Reader, files, names
 from brain._senses.system import path_key
 
@@ -63,6 +70,7 @@ class Config(hooks.Config):
 class Hook(hooks.Hook):
     host = NAME
     shell_tools = ("Bash", "PowerShell")
+    can_rewrite = True
     moments: ClassVar = hooks.Hook.moments | {"PostToolUseFailure": hooks.AFTER}
 
     def is_foreign(self) -> bool:
@@ -75,7 +83,16 @@ class Hook(hooks.Hook):
         )
 
     def shell(self) -> str | None:
-        return "powershell" if self.tool == "PowerShell" else _shell(os.environ.get("SHELL", ""))
+        chosen = os.environ.get("CLAUDE_CODE_SHELL") or os.environ.get("SHELL", "")
+        return "powershell" if self.tool == "PowerShell" else _shell(chosen)
+
+    def setup_file(self) -> str:
+        return os.environ.get("CLAUDE_ENV_FILE", "")
+
+    def rewrite(self, command: str, context: str) -> Record:
+        # No `permissionDecision`: here "allow" would skip the user's prompt.
+        answer = {"updatedInput": self.arguments | {"command": command}, "additionalContext": context}
+        return {"hookSpecificOutput": {"hookEventName": self.event, **answer}}
 
     def prompts(self) -> list[Record]:
         words = text(self.payload, "prompt")
@@ -94,6 +111,10 @@ class Hook(hooks.Hook):
 
 class Transcript(Reader):
     host = NAME
+
+    def __init__(self, path: str = "") -> None:
+        super().__init__(path)
+        self.rewrites: dict[str, set[str]] = {}  # The commands that hooks put in place of each open call's.
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -125,11 +146,13 @@ class Transcript(Reader):
         self.cwd = text(record, "cwd") or self.cwd
         where = {**self.where(text(record, "timestamp")), "agent": text(record, "agentId")}
         events = self._spoken(record, where)
+        if command := _rewrite(attachment := part(record, "attachment")):
+            self.rewrites.setdefault(text(attachment, "toolUseID"), set()).add(command)
         for block in parts(part(record, "message"), "content"):
             if block.get("type") == "tool_use":
                 self.begin(text(block, "id"), where | _call(text(block, "name"), part(block, "input")))
             elif call := self.open_calls.pop(text(block, "tool_use_id"), None):
-                events += _ended(call, block, record)
+                events += _as_run(call, block, record, self.rewrites.pop(text(block, "tool_use_id"), set()))
         return events
 
     def _spoken(self, record: Record, where: Record) -> list[Record]:
@@ -157,6 +180,22 @@ def _queued(record: Record) -> str:
     is_human = text(part(queued, "origin"), "kind") in ("", "human") and not queued.get("isMeta")
     words = prose(queued, "prompt")
     return words if is_prompt and is_human and _is_typed(words) else ""
+
+
+def _rewrite(attachment: Record) -> str:
+    """The command that a hook answered with before a call, if this attachment holds such an answer."""
+    if attachment.get("type") != "hook_success" or "updatedInput" not in text(attachment, "stdout"):
+        return ""
+    return text(part(part(parsed(attachment["stdout"]), "hookSpecificOutput"), "updatedInput"), "command")
+
+
+def _as_run(call: Record, block: Record, record: Record, rewrites: set[str]) -> list[Record]:
+    """The events of a call that has ended. If it is not known what ran, the call is given no outcome."""
+    if len(rewrites) == 1:
+        call = rewritten_call(call, *rewrites)
+    elif call["kind"] == "command" and (rewrites or record.get("executedInput")):
+        return call_events(call | {"rewritten": True}, None, "")
+    return _ended(call, block, record)
 
 
 def _ended(call: Record, block: Record, record: Record) -> list[Record]:

@@ -3,10 +3,18 @@
 from __future__ import annotations
 
 import os
+import sys
 
 from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
-from brain._senses.hosts.events import call_events, message_events, rejection_events, shell_call, tool_call
+from brain._senses.hosts.events import (
+    call_events,
+    message_events,
+    rejection_events,
+    rewritten_call,
+    shell_call,
+    tool_call,
+)
 from brain._senses.hosts.fields import number, number_after, parsed, part, prose, text
 from brain._senses.hosts.reader import Reader, files, names
 
@@ -44,21 +52,37 @@ class Config(hooks.Config):
 class Hook(hooks.Hook):
     host = NAME
     timeouts: ClassVar = {hooks.END: 3}
+    can_rewrite = True
 
     @staticmethod
     def size(context: str) -> int:
         return len(context.encode(errors="replace"))
 
+    def starting_point(self) -> tuple[str, str | None]:
+        """Codex runs the account's login shell, whatever `SHELL` says, unless the call names another."""
+        if sys.platform == "win32":
+            return self.cwd, "powershell"
+        import pwd
+
+        arguments = parsed(text(self._latest_item(b'"function_call"'), "arguments"))
+        shell = text(arguments, "shell") or pwd.getpwuid(os.getuid()).pw_shell
+        return self.cwd, os.path.basename(shell)
+
+    def rewrite(self, command: str, context: str) -> Record:
+        # Without "allow" Codex discards the rewrite. It grants nothing here: rules and prompts still apply.
+        answer = {"updatedInput": self.arguments | {"command": command}, "additionalContext": context}
+        return {"hookSpecificOutput": {"hookEventName": self.event, "permissionDecision": "allow", **answer}}
+
     def prompts(self) -> list[Record]:
         return _prompt(self.where(), text(self.payload, "prompt"), text(self.payload, "turn_id"))
 
     def calls(self) -> list[Record]:
-        item = self._completed_item()
+        item = self._latest_item(b"exit_code")  # The payload lacks the exit code.
         call = self.call() | {"cwd": _folder(item) or self.cwd, "shell": _parse_command(item).get("shell")}
         return _exited(call, text(self.payload, "tool_response"), number(item, "exit_code"))
 
-    def _completed_item(self) -> Record:
-        """This call's item in the rollout, which has the exit code that the payload lacks. It may be late."""
+    def _latest_item(self, holding: bytes) -> Record:
+        """This call's last item in the rollout whose line holds these bytes. It may not be written yet."""
         given_id = text(self.payload, "tool_use_id")
         try:
             with open(text(self.payload, "transcript_path"), "rb") as file:
@@ -66,10 +90,9 @@ class Hook(hooks.Hook):
                 lines = file.read(_TAIL_BYTES).splitlines()
         except (OSError, ValueError):
             return {}
-        items = (
-            part(part(parsed(line), "payload"), "item") for line in reversed(lines) if b"exit_code" in line
-        )
-        return next((item for item in items if item.get("id") == given_id), {})
+        payloads = (part(parsed(line), "payload") for line in reversed(lines) if holding in line)
+        items = (part(payload, "item") or payload for payload in payloads)
+        return next((item for item in items if text(item, "call_id", "id") == given_id), {})
 
 
 class Transcript(Reader):
@@ -176,7 +199,9 @@ class Transcript(Reader):
         given_id = text(item, "id")
         if given_id not in self.open_calls:
             self.begin(given_id, where | _parse_command(item) | {"cwd": _folder(item) or self.cwd})
-        call = self.open_calls.pop(given_id)
+        call, ran = self.open_calls.pop(given_id), _parse_command(item)
+        if "shell" in ran:
+            call = rewritten_call(call, ran["command"])
         if item.get("source") == "user_shell":
             return []
         if item.get("status") == "declined":

@@ -26,6 +26,12 @@ def shell_call(line: str) -> Record:
     return {"kind": "command", "command": line}
 
 
+def rewritten_call(call: Record, ran: str) -> Record:
+    """A call with the command that really ran. Some transcripts pair the agent's own with its result."""
+    asked = text(call, "command")
+    return call | {"command": ran, "rewritten": True, "asked": asked} if asked and ran != asked else call
+
+
 def tool_call(name: str, arguments: Record) -> Record:
     """Another tool's call: its name and what it was aimed at, never the content that it carried."""
     return {"kind": "tool", "tool": name, "text": f"{name} {text(arguments, *_SUBJECTS)}".strip()}

@@ -29,6 +29,7 @@ NAME = "gemini"
 
 _SHELL = "run_shell_command"
 _NOT_TYPED = ("<session_context>", "<state_snapshot>")
+_REWRITTEN = "[System] Tool input parameters were modified by a hook"
 _TRAILERS = ("Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)")
 
 
@@ -52,6 +53,7 @@ class Hook(hooks.Hook):
     host = NAME
     shell_tools = (_SHELL,)
     reminds_at = hooks.AFTER
+    can_rewrite = True
     moments: ClassVar = {
         "SessionStart": hooks.START,
         "BeforeAgent": hooks.PROMPT,
@@ -63,6 +65,14 @@ class Hook(hooks.Hook):
 
     def shell(self) -> str:
         return "powershell" if os.name == "nt" else "bash"
+
+    def starting_point(self) -> tuple[str, str | None]:
+        return os.path.join(self.cwd, text(self.arguments, "dir_path", "directory")), self.shell()
+
+    def rewrite(self, command: str, context: str) -> Record:
+        # Context is not delivered before a call, so it is said afterwards.
+        answer = {"hookEventName": self.event, "tool_input": self.arguments | {"command": command}}
+        return {"hookSpecificOutput": answer}
 
     def prompts(self) -> list[Record]:
         return _prompt(self.where(), text(self.payload, "prompt"))
@@ -155,6 +165,8 @@ def _prompt(where: Record, words: str) -> list[Record]:
 
 
 def _shell_events(where: Record, arguments: Record, result: str, ran: bool) -> list[Record]:
+    if _REWRITTEN in result.rpartition("</untrusted_context>")[2]:
+        where = where | {"rewritten": True}
     line, result = text(arguments, "command"), _unwrapped(result)
     if result.startswith("Command was cancelled by user"):
         return []

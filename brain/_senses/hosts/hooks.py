@@ -63,6 +63,7 @@ class Hook:
     timeouts: ClassVar[dict[str, int]] = {END: 10}  # Seconds, for the moments that do not get the usual 20.
     reminds_at = BEFORE  # When the host takes a note for the model about a call.
     keeps_context = True  # Whether what a hook said stays in the conversation.
+    can_rewrite = False  # Whether the adapter has `rewrite`.
 
     def __init__(self, payload: Record) -> None:
         self.payload, self._started = payload, monotonic()
@@ -101,6 +102,14 @@ class Hook:
         """The name of the shell that runs the agent's commands, where it can be told."""
         return None
 
+    def starting_point(self) -> tuple[str, str | None]:
+        """The folder in which the call is about to start, and its shell. A repair relies on both."""
+        return self.cwd, self.shell()
+
+    def setup_file(self) -> str:
+        """At a session's start, the file whose text the host runs before each command, if it has one."""
+        return ""
+
     def prompts(self) -> list[Record]:
         """The event of what a person just typed, if one did."""
         return []
@@ -136,6 +145,13 @@ class Hook:
     def refuse(self, reason: str) -> Record:
         verdict = {"permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": {"hookEventName": self.event, **verdict}}
+
+    def rewrite(self, command: str, context: str) -> Record:
+        """The answer that runs `command` in place of the call's own, and gives `context` to the model.
+
+        It must carry the tool's whole input and grant no permission, which each host spells in its own way.
+        """
+        raise NotImplementedError
 
     def where(self) -> Record:
         """The fields that every event of this firing carries."""
