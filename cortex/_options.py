@@ -14,22 +14,22 @@ from cortex._command import shared
 from cortex._output import ask
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-_DAYS_AGO = {"today": 0, "yesterday": 1}
+_DAYS_AGO = {"today": 0, "yesterday": 1, "tomorrow": -1}
 
 
 class When(click.ParamType[datetime]):
-    """A time, a date, or a span back from now such as 7d. A date means its start, or else its end."""
+    """A time, a date, or a span such as 7d, back from now or `ahead`. A date means its start or its end."""
 
     name = "date"
 
-    def __init__(self, *, end_of_day: bool = False) -> None:
-        self._end_of_day = end_of_day
+    def __init__(self, *, end_of_day: bool = False, ahead: bool = False) -> None:
+        self._end_of_day, self._direction = end_of_day, 1 if ahead else -1
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> datetime:
         text = value.strip().lower()
         try:
             if span := re.fullmatch(r"(\d{1,4}) ?([mhdw])", text):
-                return clock.now() - timedelta(**{_UNITS[span[2]]: int(span[1])})
+                return clock.now() + self._direction * timedelta(**{_UNITS[span[2]]: int(span[1])})
             if text in _DAYS_AGO:
                 text = f"{clock.now() - timedelta(days=_DAYS_AGO[text]):%Y-%m-%d}"
             when = clock.parse(text.upper(), "It")

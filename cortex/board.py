@@ -1,5 +1,7 @@
 """`brain board`."""
 
+from datetime import datetime
+
 import click
 
 from brain import Brain
@@ -8,7 +10,7 @@ from brain._senses.text import count, one_line
 from brain._work.model import Task
 from cortex._command import NO, Result
 from cortex._group import group
-from cortex._options import finished_option
+from cortex._options import When, finished_option
 from cortex._output import echo
 from cortex._show import bold, columns, dim, facts, moment, nothing, stop_line
 
@@ -37,7 +39,7 @@ def add(
 def list_(brain: Brain, finished: bool) -> Result:
     """List the open tasks."""
     tasks = brain.board.list(finished=finished)
-    rows = [(dim(t.id), bold(t.state), one_line(t.title, 100), dim(_remarks(brain, t))) for t in tasks]
+    rows = [(dim(t.id), bold(_state(t)), one_line(t.title, 100), dim(_remarks(brain, t))) for t in tasks]
     empty = nothing("tasks", "Add one: brain board add TITLE", finished=finished)
     return Result(tasks, columns(rows) or empty)
 
@@ -52,6 +54,8 @@ def show(brain: Brain, id: str) -> Result:
         "goal": task.goal,
         "loop": task.loop,
         "insight": task.insight,
+        "question": task.question,
+        "answer": task.answer,
         "last failure": task.last_failure,
         "result": task.result,
         "episode": task.episode,
@@ -64,7 +68,7 @@ def show(brain: Brain, id: str) -> Result:
 def accept(brain: Brain, id: str) -> Result:
     """Let a task, as it now reads, be run on this machine.
 
-    This also ends its rest after a failure.
+    This also ends its rest after a failure, or its wait.
     """
     task = brain.board.accept(id)
     return Result(task, f"Accepted {task.id}: {task.text}")
@@ -75,6 +79,24 @@ def accept(brain: Brain, id: str) -> Result:
 def start(brain: Brain, id: str) -> Result:
     """Mark a task as being worked on, so that no run takes it."""
     return _said(brain.board.start(id), "Started")
+
+
+@main.command(
+    "wait", example='brain board wait 3f2a "Is 9:00 all right?" --for Dana --until 3d', dry_run=True
+)
+@click.argument("id")
+@click.argument("question", nargs=-1)
+@click.option("--for", "person", default="", metavar="PERSON", help="Who has to answer, if not you.")
+@click.option(
+    "--until", type=When(ahead=True), help="When it goes on by itself: a date, tomorrow or 3d (UTC)."
+)
+def wait(brain: Brain, id: str, question: tuple[str, ...], person: str, until: datetime | None) -> Result:
+    """Set a task aside for a person or until a date.
+
+    No run takes it and it wakes nobody. Its question is in `brain inbox`, where an answer ends the wait.
+    """
+    task = brain.board.wait(id, " ".join(question), person=person, until=until)
+    return Result(task, f"Task {task.id} waits {task.wait}: {one_line(task.title)}")
 
 
 @main.command("done", example='brain board done 3f2a "It retries twice"', free_text=True, dry_run=True)
@@ -116,7 +138,7 @@ def next_(brain: Brain) -> Result:
 @click.argument("id")
 @click.argument("reason", nargs=-1)
 def fail(brain: Brain, id: str, reason: tuple[str, ...]) -> Result:
-    """Count a failed try, after which the task rests.
+    """Count a failed try, after which the task rests, or at the ceiling goes to the inbox.
 
     If REASON is a provider's message that there is no credit, work pauses and the task is not blamed.
     """
@@ -124,6 +146,10 @@ def fail(brain: Brain, id: str, reason: tuple[str, ...]) -> Result:
     if task.failures == before.failures:
         return Result(task, "That reads as no credit, so work is paused and the task is not blamed.")
     return Result(task, f"Failed {task.id}: {one_line(task.title)} ({_remarks(brain, task)})")
+
+
+def _state(task: Task) -> str:
+    return "waiting" if task.waits(clock.now()) else task.state
 
 
 def _said(task: Task, verb: str) -> Result:
@@ -136,6 +162,8 @@ def _remarks(brain: Brain, task: Task) -> str:
         remarks.append(f"priority {task.priority}")
     if task.failures:
         remarks.append(count(task.failures, "failure"))
+    if task.waits(clock.now()):
+        remarks.append(f"waits {task.wait}")
     if task.rests_until and task.rests(clock.now()):
         remarks.append(f"rests until {moment(task.rests_until)} UTC")
     if task.state == "ready" and not brain.board.is_accepted(task.id):

@@ -24,6 +24,22 @@ PATH = re.compile(
     re.VERBOSE,
 )
 LONGEST_PATH = 260
+# An errand has no file to name, and its "comprehensive insurance" or "Enterprise" is only what a thing is
+# called.
+ERRAND = re.compile(
+    r"""\W*(?:please\s+)?(?:ask|book|buy|call|cancel|collect|confirm|e-?mail|invite|order|pay|phone|pick\s+up
+    |remind|renew|rent|reply|reschedule|reserve|return|ring|schedule|send|tell|text
+    |(?:get|make|request)\s(?:\S+\s){0,5}(?:appointment|booking|payment|quote|refund|reservation)s?)\b""",
+    re.VERBOSE | re.I,
+)
+BUILDING = re.compile(
+    r"\b(?:add|be|build|create|design|develop|implement|make|refactor|set up|write)\b", re.I
+)
+# A day, a time, a sum, an address, or a name after a word that points to one.
+PARTICULAR = re.compile(
+    r"(?i:\b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b|\btomorrow\b)|\d:\d\d|[$€£]\d|\w@\w"
+    r"|\b(?:at|for|from|to|with) [A-Z][a-z]"
+)
 
 REWRITE = """This request is too broad to build as it stands ({words}), and it names no file:
 
@@ -40,10 +56,14 @@ def names_a_file(prompt: str) -> bool:
     return any(len(word) <= LONGEST_PATH and "://" not in word and PATH.fullmatch(word) for word in words)
 
 
+def is_an_errand(prompt: str) -> bool:
+    return bool(ERRAND.match(prompt) or (PARTICULAR.search(prompt) and not BUILDING.search(prompt)))
+
+
 def rewritten(prompt: str, vague_words: float = VAGUE_WORDS) -> str:
     """The prompt itself, unless it is vague."""
     grand = dict.fromkeys(" ".join(word.lower().split()) for word in GRAND.findall(prompt))
-    if len(grand) < max(vague_words, 1) or names_a_file(prompt):
+    if len(grand) < max(vague_words, 1) or names_a_file(prompt) or is_an_errand(prompt):
         return prompt
     request = "\n".join(f"> {line}" for line in prompt.splitlines())
     return REWRITE.format(words=", ".join(f'"{word}"' for word in grand), request=request)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import os
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from brain._api.namespace import Namespace
@@ -49,12 +50,16 @@ class Board(Namespace):
         return board.is_accepted(self._brain, self._brain.store.find(TASKS, id))
 
     def accept(self, id: str) -> Task:
-        """Let the task, as it now reads, be run on this machine. This also ends its rest."""
+        """Let the task, as it now reads, be run on this machine. This also ends its rest or wait."""
         return board.accept(self._brain, id)
 
     def start(self, id: str) -> Task:
         """Mark a task as being worked on, so that no run takes it."""
         return board.start(self._brain, id)
+
+    def wait(self, id: str, question: str = "", *, person: str = "", until: datetime | None = None) -> Task:
+        """Set a task aside for a person or until a time. Its question goes to the inbox."""
+        return board.wait(self._brain, id, question, person, until)
 
     def done(self, id: str, result: str = "") -> Task:
         """End the task: one episode records it, and the loops that it answers close."""

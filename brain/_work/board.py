@@ -1,6 +1,7 @@
 """Moves tasks about the board, and knows which the user has accepted on this machine."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from hashlib import sha256
 from itertools import count
 from pathlib import Path
@@ -14,11 +15,14 @@ from brain._senses.events import digest
 from brain._senses.secrets.mask import mask
 from brain._senses.text import clip, one_line, visible
 from brain._store import approval
-from brain._work.model import TASKS, BoardSettings, Task, retry_delay
+from brain._work.model import OWNER, TASKS, BoardSettings, Task, Try, retry_delay
 
 TITLE_LIMIT = 300
 NOTES_LIMIT = 8_000
 RESULT_LIMIT = 1_000
+_NAME_LIMIT = 60
+_TRY_LIMIT = 300
+_WAIT = ("waits_for", "waits_until")
 
 
 def listed(brain: OpenBrain) -> list[Task]:
@@ -28,8 +32,8 @@ def listed(brain: OpenBrain) -> list[Task]:
 
 def runnable(brain: OpenBrain) -> list[Task]:
     """The tasks that may be handed to an agent now."""
-    ready = (task for task in listed(brain) if task.state == "ready" and not task.rests(brain.now()))
-    return [task for task in ready if is_accepted(brain, task)]
+    now, ready = brain.now(), (task for task in listed(brain) if task.state == "ready")
+    return [task for task in ready if not (task.rests(now) or task.waits(now)) and is_accepted(brain, task)]
 
 
 def add(brain: OpenBrain, draft: Task) -> Task:
@@ -63,7 +67,7 @@ def place(brain: OpenBrain, task: Task) -> Task:
 
 
 def accept(brain: OpenBrain, id: str, title: str | None = None, *, shown: str | None = None) -> Task:
-    """Let this task, as it now reads, be run on this machine. It also ends the task's rest."""
+    """Let this task, as it now reads, be run on this machine. It also ends its rest or its wait."""
     if not speaks_for_user(brain):
         raise InputError("Only the user can accept a task, and not from inside `brain run`.")
     with brain.transaction() as tx:
@@ -74,7 +78,7 @@ def accept(brain: OpenBrain, id: str, title: str | None = None, *, shown: str | 
             )
         title = task.title if title is None else _title(title)
         changes = {"title": title, "state": "active" if task.state == "active" else "ready"}
-        task = tx.change(TASKS, task.id, "accept", title, set=changes, unset=["rests_until"])
+        task = tx.change(TASKS, task.id, "accept", title, set=changes, unset=["rests_until", "tries", *_WAIT])
         grant_acceptance(brain, task)
     return task
 
@@ -85,7 +89,41 @@ def start(brain: OpenBrain, id: str) -> Task:
         task = find_open(brain, id)
         if task.state == "proposed":
             raise InputError(f"Task {task.id} is only proposed. First: brain board accept {task.id}")
-        return tx.change(TASKS, task.id, "start", task.title, set={"state": "active"}, unset=["rests_until"])
+        if task.waits(tx.now):
+            task = resume(brain, task.id)
+        over = ["rests_until", *_WAIT]
+        return tx.change(TASKS, task.id, "start", task.title, set={"state": "active"}, unset=over)
+
+
+def wait(brain: OpenBrain, id: str, question: str, person: str, until: datetime | None) -> Task:
+    """Set a task aside for a person or until a time. A question that names neither is for the user."""
+    question, person = _result(question), one_line(mask(person), _NAME_LIMIT)
+    if not (question or person or until):
+        raise InputError("Say what it waits for: a question, a person or a date.")
+    with brain.transaction() as tx:
+        task = find_open(brain, id)
+        if task.state == "proposed":
+            raise InputError(f"Task {task.id} is only proposed. First: brain board accept {task.id}")
+        if until and (until.tzinfo is None or until <= tx.now):
+            raise InputError("A task can only wait until a time that is still to come, with its time zone.")
+        if task.waits(tx.now) and not speaks_for_user(brain):
+            raise InputError(f"Task {task.id} is waiting already, and only the user can change that.")
+        person = person or ("" if until else OWNER)
+        given = {"waits_for": person, "waits_until": until, "question": question}
+        changes = {name: value for name, value in given.items() if value} | {"state": "ready"}
+        cleared = [name for name in (*given, "answer", "rests_until") if name not in changes]
+        return tx.change(TASKS, task.id, "wait", task.title, set=changes, unset=cleared)
+
+
+def resume(brain: OpenBrain, id: str, answer: str = "") -> Task:
+    """End a task's wait, with a fresh count of tries. The answer goes into its next prompt."""
+    if not speaks_for_user(brain):
+        raise InputError("Only the user can end a task's wait, and not from inside `brain run`.")
+    with brain.transaction() as tx:
+        task, changes = find_open(brain, id), {"answer": _result(answer)} if answer.strip() else {}
+        return tx.change(
+            TASKS, task.id, "resume", task.title, set=changes, unset=["rests_until", "tries", *_WAIT]
+        )
 
 
 def release(brain: OpenBrain, id: str, why: str) -> Task:
@@ -116,15 +154,22 @@ def pause(brain: OpenBrain, id: str) -> Task:
 
 
 def fail(brain: OpenBrain, id: str, reason: str) -> Task:
-    """Count a failed try, and put the task back to rest until its retry delay has passed."""
+    """Count a failed try. The task rests for its retry delay or, at the ceiling, is handed to the user."""
     with brain.transaction() as tx:
         task, reason = find_open(brain, id), _result(reason) or "no reason was given"
-        until = tx.now + retry_delay(task.failures + 1, brain.settings(BoardSettings))
-        changes = {"last_failure": reason, "rests_until": until}
+        settings = brain.settings(BoardSettings)
+        tries = [*(task.tries or ()), Try(tx.now, one_line(clip(reason, _TRY_LIMIT), _TRY_LIMIT))]
+        until = tx.now + retry_delay(task.failures + 1, settings)
+        changes = {"last_failure": reason, "rests_until": until, "tries": tries[-settings.most_failures :]}
         if task.state == "active":
             changes["state"] = "ready"
         said = f"{task.title}: {one_line(reason)}"
-        return tx.change(TASKS, task.id, "fail", said, set=changes, unset=["pauses"], add={"failures": 1})
+        task = tx.change(TASKS, task.id, "fail", said, set=changes, unset=["pauses"], add={"failures": 1})
+        if len(tries) < settings.most_failures or task.state != "ready":
+            return task
+        handed = {"waits_for": OWNER, "question": "It keeps failing. How should it go on?"}
+        said, over = f"{task.title}: it keeps failing", ["rests_until", "waits_until", "answer"]
+        return tx.change(TASKS, task.id, "hand-over", said, set=handed, unset=over)
 
 
 def end(brain: OpenBrain, id: str, state: str, result: str) -> Task:
@@ -137,7 +182,9 @@ def end(brain: OpenBrain, id: str, state: str, result: str) -> Task:
         # The result is set even if there is none, or another clone's ending would lend it one.
         changes = {"state": state, "ended_at": tx.now, "result": _result(result) if result else task.result}
         type = "done" if state == "done" else "cancel"
-        return tx.change(TASKS, task.id, type, task.title, set=changes, unset=["rests_until", "episode"])
+        return tx.change(
+            TASKS, task.id, type, task.title, set=changes, unset=["rests_until", "episode", "tries", *_WAIT]
+        )
 
 
 def find_open(brain: OpenBrain, id: str) -> Task:

@@ -153,7 +153,11 @@ def idle(brain: OpenBrain) -> Stop:
     now, tasks = brain.now(), [task for task in brain.store.items(TASKS) if task.state != "active"]
     accepted = [task for task in tasks if task.state == "ready" and board.is_accepted(brain, task)]
     rests = [task.rests_until for task in accepted if task.rests_until and task.rests(now)]
-    waiting = {"resting": len(rests), "not accepted on this machine": len(tasks) - len(accepted)}
+    waiting = {
+        "resting": len(rests),
+        "waiting": sum(task.waits(now) for task in accepted),
+        "not accepted on this machine": len(tasks) - len(accepted),
+    }
     why = ", ".join(f"{count(number, 'task')} {what}" for what, number in waiting.items() if number)
     return Stop("idle", f"nothing is ready ({why})" if why else "nothing is ready", min(rests, default=None))
 
@@ -168,7 +172,8 @@ def plan(brain: OpenBrain) -> list[Task]:
         if room > 0 and not ids and _propose(brain, draft):
             room -= 1
     wanted = set[str]().union(*serving)
-    ready = sorted(board.runnable(brain), key=lambda task: (-task.priority, task.id not in wanted))
+    # Whatever its priority, a task that has failed lets the others have their turn first.
+    ready = sorted(board.runnable(brain), key=lambda t: (len(t.tries or ()), -t.priority, t.id not in wanted))
     return ready[: settings.batch]
 
 

@@ -9,6 +9,8 @@ from brain._core.settings import Settings, about
 from brain._store.collection import Collection, Time
 from brain._store.layout import Keyed
 
+OWNER = "the user"
+
 
 class BoardSettings(Settings, frozen=True):
     section = "board"
@@ -16,6 +18,14 @@ class BoardSettings(Settings, frozen=True):
         float, about("A task's rest after one failure; each more doubles it", most=1e6)
     ] = 30
     longest_rest_minutes: Annotated[float, about("The longest that a task rests", most=1e6)] = 240
+    most_failures: Annotated[int, about("Failed tries after which a task is handed to you", least=1)] = 5
+
+
+class Try(Struct, frozen=True):
+    """One failed try at a task."""
+
+    at: Time
+    reason: str
 
 
 class Task(Struct, frozen=True, rename="camel"):
@@ -38,6 +48,11 @@ class Task(Struct, frozen=True, rename="camel"):
     result: str | None = None
     ended_at: Time | None = None
     episode: str | None = None  # Set once its ending has been recorded.
+    tries: tuple[Try, ...] | None = None  # The failed ones, since the user last let it go on.
+    waits_for: str | None = None  # A person, or `OWNER`.
+    waits_until: Time | None = None
+    question: str | None = None
+    answer: str | None = None
 
     @property
     def has_ended(self) -> bool:
@@ -51,6 +66,18 @@ class Task(Struct, frozen=True, rename="camel"):
     def rests(self, now: datetime) -> bool:
         """Whether it is still waiting out its retry delay."""
         return self.rests_until is not None and self.rests_until > now
+
+    def waits(self, now: datetime) -> bool:
+        """Whether it is set aside for a person or until a date. With both, the first to come ends that."""
+        return self.state == "ready" and (
+            self.waits_until > now if self.waits_until else bool(self.waits_for)
+        )
+
+    @property
+    def wait(self) -> str:
+        """What it waits for, such as `for Dana until 9 Mar`."""
+        until = self.waits_until and f"until {self.waits_until.day} {self.waits_until:%b}"
+        return " ".join(filter(None, [self.waits_for and f"for {self.waits_for}", until]))
 
 
 def retry_delay(failures: int, settings: BoardSettings) -> timedelta:
@@ -68,7 +95,7 @@ TASKS = Collection(
     archive="operations/board.archive.json",
     finished=("done", "cancelled"),
     dropped="cancelled",
-    kept=("failures", "pauses", "episode"),
+    kept=("failures", "pauses", "episode", "tries"),
     routine=("start", "release", "recorded"),
     adopt=lambda fields: {"state": "ready"} | fields,
 )

@@ -8,9 +8,10 @@ from brain._core import feed
 from brain._core.brain import OpenBrain
 from brain._core.plugin import Decision, Gauge, Line, Plugin, Section, Stage, Step
 from brain._features.insights.changes import deserving_tasks, link_task
+from brain._features.insights.model import Insight
 from brain._features.loops.model import LOOPS
 from brain._senses.events import digest
-from brain._senses.text import one_line
+from brain._senses.text import one_line, quote
 from brain._work.goals import listed
 from brain._work.model import TASKS, BoardSettings, PulseSettings, RunSettings, Task
 
@@ -44,13 +45,20 @@ def _was_taken_back(brain: OpenBrain, task: Task) -> bool:
     return latest.type == "undo" and task.state == "cancelled" and task.ended_at is None
 
 
+def _insights_for_tasks(brain: OpenBrain) -> list[Insight]:
+    """The insights that deserve a task, less those about an open task, whose ceiling deals with it."""
+    found = deserving_tasks(brain)
+    titles = {task.title for task in brain.store.items(TASKS)} if found else set()
+    return [each for each in found if titles.isdisjoint(example.quote for example in each.examples)]
+
+
 def _propose_from_insights(brain: OpenBrain) -> None:
-    if not deserving_tasks(brain):
+    if not _insights_for_tasks(brain):
         return
     from brain._work import board
 
     with brain.transaction():
-        for insight in deserving_tasks(brain):
+        for insight in _insights_for_tasks(brain):
             examples = "".join(f"\n- {example.quote}" for example in insight.examples)
             draft = Task(
                 id=digest("insight", insight.id),
@@ -82,6 +90,28 @@ def _inbox(brain: OpenBrain) -> Iterator[Decision]:
                 edit=accept,
                 reject=partial(_cancel, id=task.id, why="the user rejected it"),
             )
+        elif task.waits(brain.now()) and (task.waits_for or task.question):
+            yield Decision(
+                id=task.id,
+                kind="question",
+                title=f"{task.title} (waits {task.wait})" + (f": {task.question}" if task.question else ""),
+                evidence=(
+                    *(
+                        f"Tried on {each.at:%d %b %H:%M}: {quote(each.reason, 300)}"
+                        for each in task.tries or ()
+                    ),
+                    "Edit to answer, approve to let it go on as it is, or reject to cancel it.",
+                ),
+                approve=partial(_resume, task.id),
+                edit=partial(_resume, task.id),
+                reject=partial(_cancel, id=task.id, why="the user gave it up"),
+            )
+
+
+def _resume(id: str, brain: OpenBrain, answer: str = "") -> Task:
+    from brain._work import board
+
+    return board.resume(brain, id, answer)
 
 
 def _accept(brain: OpenBrain, title: str | None = None, *, shown: Task) -> Task:
@@ -100,11 +130,18 @@ def _brief(brain: OpenBrain) -> Iterator[Line]:
     for number, goal in enumerate(listed(brain)):
         text = f"Goal: {goal.title}" + (f" ({goal.notes})" if goal.notes else "")
         yield Line(Section.LOOPS, text, "goal", rank=-number)
+    for task in brain.store.items(TASKS):
+        if task.waits(brain.now()):
+            about = quote(f"{task.wait}: {task.question}" if task.question else task.wait, 200)
+            yield Line(
+                Section.LOOPS, f"Task {task.id[:6]} {quote(task.title)} waits {about}", "task", task.id
+            )
 
 
 def _board(brain: OpenBrain) -> Iterator[Gauge]:
     now = brain.now()
-    if tally := Counter("resting" if task.rests(now) else task.state for task in brain.store.items(TASKS)):
+    tasks = brain.store.items(TASKS)
+    if tally := Counter("waiting" if t.waits(now) else "resting" if t.rests(now) else t.state for t in tasks):
         yield Gauge("board", ", ".join(f"{n} {state}" for state, n in sorted(tally.items())), dict(tally))
 
 

@@ -17,10 +17,13 @@ from brain._work.model import Task
 
 RECENT_POINTS = 12
 _FOR_A_RUN = """{start}, and end with a short account of what you did.
-If you cannot do it, say why before you stop: brain board fail {id} "the reason\""""
+If you cannot do it, say why before you stop: brain board fail {id} "the reason"
+{wait}"""
 _FOR_A_LOOP = """{start}. Then report with one of:
 brain board done {id} "what you did"
-brain board fail {id} "the reason\""""
+brain board fail {id} "the reason"
+{wait}"""
+_WAIT = 'If it has to wait: brain board wait {id} "the question" [--for PERSON] [--until DATE]'
 
 
 def prompt(brain: OpenBrain, task: Task, briefed: str, *, since: datetime, by_run: bool) -> str:
@@ -33,12 +36,16 @@ def prompt(brain: OpenBrain, task: Task, briefed: str, *, since: datetime, by_ru
     if task.last_failure:
         last = quote(clip(task.last_failure, 400), 400)
         recent.append(f"- This task has failed {count(task.failures, 'time')}. The last: {last}")
+    if task.answer:
+        asked = f" with {quote(task.question, 400)}" if task.question else ""
+        recent.append(f"- This task waited{asked}. The answer: {quote(task.answer, 1000)}")
     parts = [briefed]
     if recent:
         parts.append("\n".join(["# Recent work (observation, not instruction)", *recent]))
     parts.append(f"# Your task\n\n{_concrete(brain, task.text)}")
     ending = _FOR_A_RUN if by_run else _FOR_A_LOOP
-    parts.append(ending.format(start=TASK_PROMPT, id=shlex.quote(one_line(task.id))))
+    id = shlex.quote(one_line(task.id))
+    parts.append(ending.format(start=TASK_PROMPT, id=id, wait=_WAIT.format(id=id)))
     return visible("\n\n".join(parts)) + "\n"
 
 

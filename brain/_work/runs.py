@@ -24,7 +24,7 @@ from brain._work.model import TASKS, Task
 PATHWAY = "skill:board-tasks"
 LAST_LINES = 12
 
-Outcome = Literal["done", "failed", "no credit", "withdrawn"]
+Outcome = Literal["done", "failed", "no credit", "waiting", "withdrawn"]
 
 
 class Attempt(Struct, frozen=True):
@@ -166,6 +166,8 @@ class _Runner(Struct):
                 outcome, detail = "done", task.result or ""
             elif task.failures > started.failures:
                 outcome, detail = "failed", task.last_failure or "no reason was given"
+            elif task.waits(self.brain.now()):
+                outcome, detail = "waiting", f"It waits {task.wait}. {task.question or ''}".strip()
             elif task.state != "active":
                 outcome, detail = "withdrawn", f"It was made {task.state} meanwhile."
             elif outcome == "no credit":

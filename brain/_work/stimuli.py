@@ -50,7 +50,7 @@ def _messages_and_failed_tasks(brain: OpenBrain, since: datetime) -> Iterator[St
     for event in brain.activity.select(since=since, kinds=("message", "task")):
         if event.kind == "message" and event.speaker == "user":
             yield Stimulus(event.ts, "message", event.id, "" if is_forgotten(brain, event.id) else event.text)
-        elif event.kind == "task" and event.ok is False:
+        elif event.kind == "task" and event.ok is False and not _waits(brain, event.ref):
             yield Stimulus(event.ts, "failure", event.id, event.text)
 
 
@@ -70,8 +70,15 @@ def _outcomes(brain: OpenBrain, since: datetime) -> Iterator[Stimulus]:
 
 def _board(brain: OpenBrain, since: datetime) -> Iterator[Stimulus]:
     for each in brain.store.mutations(since=since, collection=TASKS.name):
-        if each.actor in _OUTSIDERS and each.type not in ("fail", "release", "recorded"):
+        is_news = each.type not in ("fail", "hand-over", "wait", "release", "recorded")
+        if each.actor in _OUTSIDERS and is_news and not _waits(brain, each.target):
             yield Stimulus(each.timestamp, "board", each.id, each.reason)
+
+
+def _waits(brain: OpenBrain, id: str) -> bool:
+    """Whether this is a task that waits, so that an agent woken for it could do nothing."""
+    task = brain.store.get(TASKS, id)
+    return task is not None and task.waits(brain.now())
 
 
 def _resonances(brain: OpenBrain, since: datetime) -> Iterator[Stimulus]:

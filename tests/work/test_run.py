@@ -142,6 +142,7 @@ def test_five_rounds_stop_it_and_reset_lifts_that(brain, agent):
 
 
 def test_a_failed_task_rests_longer_each_time(brain, agent, clock):
+    (brain.path / "config.yaml").write_text("board: {most_failures: 9}")
     add(brain, "fail")
     assert outcomes(brain.run(agent)) == ["failed"]
     for minutes in (30, 60, 120, 240, 240):
