@@ -1,14 +1,15 @@
 """plainbrain: lessons, open loops and guidelines for an AI agent, kept in plain files.
 
-The public surface is what this module exports, and what `Brain` offers without an underscore.
+The public surface is what this module exports, and what `Brain` and `Machine` offer without an underscore.
 """
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from brain._api.brain import Brain
+    from brain._api.machine import Machine
     from brain._senses.errors import BrainError, BrainWarning, InputError
 
-__all__ = ["Brain", "BrainError", "BrainWarning", "InputError"]
+__all__ = ["Brain", "BrainError", "BrainWarning", "InputError", "Machine"]
 
 if not TYPE_CHECKING:
 
@@ -18,4 +19,5 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module 'brain' has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(import_module("brain._api.brain" if name == "Brain" else "brain._senses.errors"), name)
+        module = f"_api.{name.lower()}" if name in ("Brain", "Machine") else "_senses.errors"
+        return getattr(import_module(f"brain.{module}"), name)

@@ -24,21 +24,23 @@ def carry_out(brain: Brain, change: Callable[[], Installation], yes: bool, closi
         with brain.dry_run():
             planned = change()
         if planned.changes:
-            echo("\n".join(_changes(planned)), err=True)
+            echo("\n".join(changes(planned)), err=True)
             ask("Go ahead?", default=True)
     done = change()
     if done.crontab:  # Alone on stdout, so that it can be piped.
         echo(done.steps[0], err=True)
         return Result(done, done.crontab)
-    lines = [] if asking else [*_changes(done)]
+    lines = [] if asking else [*changes(done)]
     if not shared("dry_run") or not done.changes:
         lines.append(closing if done.changes else "Nothing to change.")
     return Result(done, [*lines, *(f"{bold('Your step:')} {step}" for step in done.steps)])
 
 
-def _changes(installation: Installation) -> Iterator[str]:
-    rows = columns((bold(each.action), each.target, dim(each.purpose)) for each in installation.changes)
-    for row, change in zip(rows, installation.changes, strict=True):
+def changes(*installations: Installation) -> Iterator[str]:
+    """A line for each change, and in a dry run its diff."""
+    made = [change for each in installations for change in each.changes]
+    rows = columns((bold(each.action), each.target, dim(each.purpose)) for each in made)
+    for row, change in zip(rows, made, strict=True):
         yield row
         if shared("dry_run") and change.diff:
             yield indent(change.diff, "    ")

@@ -11,7 +11,7 @@ import click
 from cortex._command import brief_usage, common_flags
 
 HEADINGS = {
-    "Start": "demo init install uninstall import doctor",
+    "Start": "demo setup projects init install uninstall import doctor",
     "Every day": "record review status loops reflect prune",
     "For the agent": "context check note heartbeat tick exec mcp",
     "What it knows": "inbox lessons insights guidelines habits adjust",
@@ -67,7 +67,7 @@ class Commands(click.Group):
 def commands(ctx: click.Context) -> None:
     """Lessons, open loops and guidelines for an AI agent, kept in plain files.
 
-    New here? `brain demo` shows what it does. `brain init` and `brain install HOST` put it to work.
+    New here? `brain demo` shows what it does. `brain setup` puts it to work.
     """
     if not ctx.invoked_subcommand:
         click.echo(ctx.get_help())

@@ -1,6 +1,9 @@
 """The one place where commands write to stdout and stderr. No control character gets past it."""
 
 import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -27,6 +30,19 @@ def echo(text: str = "", *, err: bool = False, nl: bool = True) -> None:
 def ask(question: str, *, default: bool = False) -> None:
     """Go on only if the user says yes."""
     click.confirm(_safe(question), default=default, abort=True, err=True)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function that takes the work done and the work in all. The bar shows only on a terminal."""
+    steps = 200
+    with click.progressbar(length=steps, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as bar:
+
+        def progress(done: int, total: int) -> None:
+            if total and (more := round(steps * done / total) - bar.pos) > 0:
+                bar.update(more)
+
+        yield progress
 
 
 def as_json(data: Any) -> str:

@@ -1,14 +1,11 @@
 """`brain import`."""
 
-import sys
-
 import click
 
 from brain import Brain
 from brain._senses.text import count
 from cortex._command import Result, command
-
-STEPS = 200
+from cortex._output import progress_bar
 
 
 @command("import", example="brain import\nbrain import events.jsonl ~/old-sessions/", dry_run=True)
@@ -19,14 +16,7 @@ def main(brain: Brain, paths: tuple[str, ...]) -> Result:
     Each of PATHS is a file, a folder or - for stdin; with none, this project's transcripts are found. The
     format is recognised by itself, and importing again adds nothing twice.
     """
-    with click.progressbar(
-        length=STEPS, label="Importing", file=sys.stderr, hidden=not sys.stderr.isatty()
-    ) as bar:
-
-        def progress(done: int, total: int) -> None:
-            if total and (steps := STEPS * done // total - bar.pos) > 0:
-                bar.update(steps)
-
+    with progress_bar("Importing") as progress:
         results = brain.import_history(*paths, progress=progress)
     if not results:
         where = "there" if paths else "of this project. Name a file or folder: brain import PATH"

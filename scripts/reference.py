@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from brain import Brain
+from brain import Brain, Machine
 from brain._app.plugins import plugins
 from brain._core.settings import described, settings_classes
 from cortex._command import Command
@@ -64,7 +64,7 @@ def _settings() -> Iterator[str]:
 
 def _api() -> Iterator[str]:
     spaces = {f"brain.{name}": getattr(Brain, name) for name in Brain.__annotations__}
-    for prefix, kind in ({"brain": Brain} | spaces).items():
+    for prefix, kind in ({"brain": Brain} | spaces | {"Machine()": Machine}).items():
         yield f"\n## `{prefix}`\n"
         for name in vars(kind):
             if not name.startswith("_") and inspect.isroutine(method := getattr(kind, name)):

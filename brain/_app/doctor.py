@@ -14,7 +14,7 @@ from brain._app.tick import LastTick
 from brain._core.brain import OpenBrain
 from brain._core.settings import StoreSettings
 from brain._judge.usage import ledger
-from brain._senses import adoption, clock, hosts
+from brain._senses import adoption, clock, hosts, projects
 from brain._senses.errors import BrainError
 from brain._senses.hook import sessions
 from brain._senses.text import count, one_line
@@ -55,6 +55,12 @@ def examine(brain: OpenBrain) -> list[Finding]:
             cause, _, cure = str(error).partition("\n")
             findings.append(_problem(subject, cause, cure or "Mend that, and run `brain doctor` again."))
     return findings
+
+
+def examine_briefly(brain: OpenBrain) -> list[Finding]:
+    """The checks that are cheap enough to make of every brain on the machine."""
+    brain.settings(StoreSettings)
+    return [*_errors(brain), *_tick(brain, overdue=False)]
 
 
 def _brain(brain: OpenBrain) -> Iterator[Finding]:
@@ -107,9 +113,14 @@ def _some(names: list[str]) -> str:
 
 
 def _hooks(brain: OpenBrain) -> Iterator[Finding]:
-    findings = [Finding(host, *health) for host in hosts.NAMES if (health := install.health(brain, host))]
-    cure = f"`brain install HOST`, for one of {', '.join(install.TARGETS)}."
-    yield from findings or [Finding("hooks", True, f"none installed. To add them: {cure}")]
+    # After `setup`, the user's own hooks are examined once, for the whole machine.
+    is_served = projects.is_set_up() and projects.project_of(str(brain.root)) is not None
+    names = [host for host in hosts.NAMES if not is_served or host in install.receipts(brain)]
+    findings = [Finding(host, *health) for host in names if (health := install.health(brain, host))]
+    cure = f"`brain setup`, or `brain install HOST` for one of {', '.join(install.TARGETS)}."
+    yield from findings
+    if not (findings or projects.is_set_up()):
+        yield Finding("hooks", True, f"none installed. To add them: {cure}")
 
 
 def _errors(brain: OpenBrain) -> Iterator[Finding]:
@@ -123,7 +134,7 @@ def _errors(brain: OpenBrain) -> Iterator[Finding]:
         yield Finding("errors", True, "no hook errors in the last day")
 
 
-def _tick(brain: OpenBrain) -> Iterator[Finding]:
+def _tick(brain: OpenBrain, overdue: bool = True) -> Iterator[Finding]:
     last = brain.local.read("tick", LastTick)
     at = clock.parse(last.at, "The last tick") if last.at else None
     waiting = brain.activity.select(since=at + _LATELY if at else None, until=brain.now() - _LATELY, last=1)
@@ -131,7 +142,7 @@ def _tick(brain: OpenBrain) -> Iterator[Finding]:
         yield Finding(
             "tick", False, one_line(last.errors[0]), "Mend that, and run `brain tick`.", {"last": at}
         )
-    elif waiting:
+    elif waiting and overdue:
         cure = "`brain tick` now, and `brain install cron` to keep it going."
         yield Finding("tick", False, "activity has waited over a day", cure, {"last": at})
     else:

@@ -13,7 +13,7 @@ from msgspec import Struct
 from brain._app.intake.transcripts import project_transcripts
 from brain._core.brain import OpenBrain
 from brain._core.json_records import Records
-from brain._senses import events, hosts
+from brain._senses import events, hosts, system
 from brain._senses.errors import InputError
 from brain._store.mutation import Fields
 
@@ -38,7 +38,8 @@ def import_paths(
 
     `progress` gets the bytes read and the bytes in all.
     """
-    sources = _sources([*map(str, paths)] or project_transcripts(brain))
+    given = [*map(str, paths)]
+    sources = _sources(given or project_transcripts(brain))
     total, done = sum(Path(name).stat().st_size for name in sources if name != "-"), 0
 
     def advance(size: int) -> None:
@@ -51,7 +52,8 @@ def import_paths(
     for name, named in sources.items():
         result, records = Imported(name), Records(name, advance)
         with nullcontext(sys.stdin.buffer) if name == "-" else open(name, "rb") as file:
-            result.new = brain.activity.add(_events(file, records, result, brain.clock().astimezone(UTC)))
+            found = _events(file, records, result, brain.clock().astimezone(UTC))
+            result.new = brain.activity.add(found if given else map(_on_this_system, found))
         result.skipped = records.skipped
         if result.events or result.format != "events" or (named and not records.problems):
             records.report()
@@ -62,6 +64,11 @@ def import_paths(
                 "It should be JSONL in UTF-8: events, or a transcript of a known host."
             )
     return results
+
+
+def _on_this_system(event: Fields) -> Fields:
+    """An event of a transcript that was found here, so that its lessons are not told on other systems."""
+    return event | {"os": event.get("os") or system.this_system()} if event["kind"] == "command" else event
 
 
 def _sources(paths: list[str]) -> dict[str, bool]:

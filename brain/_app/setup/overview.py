@@ -1,0 +1,103 @@
+"""The projects on this machine, the folders that are excluded, and the best of what a brain has learned."""
+
+import os
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec import Struct
+
+from brain._app import briefing, inbox
+from brain._app.plugins import open_brain
+from brain._core.brain import open_personal
+from brain._features.lessons import advice
+from brain._senses import files, find, projects
+from brain._senses.errors import BrainError, InputError
+from brain._senses.system import is_within
+
+_SHOWN = 2
+
+
+class Project(Struct, frozen=True):
+    """A project and its brain."""
+
+    path: str
+    brain: str
+    state: str  # "own", "kept", or why a kept brain is not in use: "shadowed", "excluded" or "gone".
+    last_active: datetime | None
+
+
+class Mistake(Struct, frozen=True):
+    text: str
+    failures: int
+
+
+class Highlights(Struct, frozen=True):
+    """What `setup` shows of one project."""
+
+    path: str
+    sessions: int
+    rules: list[str] = []  # Proposed guidelines, best first.
+    mistakes: list[Mistake] = []
+    decisions: int = 0  # How many wait in its inbox.
+
+
+def listed() -> list[Project]:
+    """Every brain of a recorded project."""
+    found = []
+    for path in projects.registered():
+        own, kept = find.brain_in(path), os.path.join(find.project_entry(path), find.FOLDER)
+        if own:
+            found.append(Project(path, own, "own", _last_active(own)))
+        if find.is_brain(kept):
+            found.append(Project(path, kept, _state_of_kept(path), _last_active(kept)))
+    return found
+
+
+def set_excluded(folder: str, excluded: bool) -> str:
+    """Add a folder to the exclusions or take it off, and return its real path. Other lines stay."""
+    real, file = os.path.realpath(os.path.expanduser(folder)), Path(find.exclusions_file())
+    text = file.read_text("utf-8-sig", "surrogateescape") if file.exists() else ""
+    lines = [line for line in text.splitlines() if not _names(line, real)]
+    if excluded and (not os.path.isdir(real) or "\n" in real):
+        raise InputError(f"There is no folder {folder}.")
+    above = [each for each in find.excluded() if each != real and is_within(real, each)]
+    if not excluded and above:
+        raise InputError(f"It lies in {above[0]}, which is excluded as a whole. Include that folder.")
+    text = "".join(f"{line}\n" for line in lines + [real] * excluded)
+    files.replace(file.resolve(), text.encode(errors="surrogateescape"))
+    return real
+
+
+def highlights(project: str, sessions: int) -> Highlights:
+    """A project's best proposed rules and costliest mistakes, apart from those about the machine."""
+    try:
+        brain = open_brain(find.own_brain(project) or find.kept_brain(project) or project)
+        waiting, personal = inbox.waiting(brain), open_personal(brain)
+        shared = {each.id for each in advice.active(personal)} if personal else set()
+        told = {line.id for line in briefing.lines_of(brain)} - shared
+        lessons = [each for each in advice.active(brain) if each.id in told and each.failures > 1]
+    except (BrainError, OSError):
+        return Highlights(project, sessions)  # Its import has said why.
+    rules = [each.title for each in waiting if each.kind == "guideline"]
+    costliest = sorted(lessons, key=lambda each: -each.failures)[:_SHOWN]
+    mistakes = [Mistake(each.text, each.failures) for each in costliest]
+    return Highlights(project, sessions, rules[:_SHOWN], mistakes, len(waiting))
+
+
+def _names(line: str, folder: str) -> bool:
+    path = os.path.expanduser(line.strip())
+    return os.path.isabs(path) and os.path.realpath(path) == folder
+
+
+def _state_of_kept(project: str) -> str:
+    if not os.path.isdir(project):
+        return "gone"
+    if find.own_brain(project):
+        return "shadowed"
+    return "excluded" if find.is_excluded(project) else "kept"
+
+
+def _last_active(root: str) -> datetime | None:
+    """When a hook last fired for a brain."""
+    times = [path.stat().st_mtime for path in Path(root).glob("local/fired/*")]
+    return datetime.fromtimestamp(max(times), UTC) if times else None
