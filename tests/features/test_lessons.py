@@ -238,13 +238,16 @@ def test_events_without_times_are_taken_in_the_order_given(brain):
 def test_outcomes_record_themselves_once_a_session(agent, brain, clock):
     agent.fails("python a.py", NO_PYTHON)
     agent.runs("python3 a.py")
+    pathway = brain.pathways.get(agent.lesson().pathway)
+    assert (pathway.successes, pathway.failures) == (0, 0)  # Nobody has been told yet.
+    brain.context()
     agent.starts("s2")
     for _ in range(3):
         agent.fails("python b.py", NO_PYTHON)
         agent.runs("python3 b.py")
         lesson = agent.lesson()
     pathway = brain.pathways.get(lesson.pathway)
-    assert (pathway.successes, pathway.failures) == (2, 1)
+    assert (pathway.successes, pathway.failures) == (1, 1)
 
     brain.pathways.adjust(lesson.pathway, 0)
     brain.prune()
@@ -279,6 +282,19 @@ def test_a_receipt_counts_from_the_call_after_the_telling(agent, brain, clock):
         "1 of 20 since (1% to 24%): rarer since"
     )
     assert proposals(brain) == []
+
+
+def test_a_printed_briefing_does_not_tell_the_sessions_of_later_days(agent, brain, clock):
+    agent.fails("python a.py", NO_PYTHON)
+    agent.runs("python3 a.py")
+    agent.lessons()
+    for printed, chances in ((False, 0), (True, 1)):
+        brain.context()
+        clock.advance(days=2)
+        if printed:
+            brain.context()
+        agent.runs("python3 a.py", session=f"day {chances}")
+        assert agent.lesson().receipt.since.chances == chances
 
 
 def test_stopping_is_proposed_when_telling_fails(agent, brain):
@@ -341,6 +357,37 @@ def test_merged_lessons_share_their_failures_from_then_on(agent, brain):
     assert agent.warned("pip freeze")
     with pytest.raises(InputError, match="itself"):
         brain.lessons.merge("python", "python")
+
+
+def test_editing_does_only_what_was_meant(agent, brain):
+    agent.fails("python a.py", NO_PYTHON)
+    agent.fails("git log --nope", "fatal: unrecognized argument: --nope")
+    agent.fails("pytest", "zsh: command not found: pytest")
+    agent.lessons()
+    with pytest.raises(InputError, match="different things"):
+        brain.lessons.merge("git", "python")
+    with pytest.raises(InputError, match="one lesson at a time"):
+        brain.lessons.dismiss("python", "git-nope")
+    assert len(agent.lessons()) == 3
+
+    brain.lessons.edit("python", triggers=["python"])
+    brain.lessons.merge("pytest", "python")
+    agent.fails("pytest", "FAILED tests/a.py::test_a - AssertionError")
+    agent.lessons()
+    assert brain.lessons.get("python").failures == 2
+
+    brain.lessons.stop("python")
+    assert not brain.lessons.edit("python", triggers=[]).stop
+
+
+def test_what_a_person_rejected_is_not_reached_another_way_or_quoted(agent, brain):
+    said = "The user doesn't want to proceed with this tool use. The user said: error, keep out of keys.txt"
+    for session, rejection in (("a", {"ok": None, "rejected": True}), ("b", {"ok": False})):
+        agent.starts(session)
+        agent.runs("cat keys.txt", said, **rejection)
+        agent.fails("bat keys.txt", "zsh: command not found: bat")
+        agent.runs("head keys.txt")
+    assert (agent.lesson().fix, "keep out" in brain.context().text) == ("", False)
 
 
 def test_what_a_person_wrote_outlasts_the_rules(agent, brain):

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from brain._core.brain import OpenBrain
+from brain._features.lessons import objections
 from brain._features.lessons.model import LESSONS, Lesson, LessonSettings
 from brain._senses import files
 
@@ -22,6 +23,7 @@ def rank(lesson: Lesson, settings: LessonSettings, now: datetime) -> float:
 def active(brain: OpenBrain) -> list[Lesson]:
     """The active lessons, highest rank first."""
     settings, now = brain.settings(LessonSettings), brain.now()
+    objections.load(brain)
     return sorted(brain.store.items(LESSONS), key=lambda lesson: -rank(lesson, settings, now))
 
 
@@ -30,6 +32,7 @@ def compiled(brain: OpenBrain) -> list[dict[str, Any]]:
     return [
         {
             "id": lesson.id,
+            "kind": lesson.kind,
             "text": lesson.text,
             "stop": bool(lesson.stop),
             "systems": lesson.systems,
@@ -47,6 +50,8 @@ def publish(brain: OpenBrain) -> None:
     if brain.dry:
         return
     path, lessons = brain.root / "local" / "triggers.json", compiled(brain)
+    learned = (each for each in brain.store.items(LESSONS) if each.fixed_by)
+    objections.save(brain, [(each.fix, each.kind, each.summary) for each in learned])
     content = msgspec.json.encode(lessons)
     if not lessons:
         path.unlink(missing_ok=True)

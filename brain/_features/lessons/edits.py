@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from brain._core.brain import OpenBrain
 from brain._features.lessons.advice import publish
 from brain._features.lessons.mistake import Trigger, lesson_id
@@ -17,7 +19,8 @@ from brain._store.mutation import Push
 from brain._store.transaction import Transaction
 
 TEXT_LIMIT = 500
-_COUNTERS = ("failed_before", "chances_before", "failed_since", "chances_since")
+_COUNTERS = ("failed_before", "chances_before", "failed_since", "chances_since", "hidden", "prevented")
+_MISSING = {"program", "needs", "module", "executable"}  # Kinds that one missing environment can cause.
 
 
 def add(brain: OpenBrain, text: str, **given: Any) -> Lesson:
@@ -36,11 +39,19 @@ def add(brain: OpenBrain, text: str, **given: Any) -> Lesson:
 def edit(brain: OpenBrain, id: str, **given: Any) -> Lesson:
     if not (values := _values(**given)):
         raise InputError("Say what to change: the text, the fix, the triggers, or where it holds.")
+    if values.get("triggers") == () and brain.store.find(LESSONS, id).stop:
+        values["stop"] = False  # It has nothing left to stop.
     named = ", ".join(name for name, value in given.items() if value is not None)
     return _change(brain, id, "edit", f"new {named}", values)
 
 
 def dismiss(brain: OpenBrain, id: str, reason: str = "") -> Lesson:
+    ids, words = [each.id for each in brain.store.everything(LESSONS)], reason.replace(",", " ").split()
+    if words and (words[0] in ids or all(any(each.startswith(word) for each in ids) for word in words)):
+        raise InputError(
+            f"{one_line(words[0], 60)!r} names a lesson, so it was not taken for a reason, and nothing was "
+            "dismissed.\nDismiss one lesson at a time."
+        )
     return _change(brain, id, "dismiss", one_line(reason) or "not worth telling", {"state": "dismissed"})
 
 
@@ -48,7 +59,7 @@ def stop(brain: OpenBrain, id: str, on: bool) -> Lesson:
     lesson = brain.store.find(LESSONS, id)
     if on and lesson.state != "active":
         raise InputError(f"{lesson.id} is {lesson.state}, so it cannot stop calls.")
-    if on and not lesson.triggers:
+    if on and not any(str(each) and (each.trusted or each.probe) for each in lesson.triggers):
         raise InputError(
             f"{lesson.id} has no trigger, so it cannot tell which calls to stop.\n"
             f'Give it one with `brain lessons edit {lesson.id} --trigger "COMMAND"`.'
@@ -64,6 +75,11 @@ def merge(brain: OpenBrain, id: str, into: str) -> Lesson:
             raise InputError("A lesson cannot be merged into itself.")
         if closed := next((each for each in (extra, kept) if each.state in ("dismissed", "merged")), None):
             raise InputError(f"{closed.id} is {closed.state}, so it cannot be merged.")
+        if not _may_share_a_cause(extra, kept):
+            raise InputError(
+                f"{extra.id} and {kept.id} are about different things, so they were not merged.\n"
+                f"To be rid of one, use `brain lessons dismiss {extra.id}`."
+            )
         kept = fold(tx, extra, kept)
     publish(brain)
     return kept
@@ -151,14 +167,23 @@ def _line(text: str, name: str) -> str:
     return one_line(mask(text), TEXT_LIMIT)
 
 
+def _may_share_a_cause(one: Lesson, other: Lesson) -> bool:
+    """Whether two lessons are about the same program, fix or missing environment, or both about the shell."""
+    ours, theirs = ({each.program for each in lesson.triggers} - {""} for lesson in (one, other))
+    unknown = any(lesson.kind == "written" and not lesson.triggers for lesson in (one, other))
+    same_fix = bool(one.fix) and one.fix == other.fix
+    return unknown or same_fix or {one.kind, other.kind} <= _MISSING or bool(ours & theirs) or ours == theirs
+
+
 def _union(kept: Lesson, extra: Lesson) -> dict[str, Any]:
     def either(ours: tuple[str, ...], theirs: tuple[str, ...]) -> list[str]:
         return sorted({*ours, *theirs}) if ours and theirs else []
 
+    new = [replace(each, borrowed=kept.pinned and not extra.pinned) for each in extra.triggers]
     fixer = kept if kept.fix else extra
     return {
         "state": "active",
-        "triggers": list(dict.fromkeys(kept.triggers + extra.triggers)),
+        "triggers": [*kept.triggers, *(each for each in new if str(each) not in map(str, kept.triggers))],
         "systems": either(kept.systems, extra.systems),
         "shells": either(kept.shells, extra.shells),
         "last_failed": max(filter(None, (kept.last_failed, extra.last_failed)), default=None),

@@ -58,10 +58,12 @@ class History:
         return trials
 
     def refusals(self, before: Call) -> list[tuple[str, str]]:
-        """The commands that were refused earlier in a call's session, each with the refusal."""
+        """The commands that a person or a rule refused earlier in a call's session, each with the refusal."""
         ours = (event for event in self._before(before.event) if event.session == before.event.session)
         return [
-            (each.command, each.output) for each in ours if not each.ok and safety.is_refusal(each.output)
+            (each.command, each.output)
+            for each in ours
+            if each.rejected or (not each.ok and safety.is_refusal(each.output))
         ]
 
     def _before(self, event: Event) -> list[Event]:

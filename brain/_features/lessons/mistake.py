@@ -31,6 +31,7 @@ class Trigger(Struct, frozen=True, kw_only=True, omit_defaults=True):
     folder: str = ""
     path: str = ""  # The first part of a relative path.
     probe: Literal["", "program", "executable", "path", "glob"] = ""
+    borrowed: bool = False  # It came with a merged lesson, so it is not what a person chose for this one.
     trusted: bool = True  # Whether history says to warn when no probe answers.
 
     def __str__(self) -> str:
@@ -102,6 +103,9 @@ class Kind(Struct, frozen=True, eq=False):
     # How it is keyed and worded, and where it holds.
     cause: Callable[[Diagnosis], Cause] | None = None
     scope: Literal["project", "shell", "machine"] = "machine"
+    # It holds in any project on this machine. A function is given the lesson's triggers and fix.
+    about_machine: bool | Callable[[tuple[Trigger, ...], str], bool] = False
+    names_cause: bool = True  # Its error says what was wrong, so it is worth briefing even without a fix.
     needs_sessions: bool = False  # Retrying is ordinary work, so only another session is a recurrence.
     says_remedy: bool = False  # The summary says what to do, so only a short fix is shown.
     lists_others: Literal["", "any", "same program"] = ""  # Which later triggers the lesson's line names.

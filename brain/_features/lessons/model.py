@@ -1,12 +1,11 @@
 """A lesson as it is stored, and the settings of the feature."""
 
-import re
-from functools import lru_cache
 from typing import Annotated, Literal
 
 from msgspec import Struct
 
 from brain._core.settings import Settings, about
+from brain._features.lessons import objections
 from brain._features.lessons.mistake import Kind, Trigger
 from brain._senses.text import one_line
 from brain._store.collection import Collection, Time
@@ -58,6 +57,8 @@ class Lesson(Struct, frozen=True, kw_only=True):
     chances_before: int = 0
     failed_since: int = 0
     chances_since: int = 0
+    hidden: int = 0  # Failures in calls that reported success, as behind a pipe.
+    prevented: int = 0  # Calls in which a cure or a repair kept the mistake from happening.
     evidence: tuple[str, ...] = ()
     hurt: tuple[str, ...] = ()  # The latest of those sessions.
 
@@ -79,7 +80,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
     @property
     def objection(self) -> str:
         """Why the fix that it learned must not be passed on, or "". What a person wrote is theirs to say."""
-        return _objection(self.fix, self.kind, self.summary) if self.fixed_by else ""
+        return objections.objection(self.fix, self.kind, self.summary) if self.fixed_by else ""
 
     @property
     def safe_fix(self) -> str:
@@ -96,9 +97,34 @@ class Lesson(Struct, frozen=True, kw_only=True):
     def _others(self) -> list[str]:
         """What its later triggers blame that the summary does not name."""
         first, *later = self.triggers or [Trigger()]
-        alike = [each for each in later if self.rules.lists_others == "any" or each.program == first.program]
+        alike = [
+            each
+            for each in later
+            if (each.probe, bool(each.mentions), bool(each.has))
+            == (first.probe, bool(first.mentions), bool(first.has))
+            and (self.rules.lists_others == "any" or each.program == first.program)
+        ]
         names = (each.mentions or " ".join([each.command, *each.has]) for each in alike)
         return [name for name in dict.fromkeys(names) if name and f"`{name}`" not in self.summary]
+
+    @property
+    def is_worth_briefing(self) -> bool:
+        """Whether its line gives a fix or a clear cause that still holds. If not, it is only a reminder."""
+        if self.kind == "written" or self.pinned or self.stop:
+            return not self.objection
+        rules = self.rules
+        advises = rules.says_remedy or bool(self.fix) or not self.summary.endswith('".')
+        # An agent may never notice a hidden failure, and the call often does what was wanted all the same.
+        mattered = self.failures > self.hidden or self.about_machine or (self.sessions > 1 and advises)
+        refuted = self.triggers and not any(each.trusted or each.probe for each in self.triggers)
+        holds = not refuted or rules.says_remedy or rules.often_cured or rules.scope == "shell"
+        return (advises or rules.names_cause) and mattered and holds and not self.objection
+
+    @property
+    def about_machine(self) -> bool:
+        """Whether it would hold in any other project on the same system and shell."""
+        about = self.rules.about_machine
+        return about(self.triggers, self.fix) if callable(about) else about
 
     @property
     def failures(self) -> int:
@@ -107,16 +133,6 @@ class Lesson(Struct, frozen=True, kw_only=True):
     @property
     def pathway(self) -> str:
         return f"habit:{self.id}"
-
-
-@lru_cache(maxsize=4096)
-def _objection(fix: str, kind: str, summary: str) -> str:
-    """Judges a stored fix by what the summary quotes of the failed call and its error."""
-    from brain._senses.shell import safety
-
-    quotes = re.match(r'(?:The host refuses )?`([^`]+)`(?: fails)?: (".*)', summary)
-    failed, error = quotes.groups() if quotes else ("", "")
-    return safety.objection(fix, failed, f"The host refuses: {error}" if kind == "refused" else error)
 
 
 def _touches_a_stop(type: str, before: Fields, after: Fields) -> bool:
@@ -136,8 +152,8 @@ LESSONS = Collection(
     dropped="dismissed",
     kept=(
         *("created", "retired", "last_failed", "sessions", "evidence", "hurt"),
-        *("failed_before", "chances_before", "failed_since", "chances_since"),
+        *("failed_before", "chances_before", "failed_since", "chances_since", "hidden", "prevented"),
     ),
-    routine=("chance", "repeat", "trigger"),
+    routine=("chance", "prevent", "repeat", "trigger"),
     reserved=_touches_a_stop,
 )

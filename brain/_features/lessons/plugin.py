@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from brain._core.brain import OpenBrain
 from brain._core.plugin import Decision, Gauge, Line, Plugin, Section, Stage, Step
 from brain._core.settings import StoreSettings
+from brain._features.lessons import objections
 from brain._features.lessons.advice import publish, rank
 from brain._features.lessons.model import LESSONS, Lesson, LessonSettings
 from brain._senses.system import in_scope, this_system
@@ -19,8 +20,9 @@ if TYPE_CHECKING:
 
 def brief(brain: OpenBrain) -> Iterator[Line]:
     settings, now, system = brain.settings(LessonSettings), brain.now(), this_system()
+    objections.load(brain)
     for lesson in brain.store.items(LESSONS):
-        if in_scope(lesson.systems, system) and not lesson.objection:
+        if in_scope(lesson.systems, system) and lesson.is_worth_briefing:
             hurt = f" Seen in {lesson.sessions} sessions." if lesson.sessions > 1 else ""
             yield Line(Section.LESSONS, lesson.text + hurt, "lesson", lesson.id, rank(lesson, settings, now))
 

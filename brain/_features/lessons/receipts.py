@@ -1,6 +1,6 @@
 """A lesson's record before and since the agent was told of it, claiming no more than the counts show."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from math import sqrt
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from brain._store.event_index import Event
 
 CAVEAT = "Before and after flatters: a lesson is born from a bad run, which tends to end by itself."
 _Z = 1.96
+_PRINTED_LASTS = timedelta(hours=12)  # A printed briefing names no session, so it stands for one working day.
 _Marks = dict[tuple[str, str], list[tuple[datetime, str | None]]]
 
 
@@ -30,6 +31,7 @@ class Receipt(Struct, frozen=True):
     since: Rate
     verdict: str
     text: str
+    prevented: int = 0  # Calls that a cure or a repair put right. They are not among the chances.
 
 
 class Deliveries:
@@ -42,8 +44,11 @@ class Deliveries:
     def was_told(self, lesson: str, event: Event) -> bool:
         """Whether the agent had a lesson before a call. A reminder that came with the call was too late."""
         key = (lesson, event.agent)
-        marks = (mark for session in (event.session, "") for mark in self._marks(session).get(key, ()))
-        return any(when <= event.ts and call != event.id for when, call in marks)
+        given = self._marks(event.session).get(key, ()) if event.session else ()
+        printed = self._marks("").get(key, ())
+        return any(when <= event.ts and call != event.id for when, call in given) or any(
+            when <= event.ts <= when + _PRINTED_LASTS for when, _ in printed
+        )
 
     def _marks(self, session: str) -> _Marks:
         if session not in self._sessions:
@@ -65,7 +70,8 @@ def receipt(lesson: Lesson, settings: LessonSettings) -> Receipt:
         f"failed {before.failed} of {count(before.chances, 'chance')} before the agent was told"
         f"{interval(before)}, {later}: {verdict}"
     )
-    return Receipt(before, since, verdict, text)
+    prevented = f"; prevented {count(lesson.prevented, 'time')}" if lesson.prevented else ""
+    return Receipt(before, since, verdict, text + prevented, lesson.prevented)
 
 
 def _rate(failed: int, chances: int) -> Rate:

@@ -13,7 +13,7 @@ from brain._features.lessons.calls import Call
 from brain._features.lessons.fixes import Fix
 from brain._features.lessons.history import History, Trial
 from brain._features.lessons.kinds import KINDS
-from brain._features.lessons.kinds.usage import UNEXPLAINED
+from brain._features.lessons.kinds.usage import ARGUMENTS, UNEXPLAINED, USAGE
 from brain._features.lessons.mistake import Cause, Trigger
 from brain._features.lessons.model import EVIDENCE_LIMIT, LESSONS, Lesson, LessonSettings
 from brain._features.lessons.receipts import Deliveries
@@ -31,7 +31,7 @@ _UNTRACKED = {Trigger(), *(kind.probe_trigger for kind in KINDS)}  # They match 
 
 
 class Outcome(Struct, frozen=True):
-    """A lesson was heeded, or its mistake was made again."""
+    """An agent that had been given a lesson heeded it, or made its mistake again."""
 
     lesson: Lesson
     event: Event
@@ -81,13 +81,14 @@ class LessonWriter:
             lesson = self._change(lesson, "revive", lesson.summary, set=back, guard=["state"], once=once)
         period = self._period(lesson, call)
         add = {f"failed_{period}": 1, f"chances_{period}": 1}
+        add |= {"hidden": 1} if event.ok else {}
         push = {"evidence": Push([event.id], EVIDENCE_LIMIT)}
         if call.session not in lesson.hurt:
             add["sessions"], push["hurt"] = 1, Push([call.session], EVIDENCE_LIMIT)
         latest = {"last_failed": max(event.ts, lesson.last_failed or event.ts), **_wider_scope(lesson, call)}
         reason, once = f"{one_line(event.command or event.text, 80)} failed", f"failed {event.id}"
         lesson = self._change(lesson, "repeat", reason, set=latest, add=add, push=push, once=once)
-        if known:
+        if known and period == "since":
             self.outcomes.append(Outcome(lesson, event, call.session, heeded=False))
         return self._add_trials(
             lesson, dict.fromkeys(_triggers_met(lesson, call), history.failed_trial(call))
@@ -107,7 +108,7 @@ class LessonWriter:
                 chance = {f"chances_{self._period(lesson, call)}": 1}
                 reason = "the fix was taken" if heeded else "its trigger worked"
                 self._change(lesson, "chance", reason, add=chance, once=call.event.id)
-            if heeded:
+            if heeded and self._period(lesson, call) == "since":
                 self.outcomes.append(Outcome(lesson, call.event, call.session, heeded=True))
             if trials and not lesson.pinned:
                 self._retire_if_working(self._add_trials(lesson, trials), call)
@@ -273,10 +274,12 @@ def _explains(lesson: Lesson, call: Call) -> bool:
     found, failed = call.diagnosis, not call.event.ok
     if failed and lesson.symptom and lesson.symptom in call.event.output:
         return True
-    steps = [step for each in lesson.triggers if each.trusted for step in call.matching(each)]
+    met = [(each, step) for each in lesson.triggers if each.trusted for step in call.matching(each)]
     if lesson.pinned or not call.event.output.strip():
-        return failed and any(step.decisive for step in steps)
-    return found is not None and found.step in steps and found.kind is not UNEXPLAINED
+        return failed and any(step.decisive and not each.borrowed for each, step in met)
+    if found is None or found.kind is UNEXPLAINED or found.kind not in (lesson.rules, USAGE, ARGUMENTS):
+        return False
+    return any(step is found.step for _, step in met)
 
 
 def _tracked(lesson: Lesson) -> list[Trigger]:

@@ -28,11 +28,14 @@ def mark(
 ) -> list[str]:
     """Notes that lessons were given, and returns those that had not been given in this way before.
 
-    Without a session, as when a briefing is printed, they count as given to every session.
+    Without a session, as when a briefing is printed, they are noted again each hour that it is printed.
     `call` is the id of the call that a reminder came with: the agent reads it too late for that one.
     """
+    hour = "" if session else now.isoformat().partition(":")[0]
     given = {
-        entry["lesson"] for entry in marks(root, session) if (entry["agent"], entry["how"]) == (agent, how)
+        entry["lesson"]
+        for entry in marks(root, session)
+        if (entry["agent"], entry["how"]) == (agent, how) and entry["ts"].startswith(hour)
     }
     new = [lesson for lesson in dict.fromkeys(lessons) if lesson not in given]
     if new:
@@ -53,9 +56,10 @@ def marks(root: str, session: str | None) -> list[dict[str, Any]]:
 
 
 def forget(root: str, before: datetime, active: Container[str]) -> None:
-    """Delete the marks of sessions with none since `before`, and the shared marks of finished lessons."""
+    """Delete the marks of sessions with none since `before`, and shared marks that are as old or finished."""
     shared = marks(root, None)
-    if len(kept := [entry for entry in shared if entry["lesson"] in active]) < len(shared):
+    kept = [entry for entry in shared if entry["lesson"] in active and entry["ts"] >= before.isoformat()]
+    if len(kept) < len(shared):
         files.replace(_path(root, None), "".join(f"\n{json.dumps(entry)}" for entry in kept).encode())
     folder = os.path.join(root, FOLDER)
     for name in os.listdir(folder) if os.path.isdir(folder) else ():

@@ -20,6 +20,8 @@ READ_ONLY_PROGRAMS = _names("""
 VIEWERS = _names("ack ag bat eza exa fdfind hexdump strings yq")
 # They take any file as an argument, so sharing one with a failed call means nothing.
 FILE_HANDLERS = _names("chmod code cp git mkdir mv nano open rm touch vi vim")
+# The system's own, whose options differ between GNU, BSD and BusyBox.
+SYSTEM_TOOLS = READ_ONLY_PROGRAMS | _names("base64 cp ln mktemp mv readlink realpath tar touch xargs")
 INTERPRETERS = _names("bash node perl php pwsh py python python3 ruby sh zsh")
 
 _WITHOUT_SUBCOMMANDS = READ_ONLY_PROGRAMS | _names("""

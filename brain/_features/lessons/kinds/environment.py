@@ -8,7 +8,7 @@ from brain._features.lessons.error_patterns import TEST_REPORT, ZSH_PREFIXES, qu
 from brain._features.lessons.kinds import common, paths, shell
 from brain._features.lessons.mistake import Cause, Diagnosis, Kind, Trigger
 from brain._senses.shell import programs
-from brain._senses.shell.parser import Step, is_absolute
+from brain._senses.shell.parser import Step, is_absolute, program_name
 from brain._senses.shell.pitfalls import SHAPES, reserved_variable
 from brain._senses.shell.programs import head
 from brain._senses.text import one_line
@@ -50,6 +50,11 @@ def _program(found: Diagnosis) -> Cause:
     )
 
 
+def _is_missing_everywhere(triggers: tuple[Trigger, ...], fix: str) -> bool:
+    """Whether the machine lacks a program. One that its fix still runs is among the project's own tools."""
+    return {each.program for each in triggers}.isdisjoint(map(program_name, fix.split()))
+
+
 PROGRAM = Kind(
     "program",
     errors=NOT_FOUND,
@@ -57,6 +62,7 @@ PROGRAM = Kind(
     refine=_blame_emptied_path,
     when_hidden=True,
     cause=_program,
+    about_machine=_is_missing_everywhere,
     lists_others="any",
     exact=True,
     any_tool_fixes=True,

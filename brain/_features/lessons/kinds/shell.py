@@ -63,6 +63,7 @@ REFUSED = Kind(
     blame=_any_step,
     amid_tests=True,
     cause=_refused,
+    about_machine=lambda triggers, _: any("sleep" in each.shape for each in triggers),
     scope="shell",
 )
 
@@ -86,6 +87,7 @@ GLOB = Kind(
     probe_trigger=Trigger(shape="glob", probe="glob", trusted=False),
     retires_by="never",
     only_fixes=lambda found, step: step.words == found.step.words or step.program == "find",
+    about_machine=True,
 )
 
 EQUALS = Kind(
@@ -104,6 +106,7 @@ EQUALS = Kind(
     scope="shell",
     says_remedy=True,
     only_fixes=lambda found, step: step.words == found.step.words,
+    about_machine=True,
 )
 
 
@@ -122,6 +125,7 @@ RESERVED = Kind(
     reveals_zsh=True,
     cause=_reserved,
     scope="shell",
+    about_machine=True,
 )
 
 
@@ -143,6 +147,7 @@ DIALECT = Kind(
     amid_tests=True,
     cause=_dialect,
     scope="shell",
+    about_machine=True,
 )
 
 
@@ -163,6 +168,7 @@ BACKSLASH = Kind(
         "This shell drops the backslashes of an unquoted Windows path. Write it with forward slashes.",
     ),
     says_remedy=True,
+    about_machine=True,
 )
 
 CONTINUATION = Kind(
@@ -174,6 +180,7 @@ CONTINUATION = Kind(
         "continued-line",
         "A line continued with a backslash is broken up before it runs. Write the command on one line.",
     ),
+    about_machine=True,
 )
 
 
@@ -193,6 +200,7 @@ TRANSLATION = Kind(
         "Write `C:/…`, or pass the path as an argument.",
     ),
     says_remedy=True,
+    about_machine=True,
 )
 
 SHIM = Kind(
@@ -207,6 +215,7 @@ SHIM = Kind(
         "Put the script in a file or a here-document.",
     ),
     says_remedy=True,
+    about_machine=True,
 )
 
 
@@ -232,6 +241,7 @@ IN_PLACE = Kind(
     cause=_in_place,
     says_remedy=True,
     exact=True,
+    about_machine=True,
 )
 
 
@@ -259,7 +269,8 @@ SYNTAX = Kind(
         unexpected character after line continuation | expected unicode escape | backslash not last character
     """,
     cause=_syntax,
+    names_cause=False,
     needs_sessions=True,
 )
-ESCAPING = Kind("escaping", says_remedy=True)
-QUOTING = Kind("quoting", says_remedy=True)
+ESCAPING = Kind("escaping", about_machine=True, says_remedy=True)
+QUOTING = Kind("quoting", about_machine=True, says_remedy=True)

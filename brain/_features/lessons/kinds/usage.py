@@ -104,6 +104,7 @@ OPTION = Kind(
     blame=_step_with_option,
     when_hidden=True,
     cause=_option,
+    about_machine=lambda triggers, _: any(each.program in programs.SYSTEM_TOOLS for each in triggers[:1]),
     lists_others="same program",
     exact=True,
     repeats=_repeats_option,
@@ -236,7 +237,12 @@ ARGUMENTS = Kind(
     cause=_arguments,
     often_cured=True,
 )
-USAGE = Kind("usage", errors="^usage: | ^usage of", cause=lambda found: generic_cause(found, bare="never"))
+USAGE = Kind(
+    "usage",
+    errors="^usage: | ^usage of",
+    cause=lambda found: generic_cause(found, bare="never"),
+    names_cause=False,
+)
 
 
 def _step_mentioning(steps: list[Step], word: str, _line: str) -> Step | None:
@@ -282,6 +288,7 @@ ENDPOINT = Kind(
 # An error that matches no pattern.
 UNEXPLAINED = Kind(
     "unexplained",
+    names_cause=False,
     is_feedback=lambda found: programs.reports_code_problem(found.step, found.output.text),
     is_moved=lambda found, step, _: step.words == found.step.words and step.folder != found.step.folder,
 )
@@ -289,6 +296,7 @@ UNEXPLAINED = Kind(
 # Failures of a host's other tools: those that teach nothing, and those that are about one file or site.
 _TOOL_STATE = "timed out | timeout | rate limit | econnreset | status code 50 | no changes to make"
 _TOOL_TARGET = "does not exist | not found | no such file | status code | unable to fetch"
+_TOOL_ABSENT = "^unknown | >unknown | no such tool | type…not found | status code 403 | unable to fetch"
 _TOOL_ADVICE = {
     "has not been read yet": "Read a file before changing it.",
     "has been modified since read": "Read the file again after anything else has changed it.",
@@ -315,7 +323,9 @@ def tool_cause(event: Event) -> Cause | None:
     if output.shows(_TOOL_TARGET):
         target = re.sub(r"^(\w+://[^/]*).*", r"\1", one_line(event.text.removeprefix(tool)))
         tool = f"{tool} of `{one_line(target, 80).replace('`', '')}`" if target else tool
-    return Cause(TOOL, f"{tool} {signature(line)}", f"{tool} keeps failing with {quoted(line)}.", sure=False)
+    advice = " Do not ask for it again." if Output(line).shows(_TOOL_ABSENT) else ""
+    summary = f"{tool} keeps failing with {quoted(line)}.{advice}"
+    return Cause(TOOL, f"{tool} {signature(line)}", summary, sure=False)
 
 
-TOOL = Kind("tool", scope="project")
+TOOL = Kind("tool", scope="project", names_cause=False)
