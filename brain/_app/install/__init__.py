@@ -19,7 +19,7 @@ from brain._app.install.settings import SettingsInstaller
 from brain._core.brain import OpenBrain, workplace
 from brain._senses import adoption, consent, hosts
 from brain._senses.errors import BrainError, InputError
-from brain._senses.hook import sessions
+from brain._senses.hook import prevention, sessions
 from brain._senses.hosts.installer import Installer, brain_command, path_for
 from brain._store.approval import speaks_for_user
 
@@ -62,6 +62,8 @@ def install(
     _installer(brain, host, plan, user).install(mcp=mcp, replace_brainmd=replace_brainmd)
     if repair is not None and _can_repair(host):
         _plan_consent(plan, host, None if user else str(brain.root), repair)
+    if repair and (off := prevention.turned_off(str(brain.root))):
+        plan.run(f"{' and '.join(off)} repairs", "back on", lambda: prevention.turn_on(str(brain.root)))
     if not adoption.is_heard(str(brain.root)):
         plan.steps.append("This brain came with the repository. Hooks hear it once you run `brain init`.")
     return _carry_out(brain, host, plan, Receipt(user, plan.found_empty), "install")

@@ -12,10 +12,13 @@ from brain._senses.system import this_system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from brain._senses.hosts.fields import Record
 
 _MOST_REMINDERS = 3
 _LONGEST_COMMAND = 20_000
+_PREVENTABLE = ("equals", "folder", "glob", "module", "program", "quoting")  # Kinds with a cure or a repair.
 
 
 def note_firing(root: str, hook: hooks.Hook) -> None:
@@ -28,41 +31,63 @@ def note_firing(root: str, hook: hooks.Hook) -> None:
         return  # A brain that cannot be written to still gives its advice.
 
 
-def before_call(root: str, hook: hooks.Hook) -> Record:
-    """The hook's answer before a call: a refusal, reminders or nothing."""
+def before_call(root: str, hook: hooks.Hook, is_checked: Callable[[str], object] = lambda _: False) -> Record:
+    """The hook's answer before a call: a refusal, a repair, reminders or nothing.
+
+    `is_checked` says whether a guideline's check stands against a command.
+    """
     if hook.call_id and ("cd " in hook.command or "pushd " in hook.command) and os.access(root, os.W_OK):
         # Afterwards a host may name the folder that the command moved to, not the one that it ran in.
         sessions.write_note(root, hook.call_id, {"cwd": mask(hook.cwd)})
-    lessons = _lessons_for(root, hook)
+    lessons, repair = _lessons_for(root, hook, hook.command), None
     if refusal := _refusal(root, hook, lessons):
         return hook.refuse(refusal)
-    return hook.say(_reminders(root, hook, lessons, hook.call_id) if hook.reminds_at == hooks.BEFORE else "")
+    if any(lesson.get("kind") in _PREVENTABLE for lesson in lessons):
+        from brain._senses.hook import prevention
+
+        def is_refused(command: str) -> bool:
+            return any(each["stop"] for each in _lessons_for(root, hook, command)) or bool(
+                is_checked(command)
+            )
+
+        repair, prevented = prevention.before_call(root, hook, lessons, is_refused)
+        lessons = [lesson for lesson in lessons if lesson["id"] not in prevented]
+    reminders = _reminders(root, hook, lessons, hook.call_id) if hook.reminds_at == hooks.BEFORE else ""
+    if repair:
+        return hook.rewrite(repair.command, f"{repair.notice}\n{reminders}".strip())
+    return hook.say(reminders)
 
 
 def note_call(root: str, hook: hooks.Hook) -> Record | None:
-    """Appends the call that just ended to the activity, and returns it."""
+    """Appends the call that just ended to the activity, and returns it with any `notice` of a repair."""
     calls = hook.calls()
     if not calls:
         return None
-    before = sessions.take_note(root, hook.call_id) if hook.call_id else {}
+    before, notice = sessions.take_note(root, hook.call_key(hook.command)), ""
+    if prevented := before.pop("prevention", None):
+        from brain._senses.hook import prevention
+
+        fields, notice = prevention.after_call(root, prevented, calls[0])
+        before |= fields
     machine = {"os": this_system(), "shell": hook.shell()} if hook.command else {}
     call = machine | calls[0] | before
     if os.access(root, os.W_OK):
         events.append(root, [call])
-    return call
+    return call | {"notice": notice}
 
 
 def late_reminders(root: str, hook: hooks.Hook, call: Record) -> str:
     """The reminders to give after a call, for a host that lets nothing be said before one."""
     if hook.reminds_at != hooks.AFTER:
         return ""
-    return _reminders(root, hook, _lessons_for(root, hook), call.get("id"))
+    reminders = _reminders(root, hook, _lessons_for(root, hook, hook.command), call.get("id"))
+    return f"{call['notice']}\n{reminders}".strip()
 
 
-def _lessons_for(root: str, hook: hooks.Hook) -> list[Record]:
+def _lessons_for(root: str, hook: hooks.Hook, command: str) -> list[Record]:
     from brain._senses.shell import triggers
 
-    return triggers.advise(triggers.load(root), hook.command[:_LONGEST_COMMAND], hook.cwd, shell=hook.shell())
+    return triggers.advise(triggers.load(root), command[:_LONGEST_COMMAND], hook.cwd, shell=hook.shell())
 
 
 def _refusal(root: str, hook: hooks.Hook, lessons: list[Record]) -> str:

@@ -71,6 +71,7 @@ class Hook(hooks.Hook):
     host = NAME
     shell_tools = ("Bash", "PowerShell")
     can_rewrite = True
+    setup_variable = "CLAUDE_ENV_FILE"
     moments: ClassVar = hooks.Hook.moments | {"PostToolUseFailure": hooks.AFTER}
 
     def is_foreign(self) -> bool:
@@ -86,8 +87,8 @@ class Hook(hooks.Hook):
         chosen = os.environ.get("CLAUDE_CODE_SHELL") or os.environ.get("SHELL", "")
         return "powershell" if self.tool == "PowerShell" else _shell(chosen)
 
-    def setup_file(self) -> str:
-        return os.environ.get("CLAUDE_ENV_FILE", "")
+    def starting_point(self) -> tuple[str, str | None]:
+        return self.cwd, self.shell() or "sh"  # Whatever the user's shell is, this is bash or zsh.
 
     def rewrite(self, command: str, context: str) -> Record:
         # No `permissionDecision`: here "allow" would skip the user's prompt.

@@ -64,6 +64,7 @@ class Hook:
     reminds_at = BEFORE  # When the host takes a note for the model about a call.
     keeps_context = True  # Whether what a hook said stays in the conversation.
     can_rewrite = False  # Whether the adapter has `rewrite`.
+    setup_variable = ""  # At a session's start, it names a file that the host runs before each command.
 
     def __init__(self, payload: Record) -> None:
         self.payload, self._started = payload, monotonic()
@@ -89,6 +90,10 @@ class Hook:
         """The time until the hook must have ended. Half a second is allowed for starting the process."""
         return self.timeout(self.moment or "") - 0.5 - (monotonic() - self._started)
 
+    def call_key(self, command: str) -> str:
+        """What the hooks before and after a call both know it by, given the command that runs."""
+        return self.call_id or f"{self.session} {command}"
+
     def is_foreign(self) -> bool:
         """Whether another program ran the hook, having read this host's settings."""
         return False
@@ -105,10 +110,6 @@ class Hook:
     def starting_point(self) -> tuple[str, str | None]:
         """The folder in which the call is about to start, and its shell. A repair relies on both."""
         return self.cwd, self.shell()
-
-    def setup_file(self) -> str:
-        """At a session's start, the file whose text the host runs before each command, if it has one."""
-        return ""
 
     def prompts(self) -> list[Record]:
         """The event of what a person just typed, if one did."""

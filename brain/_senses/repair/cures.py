@@ -1,0 +1,89 @@
+"""The cures: every piece of shell text that can be put in front of a session's commands.
+
+A lesson only selects one. The text is ours, and any folder in it is found on this machine. Each is one line
+that bash and zsh both accept, since a syntax error there would fail every call.
+"""
+
+from __future__ import annotations
+
+import os
+from glob import escape, glob
+from shlex import quote
+
+from brain._senses.shell.probes import program_missing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from brain._senses.hosts.fields import Record
+
+_ZSH_OPTIONS = {
+    "glob": ("no_nomatch no_bad_pattern", "zsh passes on a pattern that matches nothing, as bash does"),
+    "equals": ("no_equals", "zsh takes a word that begins with `=` as it stands"),
+}
+
+
+class Cure:
+    """One setting of the shell. With a `caution` it changes what runs, and so needs the user's approval."""
+
+    def __init__(self, name: str, text: str, effect: str, caution: str = "") -> None:
+        self.name, self.text, self.effect, self.caution = name, text, effect, caution
+
+
+def cures_for(lesson: Record, project: str) -> Iterator[Cure]:
+    """The cures that would each make a compiled lesson's mistake impossible in a project, best first."""
+    kind = lesson.get("kind")
+    if kind in _ZSH_OPTIONS:
+        options, effect = _ZSH_OPTIONS[kind]
+        yield Cure(kind, f'if [ -n "${{ZSH_VERSION-}}" ]; then setopt {options}; fi', effect)
+    elif os.name != "posix" or ":" in project or not project.isprintable():
+        return  # Such a folder cannot stand in a list like PATH.
+    elif kind == "program" and (programs := _names(lesson, "command")):
+        yield from _environment(project, [f"bin/{name}" for name in programs])
+        if programs == {"python"} and not program_missing("python3"):
+            yield _PYTHON
+    elif kind == "module" and _is_pythons(lesson) and (modules := _names(lesson, "mentions")):
+        yield from _environment(project, [f"lib/python*/site-packages/{name}" for name in modules])
+        if all(os.path.isfile(os.path.join(project, "src", name, "__init__.py")) for name in modules):
+            yield _sources(project)
+
+
+def _names(lesson: Record, field: str) -> set[str]:
+    """What each of a lesson's triggers blames, if all of those are plain names."""
+    names = {trigger.get(field, "") for trigger in lesson["triggers"]}
+    return names if all(name.replace("-", "_").replace(".", "_").isidentifier() for name in names) else set()
+
+
+def _is_pythons(lesson: Record) -> bool:
+    return all(trigger.get("command") in ("python", "python3") for trigger in lesson["triggers"])
+
+
+def _environment(project: str, needed: list[str]) -> Iterator[Cure]:
+    for name in (".venv", "venv"):
+        folder = os.path.join(project, name)
+        if all(glob(f"{escape(folder)}/{path}") for path in ("pyvenv.cfg", *needed)):
+            programs = quote(f"{folder}/bin")
+            yield Cure(
+                name.replace(".", "dot-"),
+                f'if [ -d {programs} ]; then export VIRTUAL_ENV={quote(folder)} PATH={programs}:"$PATH"; fi',
+                f"the virtual environment `{name}` is active",
+                f"Every program in {name}/bin then runs in place of any other of its name.",
+            )
+
+
+def _sources(project: str) -> Cure:
+    return Cure(
+        "pythonpath",
+        f'export PYTHONPATH={quote(os.path.join(project, "src"))}"${{PYTHONPATH:+:$PYTHONPATH}}"',
+        "`src` is on PYTHONPATH",
+        "Every Python program then imports from src/ first.",
+    )
+
+
+_PYTHON = Cure(
+    "python3",
+    'if ! command -v python >/dev/null 2>&1; then function python { python3 "$@"; }; fi',
+    "`python` runs `python3`",
+    "A permission rule about `python3` does not cover `python`.",
+)
