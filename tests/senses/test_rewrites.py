@@ -67,3 +67,20 @@ def test_gemini_marks_a_call_by_the_hosts_notice_and_not_by_its_output():
 
     assert chat(f"<untrusted_context>Output: a</untrusted_context>\n\n{notice}") == [(NEW, True, True, None)]
     assert chat(f"<untrusted_context>Output: {notice}</untrusted_context>") == [(NEW, True, None, None)]
+
+
+def test_a_refusal_by_zsh_is_a_failure_though_claude_code_calls_it_no_matches():
+    def outcome(output):
+        result = {"stdout": output, "returnCodeInterpretation": "No matches found"}
+        call = {"tool_name": "Bash", "tool_input": {"command": "grep a *.b"}, "tool_response": result}
+        return hosts.hook_type("claude-code")(call).calls()[0]["ok"]
+
+    assert (outcome("(eval):1: no matches found: *.b"), outcome("")) == (False, True)
+
+
+def test_codex_takes_the_shell_that_a_call_names(tmp_path):
+    call = {"type": "function_call", "call_id": "c1", "arguments": json.dumps({"shell": "/bin/fish"})}
+    (rollout := tmp_path / "rollout.jsonl").write_text(json.dumps({"payload": call}))
+
+    hook = hosts.hook_type("codex")({"transcript_path": str(rollout), "tool_use_id": "c1"})
+    assert hook.call_shell() == "fish"

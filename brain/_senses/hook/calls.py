@@ -87,7 +87,7 @@ def late_reminders(root: str, hook: hooks.Hook, call: Record) -> str:
 def _lessons_for(root: str, hook: hooks.Hook, command: str) -> list[Record]:
     from brain._senses.shell import triggers
 
-    return triggers.advise(triggers.load(root), command[:_LONGEST_COMMAND], hook.cwd, shell=hook.shell())
+    return triggers.advise(triggers.load(root), command[:_LONGEST_COMMAND], hook.folder(), shell=hook.shell())
 
 
 def _refusal(root: str, hook: hooks.Hook, lessons: list[Record]) -> str:

@@ -98,12 +98,12 @@ def _repair(root: str, hook: Hook, cured: dict[str, str]) -> tuple[Repair | None
     """The repair that the lessons allow, and the lesson behind each kind of mistake that it avoids."""
     from brain._senses.repair import rewrite
 
-    (folder, shell), off = hook.starting_point(), turned_off(root)
+    shell, off = hook.call_shell(), turned_off(root)
     learned = {
         lesson["kind"]: lesson["id"]
         for lesson in triggers.load(root)
         if lesson.get("kind") in REPAIRED_KINDS and lesson["kind"] not in off
         if in_scope(lesson["systems"], this_system()) and in_scope(lesson["shells"], shell)
     }
-    repair = rewrite.repair(hook.command, folder, shell, learned, cured.values())
+    repair = rewrite.repair(hook.command, hook.folder(), shell, learned, cured.values())
     return repair, {kind: learned[kind] for kind in repair.kinds} if repair else {}

@@ -87,8 +87,8 @@ class Hook(hooks.Hook):
         chosen = os.environ.get("CLAUDE_CODE_SHELL") or os.environ.get("SHELL", "")
         return "powershell" if self.tool == "PowerShell" else _shell(chosen)
 
-    def starting_point(self) -> tuple[str, str | None]:
-        return self.cwd, self.shell() or "sh"  # Whatever the user's shell is, this is bash or zsh.
+    def call_shell(self) -> str:
+        return self.shell() or "sh"  # Whatever the user's shell is, this is bash or zsh.
 
     def rewrite(self, command: str, context: str) -> Record:
         # No `permissionDecision`: here "allow" would skip the user's prompt.
@@ -228,6 +228,8 @@ def _shell(path: str) -> str | None:
 def _worked(call: Record, output: str, result: Record) -> list[Record]:
     if result.get("interrupted") or result.get("backgroundTaskId"):
         return call_events(call, None, output)
+    if result.get("returnCodeInterpretation") and "\n(eval):" in f"\n{output}":
+        return call_events(call, False, output)  # zsh's own status 1 was taken for grep's "no matches".
     return call_events(call, True, output)
 
 

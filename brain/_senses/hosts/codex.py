@@ -58,15 +58,17 @@ class Hook(hooks.Hook):
     def size(context: str) -> int:
         return len(context.encode(errors="replace"))
 
-    def starting_point(self) -> tuple[str, str | None]:
+    def call_shell(self) -> str:
         """Codex runs the account's login shell, whatever `SHELL` says, unless the call names another."""
         if sys.platform == "win32":
-            return self.cwd, "powershell"
+            return "powershell"
         import pwd
 
         arguments = parsed(text(self._latest_item(b'"function_call"'), "arguments"))
-        shell = text(arguments, "shell") or pwd.getpwuid(os.getuid()).pw_shell
-        return self.cwd, os.path.basename(shell)
+        try:
+            return os.path.basename(text(arguments, "shell") or pwd.getpwuid(os.getuid()).pw_shell)
+        except KeyError:
+            return "sh"  # In a container the user may have no account.
 
     def rewrite(self, command: str, context: str) -> Record:
         # Without "allow" Codex discards the rewrite. It grants nothing here: rules and prompts still apply.

@@ -66,8 +66,9 @@ class Hook(hooks.Hook):
     def shell(self) -> str:
         return "powershell" if os.name == "nt" else "bash"
 
-    def starting_point(self) -> tuple[str, str | None]:
-        return os.path.join(self.cwd, text(self.arguments, "dir_path", "directory")), self.shell()
+    def folder(self) -> str:
+        named = text(self.arguments, "dir_path", "directory")
+        return os.path.join(self.cwd, named) if named else self.cwd
 
     def rewrite(self, command: str, context: str) -> Record:
         # Context is not delivered before a call, so it is said afterwards.

@@ -107,9 +107,13 @@ class Hook:
         """The name of the shell that runs the agent's commands, where it can be told."""
         return None
 
-    def starting_point(self) -> tuple[str, str | None]:
-        """The folder in which the call is about to start, and its shell. A repair relies on both."""
-        return self.cwd, self.shell()
+    def folder(self) -> str:
+        """The folder in which the call starts."""
+        return self.cwd
+
+    def call_shell(self) -> str | None:
+        """The shell that runs this very call, which may cost more to find out. A repair relies on it."""
+        return self.shell()
 
     def prompts(self) -> list[Record]:
         """The event of what a person just typed, if one did."""
