@@ -53,6 +53,7 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
     rewritten: object = None  # A call that a hook changed. `command` is what ran.
     # The lessons whose mistake a cure or a repair prevented in this call.
     prevented: tuple[str, ...] = msgspec.field(default=(), name="prevented_lessons")
+    arguments: tuple[str, ...] = msgspec.field(default=(), name="argument_names")  # Of a tool's call.
 
 
 decode = msgspec.json.Decoder(Event).decode

@@ -57,7 +57,7 @@ def cause(command, output, ok=False, cwd="/p/web"):
         (
             "python3 - <<E\nimport toml\nE",
             "ModuleNotFoundError: No module named 'toml'",
-            "python3 mentioning toml",
+            "python3 mentioning toml with no environment",
         ),
         ("pip install x", "error: externally-managed-environment", "pip install"),
         ("git push origin main", "PreToolUse:Bash hook error: never push to main", "git push"),

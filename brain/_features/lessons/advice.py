@@ -11,12 +11,14 @@ from brain._features.lessons.model import LESSONS, Lesson, LessonSettings
 from brain._senses import files
 
 _WRITTEN_RANK = 2  # What a person took the trouble to write ranks as a mistake that has just recurred.
+_MACHINE_WEIGHT = 1.5  # Any task can run into the machine, and only some into one tool.
 
 
 def rank(lesson: Lesson, settings: LessonSettings, now: datetime) -> float:
     """The sessions that a lesson has hurt, fading with the time since it last did."""
     days = max((now - (lesson.last_failed or now)) / timedelta(days=1), 0)
     hurt: float = lesson.sessions * 0.5 ** (days / settings.half_life_days)
+    hurt *= _MACHINE_WEIGHT if lesson.about_machine else 1
     return hurt + _WRITTEN_RANK if lesson.kind == "written" else hurt
 
 

@@ -41,6 +41,8 @@ def _count(result: Backtest, lesson: Lesson, call: Call, cause: Lesson | None) -
         call.in_scope_of(lesson) and any(each.trusted and call.matching(each) for each in lesson.triggers)
     ):
         result.missed += ours
+    elif lesson.id in call.event.prevented:
+        result.caught += 1
     elif call.passed:
         result.interrupted += 1
         result.interruptions = [*result.interruptions, one_line(call.event.command, 120)][-_EXAMPLES:]

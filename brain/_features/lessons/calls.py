@@ -7,23 +7,30 @@ from typing import Any
 
 import msgspec
 
-from brain._features.lessons.error_patterns import INTERRUPTED, TEST_REPORT, TRANSIENT, ZSH_PREFIXES, Output
+from brain._features.lessons.error_patterns import (
+    HIDDEN_FAILURE,
+    IN_BACKGROUND,
+    INTERRUPTED,
+    TEST_REPORT,
+    TRANSIENT,
+    ZSH_PREFIXES,
+    Output,
+    signature,
+)
 from brain._features.lessons.kinds import KINDS
 from brain._features.lessons.kinds.common import generic_cause, likeliest_step
-from brain._features.lessons.kinds.environment import NEEDS, NOT_FOUND
+from brain._features.lessons.kinds.environment import NEEDS, NOT_FOUND, PROGRAM_NAME
 from brain._features.lessons.kinds.usage import UNEXPLAINED, tool_cause
 from brain._features.lessons.mistake import Cause, Diagnosis, Trigger
 from brain._features.lessons.model import Lesson
+from brain._senses.events import digest
 from brain._senses.shell import programs, triggers
-from brain._senses.shell.parser import Step, parse, program_name
+from brain._senses.shell.parser import Step, parse, place, program_name
 from brain._senses.system import in_scope, system_name
 from brain._store.event_index import Event
 
+_TEMPORARY = re.compile(r"(/private)?/(tmp|var/tmp|var/folders|dev/shm)/|.*/AppData/Local/Temp/")
 _EXCERPT = re.compile(r"[+#>]|-[^-\w]|//|\d+[:-]|\S+:\d+:(?!\s*(command )?no)")  # Of a diff, or from grep.
-_COMPLAINT = re.compile(
-    r"error|fatal|n't |cannot|unable|invalid|undefined|denied|must|not |\bno |crash|require|unknown|refus",
-    re.IGNORECASE,
-)
 
 
 class Call:
@@ -40,19 +47,22 @@ class Call:
         return parse(self.event.command, self.event.cwd)
 
     @cached_property
+    def output(self) -> Output:
+        return Output(self.event.output)
+
+    @cached_property
+    def was_called_off(self) -> bool:
+        """Whether a person, the host or the brain itself stopped it. Its output may hold a person's words."""
+        stopped = not self.event.ok and self.output.shows(INTERRUPTED)
+        return stopped or triggers.LESSON_PREFIX in self.event.output
+
+    @cached_property
     def diagnosis(self) -> Diagnosis | None:
         """What was wrong with the call, or None if it worked or its failure was feedback."""
         steps, text, ok = self.steps, self.event.output, bool(self.event.ok)
-        if (
-            not steps
-            or not text
-            or triggers.LESSON_PREFIX in text
-            or (ok and all(step.decisive for step in steps))
-        ):
+        if not steps or not text or (ok and all(step.decisive for step in steps)) or self.was_called_off:
             return None
-        output = Output(text)
-        if not ok and output.shows(INTERRUPTED):
-            return None
+        output = self.output
         for found in _known_errors(steps, output, ok):
             if not (_comes_from_tests(found) or (ok and _is_only_printed(found))):
                 return found.kind.refine(found)
@@ -61,14 +71,42 @@ class Call:
     @cached_property
     def cause(self) -> Cause | None:
         if self.event.kind == "tool":
-            return None if self.event.ok else tool_cause(self.event)
-        found = self.diagnosis
-        return (found.kind.cause or generic_cause)(found) if found else None
+            cause = None if self.event.ok or self.was_called_off else tool_cause(self.event)
+        else:
+            cause = (found.kind.cause or generic_cause)(found) if (found := self.diagnosis) else None
+        return None if cause and ' ""' in cause.summary else cause  # Nothing of its error could be quoted.
 
     @property
     def passed(self) -> bool:
         """Whether it reported success, and its output does not say otherwise."""
         return bool(self.event.ok) and self.diagnosis is None
+
+    @cached_property
+    def is_doubtful(self) -> bool:
+        """Whether it reported success, but was left running or printed an error behind a pipe."""
+        hidden = not all(step.decisive or programs.only_looks(step) for step in self.steps)
+        return bool(self.event.ok) and (
+            self.output.shows(IN_BACKGROUND) or (hidden and self.output.shows(HIDDEN_FAILURE))
+        )
+
+    def is_about_scratch(self, project: str | None) -> bool:
+        """Whether its failure is about a temporary file or folder. The project's own is never that."""
+        found = self.diagnosis
+        if self.cause and self.cause.kind.about_machine:
+            return False
+        paths = [self.event.text.partition(" ")[2]]
+        if step := found.step if found else next(iter(programs.main_steps(self.steps)), None):
+            script = step.words[1:2] if step.program in programs.INTERPRETERS else []
+            paths = [step.folder or "", step.words[0], *script, found.word if found else ""]
+        places = (f"{place(path)}/" for path in paths if path)
+        return any(_TEMPORARY.match(each) and not each.startswith(f"{project}/") for each in places)
+
+    @property
+    def symptom(self) -> str:
+        """A digest of its error that is the same whatever the call was aimed at."""
+        operands = [word for step in self.steps for word in programs.operands(step)]
+        line = self.diagnosis.line if self.diagnosis else self.output.complaint
+        return digest(signature(line, operands))[:8]
 
     @cached_property
     def shell(self) -> str:
@@ -128,9 +166,12 @@ def _unknown_error(steps: list[Step], output: Output) -> Diagnosis | None:
     if output.shows(TEST_REPORT) or output.shows(TRANSIENT):
         return None
     for match in output.find(NOT_FOUND):
-        if "rc:" not in match.line and (step := likeliest_step(steps, match.word, match.line)):
+        given = any(match.word in (*step.words, *step.simple.document.split()) for step in steps)
+        if given or not PROGRAM_NAME.fullmatch(program_name(match.word)):
+            return None  # It is an argument or a word of prose.
+        if step := likeliest_step(steps, match.word, match.line):
             return Diagnosis(NEEDS, step, steps, output, match.line, match.pattern, program_name(match.word))
-    complaint = next((line for line in output.lines if _COMPLAINT.search(line)), "")
+    complaint = output.complaint
     step = likeliest_step(steps, "", complaint) if complaint else None
     if not step or (step.program in programs.READ_ONLY_PROGRAMS and not complaint.startswith(step.program)):
         return None

@@ -29,13 +29,15 @@ TRANSIENT = """
     address already in use | no space left | failed to connect | network is unreachable
     merge conflict | unmerged | not mergeable | eaddrinuse | temporarily unavailable | no checks reported
     no stash entries | no pull requests found | no such process | is now empty
+    is locked | another process | another git process | could not acquire | waiting for…lock | lock is held
+    .lock: file exists | resource busy | text file busy | too many requests | try again later
 """
 
 # The call never ran to its own end.
 INTERRUPTED = """
     user doesnt want to | user rejected | rejected by user | interrupted by user | cancelled by user
     user cancelled | sibling tool call errored | cancelled: parallel tool call | aborted by user
-    needs approval | requires approval | requested permissions to
+    needs approval | requires approval | requested permissions to | user denied
 """
 
 # Something that the call relies on was not there yet.
@@ -44,15 +46,45 @@ NOT_READY = """
     not found | no module named | not running
 """
 
+# A service that the call relies on did not answer.
+NO_ANSWER = """
+    connection refused | econnrefused | not running | cannot connect | could not connect | couldnt connect
+    failed to connect | unable to connect | cant connect | cant reach | actively refused | daemon running
+    connection to…refused | server running | err_connection_refused | no servers available
+"""
+
 # In the output of a call whose status was hidden, reason to doubt that it worked.
 HIDDEN_FAILURE = "^error: | ^fatal: | ^usage: | ^traceback | no such file | (http 4 | ^npm error"
+
+# The host let go of the call before it ended, so its success says nothing.
+IN_BACKGROUND = "^command running in background | moved to the background"
 
 ZSH_PREFIXES = ("zsh:", "(eval):")
 
 _MAX_LINE = 300
 _QUOTES = re.compile("['\"`‘’“”]")
 _NOISE = re.compile(
-    r"</?tool_use_error>|^\S+ hook error: (\[[^]]*\]: )?|^│ |^\(eval\):(\w+:)?\d+: |^\S*sh: (line )?\d+: "
+    r"</?tool_use_error>|^\S+ hook error: (\[[^]]*\]: )?|^│ |^\}|^\(eval\):(\w+:)?\d+: |^\S*sh: (line )?\d+: "
+)
+_COMPLAINT = re.compile(
+    r"error|fatal|n't |cannot|unable|invalid|undefined|denied|must|not |\bno |crash|require|unknown|refus",
+    re.IGNORECASE,
+)
+_EXCEPTION = re.compile(r"(E +)?[\w.:]*(Error|Exception)\b[^:]{0,30}: \S")
+# What hosts, task runners and runtimes print around any failure, and the source lines that they show.
+_BOILERPLATE = re.compile(
+    r"exit(ed)? (with )?(code|status)|non-?zero|command failed|task failed|build fail|complete log|elifecycle"
+    r"|make(\[\d\])?: \*\*\* \[|^npm (error|err!) (code|path|command|workspace|location|lifecycle)|no output"
+    r"|for more (information|details)|^traceback|^node(:internal|\.js v)|\b(throw|raise) "
+    r"|^(at |file \"|[$>#] )|\W(skipped|passed)$|^(hint|help|note|warn(ing)?)\b|^npm warn"
+    r"|following (issues?|errors?):|^\W*(\w+\W+)?(error|fail\w*)?\W*$",
+    re.IGNORECASE,
+)
+# What the shell's own start-up files print before every call.
+_START_UP = re.compile(r"(?m)^\S*/(shell-snapshots/\S+|\.(\w+rc|\w*profile|zshenv|zlogin)):.*\n?")
+_TIME = re.compile(r"\d{4}[/-]\d\d[/-]\d\d[ T]\d\d:\d\d:\S+ ")
+_LONG_PATH = re.compile(
+    r"""(?<![^\s'"(])(?:~|[A-Z]:)?(?:[/\\][^\s/\\'"]+){3,}[/\\]([^\s/\\'"]+[/\\][^\s/\\'"]+)"""
 )
 _WORD = re.compile(r"\w+")
 _WILDCARDS = {"{}": r"(?<![^\s(])(\S+)", "…": ".{0,120}?", "^": r"^\s*", "$": r"\s*$"}
@@ -69,7 +101,7 @@ class Output:
     """Text to look for patterns in."""
 
     def __init__(self, text: str) -> None:
-        self.text = text
+        self.text = _START_UP.sub("", text) if ": " in text else text
         self._words = set(_WORD.findall(self.text.lower().replace("'", "").replace("’", "")))
 
     @cached_property
@@ -79,6 +111,13 @@ class Output:
     @cached_property
     def _unquoted(self) -> list[str]:
         return [_QUOTES.sub("", line) for line in self.lines]
+
+    @cached_property
+    def complaint(self) -> str:
+        """The line that best says what went wrong, or "" if none does."""
+        said = [line for line in self.lines if not _BOILERPLATE.search(_NOISE.sub("", line))]
+        raised = [line for line in said if _EXCEPTION.match(line)] if "Traceback" in self.text else []
+        return next(iter(raised[-1:] or filter(_COMPLAINT.search, said)), "")
 
     def shows(self, patterns: str) -> bool:
         return next(self.find(patterns), None) is not None
@@ -95,7 +134,8 @@ class Output:
 
 def quoted(line: str, limit: int = 100) -> str:
     """An error as a lesson quotes it: without the shell's prefix, or a hint at how to get round a guard."""
-    return quote(without_unsafe_advice(_NOISE.sub("", line)).rstrip(". "), limit)
+    short = _LONG_PATH.sub(r"…/\1", _TIME.sub("", _NOISE.sub("", line)))
+    return quote(without_unsafe_advice(short).rstrip(". "), limit)
 
 
 def signature(line: str, operands: Collection[str] = ()) -> str:

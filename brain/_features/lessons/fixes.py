@@ -7,7 +7,13 @@ from itertools import pairwise
 from msgspec import Struct
 
 from brain._features.lessons.calls import Call
-from brain._features.lessons.error_patterns import HIDDEN_FAILURE, NOT_READY, TEST_REPORT, Output
+from brain._features.lessons.error_patterns import (
+    HIDDEN_FAILURE,
+    NO_ANSWER,
+    NOT_READY,
+    TEST_REPORT,
+    TRANSIENT,
+)
 from brain._features.lessons.kinds.common import LEAST_SCORE, SAME_PURPOSE_SCORE, follows_cd
 from brain._features.lessons.kinds.usage import UNEXPLAINED, option_named
 from brain._features.lessons.mistake import Diagnosis
@@ -22,7 +28,16 @@ _PREPARES = re.compile(
 )
 # A tool that offers one of these has found something wrong with the work, not with the call.
 _MENDS_WORK = {"--fix", "--write", "--update", "--apply", "-D"}
-_SETS_UP_THE_SHELL = {"source", ".", "export", "eval", "nvm", "conda"}
+SETS_UP_THE_SHELL = {"source", ".", "export", "eval", "nvm", "conda"}
+PYTHON_ENVIRONMENT = "python environment"  # One setting, in whichever of these ways it is entered.
+_PYTHON_ENVIRONMENT = re.compile(r"^(uv|poetry|pdm|pipenv|hatch|conda) run|env[/\\](bin|Scripts)[/\\]")
+# Folders that hold what tools made, so that removing something from one is not dodging a check.
+_LEFTOVERS = re.compile(
+    r"(.*/)?(te?mp(/[\w.-]+)?|\.?(\w*cache\w*|venv|next|turbo)|build|dist|obj|out|target|node_modules)(?=/|$)"
+)
+_SUGGESTS = re.compile(
+    r"(?is)(?:did you mean|similar|perhaps|\b(?:use|try|run|pass|set|add|specify)\b)(?=(.{0,90}))"
+)
 
 
 class Fix(Struct, frozen=True):
@@ -37,6 +52,12 @@ class Fix(Struct, frozen=True):
     added: tuple[str, ...] = ()  # What the failed step lacked.
 
     @property
+    def command(self) -> str:
+        """In full. Its text is cut short for reading, and may begin with a step that sets it up."""
+        before = [] if self.prepares else self.text.split(" && ")[:-1]
+        return " && ".join([*before, self.step.simple.text])
+
+    @property
     def approach(self) -> str:
         """What it has in common with any other fix of its sort: the folder, or the command."""
         return f"{self.step.folder} " if self.moved else head(self.step)
@@ -44,7 +65,7 @@ class Fix(Struct, frozen=True):
 
 def find_replacement(found: Diagnosis, later: Call) -> Fix | None:
     """The step of a later call that stands in for the one to blame."""
-    blamed, worked = found.step, [step for step in later.steps if _did_its_job(step, later)]
+    blamed, worked = found.step, [step for step in later.steps if did_its_job(step, later)]
     for step in worked:
         if found.kind.is_moved and found.kind.is_moved(found, step, later.steps):
             elsewhere = step.folder and (step.folder != blamed.folder or follows_cd(step, later.steps))
@@ -57,29 +78,43 @@ def find_replacement(found: Diagnosis, later: Call) -> Fix | None:
     best, step = max(scores, key=lambda pair: (pair[0], pair[1].end), default=(0, blamed))
     if best < LEAST_SCORE:
         return None
-    return Fix(programs.shown(step), step, best, setting=_setting(blamed, step), added=_added(blamed, step))
+    return Fix(programs.shown(step), step, best, setting=setting_of(blamed, step), added=_added(blamed, step))
 
 
 def find_retry(steps: list[Step], later: Call) -> Step | None:
     """The step of a later call that is the same as one of these, and worked."""
     tried = [(step.simple.words, step.simple.bare, step.folder) for step in steps]
     same = [step for step in later.steps if (step.simple.words, step.simple.bare, step.folder) in tried]
-    return next((step for step in reversed(same) if later.passed and _did_its_job(step, later)), None)
+    return next((step for step in reversed(same) if later.passed and did_its_job(step, later)), None)
 
 
 def find_preparation(failed: Call, retry: Step, calls: list[Call]) -> tuple[Fix, str] | None:
     """The step among some calls that let a failed one work unchanged, and what it removed, if anything."""
-    output = Output(failed.event.output)
-    lacked = output.shows(NOT_READY) or (failed.diagnosis and failed.diagnosis.kind is not UNEXPLAINED)
-    steps = _new_steps(failed.steps, [step for call in calls if call.event.ok for step in call.steps])
-    for step in filter(_prepares, reversed(steps)):
+    output = failed.output
+    unanswered, found = output.shows(NO_ANSWER), failed.diagnosis
+    lacked = unanswered or output.shows(NOT_READY) or (found and not found.kind.correctable)
+    ran = [
+        step for call in calls if call.event.ok for step in call.steps if step.end == len(step.simple.words)
+    ]
+    steps = _new_steps(failed.steps, ran[: ran.index(retry)] if retry in ran else ran)
+    likely = [step for step in reversed(steps) if _prepares(step, unanswered=False)]
+    for step in likely or [step for step in steps if _prepares(step, unanswered)][:1]:
         if step.program != "rm" and lacked:
             return _prepared(step, retry), ""
         path = (place(step.words[-1], step.folder) or "").partition(f"{retry.folder}/")[2]
-        target = "/".join(path.split("/")[:2])
-        if step.program == "rm" and len(target) > 3 and target in output.text:
-            return _prepared(step, retry), target
+        leftover = _LEFTOVERS.match(path) if step.program == "rm" else None
+        if leftover and leftover[0] in output.text and not output.shows(TRANSIENT):
+            return _prepared(step, retry), leftover[0]
     return None
+
+
+def suggested(error: str, words: tuple[str, ...]) -> bool:
+    """Whether an error advises these words, as in "did you mean" or "use X instead"."""
+    advice = re.split(r"(?im)^\s*usage:", error)[0]
+    names = {word.partition("=")[0] for word in words}
+    return bool(names) and any(
+        names <= set(re.findall(r"[\w.:/@-]*\w", each)) for each in _SUGGESTS.findall(advice)
+    )
 
 
 def work_was_at_fault(found: Diagnosis, fix: Fix) -> bool:
@@ -89,25 +124,19 @@ def work_was_at_fault(found: Diagnosis, fix: Fix) -> bool:
     return found.kind is UNEXPLAINED and (checked or same or not _MENDS_WORK.isdisjoint(fix.added))
 
 
-def call_was_at_fault(found: Diagnosis, fix: Fix) -> bool:
-    """Whether a fix is the same call with something that it lacked."""
-    blamed, text = found.step, found.output.text
-    supplied = [word.rstrip("=") for word in fix.added if word.startswith("-") or fix.setting]
-    if fix.step.program != blamed.program or not supplied or not _MENDS_WORK.isdisjoint(fix.added):
+def _prepares(step: Step, unanswered: bool) -> bool:
+    """Whether a step may be what another needed. A service can be started by a program of any name."""
+    if step.program in SETS_UP_THE_SHELL:
+        return True
+    if step.program == "git" or programs.only_looks(step):
         return False
-    if not set(supplied).isdisjoint(re.findall(r"[\w.-]*\w", text)):
-        return True  # The error asked for it.
-    about_the_work = programs.reports_code_problem(blamed, text) or blamed.program in programs.FILE_HANDLERS
-    return found.kind is UNEXPLAINED and set(blamed.words) <= set(fix.step.words) and not about_the_work
-
-
-def _prepares(step: Step) -> bool:
-    return step.program in _SETS_UP_THE_SHELL or bool(step.program != "git" and _PREPARES.search(head(step)))
+    return unanswered or bool(_PREPARES.search(" ".join([head(step), *programs.operands(step)[:1]])))
 
 
 def _prepared(step: Step, retry: Step) -> Fix:
     before, again = programs.shown(step, 60), " ".join([retry.words[0], *head(retry).split()[1:]])
-    setting = before.removesuffix("/activate").split()[-1] if step.program in _SETS_UP_THE_SHELL else ""
+    setting = before.split()[-1] if step.program in SETS_UP_THE_SHELL else ""
+    setting = PYTHON_ENVIRONMENT if setting and "activate" in before else setting
     return Fix(f"{before} && {again}", step, _PREPARATION_SCORE, setting=setting, prepares=True)
 
 
@@ -122,23 +151,28 @@ def _added(blamed: Step, step: Step) -> tuple[str, ...]:
     return tuple(options[:3] or (new[:1] if set(blamed.words) < set(step.words) else ()))
 
 
-def _setting(blamed: Step, step: Step) -> str:
-    """The runner, variable or program's folder that a step is run with, if nothing else sets it apart."""
-    same = step.program == blamed.program or {step.program, blamed.program} <= programs.INTERPRETERS
+def setting_of(blamed: Step, step: Step) -> str:
+    """The environment, runner or variable that a step is run with, if little else sets it apart."""
+    ours = [blamed.program, *blamed.simple.words[blamed.end :][:1]]  # As `python -m` runs `pytest`.
+    same = step.program in ours or {step.program, blamed.program} <= programs.INTERPRETERS
     front = step.simple.words[0]
-    if not same or step.words[1:] != blamed.words[1:] or front == blamed.simple.words[0]:
+    if not same or front == blamed.simple.words[0]:
+        return ""
+    if _PYTHON_ENVIRONMENT.search(step.runner or front) and "--with" not in step.simple.words:
+        return PYTHON_ENVIRONMENT
+    if step.words[1:] != blamed.words[1:]:
         return ""
     return step.runner or (front if "=" in front else front.rpartition("/")[0])
 
 
-def _did_its_job(step: Step, call: Call) -> bool:
+def did_its_job(step: Step, call: Call) -> bool:
     """Whether a step worked. For a test or a linter, finding fault is working."""
     if call.event.ok:
-        return call.passed and (step.decisive or not Output(call.event.output).shows(HIDDEN_FAILURE))
+        return call.passed and (step.decisive or not call.output.shows(HIDDEN_FAILURE))
     if not programs.is_checker(step) or step is not programs.main_steps(call.steps)[0]:
         return False
     found = call.diagnosis
-    return found.kind is UNEXPLAINED if found else Output(call.event.output).shows(TEST_REPORT)
+    return found.kind is UNEXPLAINED if found else call.output.shows(TEST_REPORT)
 
 
 def _new_steps(failed: list[Step], steps: list[Step]) -> list[Step]:
@@ -162,6 +196,9 @@ def _score(found: Diagnosis, step: Step) -> float:
     blamed = found.step
     if (step.words, step.simple.document) == (blamed.words, blamed.simple.document):
         return 1  # Only its quoting or its setting differs.
+    new = tuple(word for word in step.words if word not in blamed.words)
+    if step.program == blamed.program and found.word not in step.words and suggested(found.output.text, new):
+        return 1
     ours, theirs = (_pieces([*each.simple.words, each.simple.document]) for each in (blamed, step))
     theirs = {piece if piece in ours else _respelled(piece, [blamed.program, found.word]) for piece in theirs}
     shared = 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
@@ -201,6 +238,8 @@ def _may_replace(found: Diagnosis, step: Step) -> bool:
             step.program in programs.READ_ONLY_PROGRAMS
             and blamed.program in programs.READ_ONLY_PROGRAMS | programs.VIEWERS
         )
+    if programs.only_looks(step) and not programs.only_looks(blamed) and kind.blames != "verb":
+        return step.program in programs.READ_ONLY_PROGRAMS  # It was wrapped in what failed.
     if programs.purpose(step) == "install" != programs.purpose(blamed):
         return False
     return not (kind.repeats and kind.repeats(found, step))
@@ -227,6 +266,10 @@ def _respelled(piece: str, names: list[str]) -> str:
             return name
         short, long = sorted((piece[:40], name[:40]), key=len)
         alike = SequenceMatcher(None, short, long)
-        if len(short) > 2 and (short in long or (alike.real_quick_ratio() >= 0.75 and alike.ratio() >= 0.75)):
+        if len(short) > 2 and (
+            long.startswith(short)
+            or long[1:] == short
+            or (alike.real_quick_ratio() >= 0.75 and alike.ratio() >= 0.75)
+        ):
             return name
     return piece

@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from brain._features.lessons.calls import Call
 from brain._features.lessons.mistake import Kind, Trigger
-from brain._senses.shell import safety
+from brain._senses.shell import safety, triggers
+from brain._senses.shell.parser import Step
 from brain._senses.system import in_scope
 from brain._store.activity import Activity
 from brain._store.event_index import Event
@@ -57,6 +58,17 @@ class History:
                 break
         return trials
 
+    def was_prepared(self, trigger: Trigger, call: Call) -> bool:
+        """Whether the step that cures a trigger was run in the call's session since it was last met."""
+        for event in reversed(self._before(call.event)):
+            if event.session == call.event.session and event.ok:
+                earlier = self._calls.setdefault(event.id, Call(event))
+                if any(triggers.is_step(step, trigger.unless_after) for step in earlier.steps):
+                    return True
+                if earlier.matching(trigger):
+                    break
+        return False
+
     def refusals(self, before: Call) -> list[tuple[str, str]]:
         """The commands that a person or a rule refused earlier in a call's session, each with the refusal."""
         ours = (event for event in self._before(before.event) if event.session == before.event.session)
@@ -78,12 +90,22 @@ class History:
 def passed_trial(call: Call, trigger: Trigger, exact: bool) -> Trial | None:
     """The trial that a successful call makes of a trigger, or None if it proves nothing."""
     steps = call.matching(trigger)
-    if not steps or not call.passed:
+    if not steps or not call.passed or call.is_doubtful or call.event.prevented:
         return None
     proven = any(step.decisive for step in steps)
-    if not proven and (exact or any("/dev/null" in step.simple.files for step in steps)):
+    if not proven and not any(_error_would_show(step, call, trigger, exact) for step in steps):
         return None
     return Trial(call.event.ts, call.event.id, call.session, failed=False, proven=proven)
+
+
+def _error_would_show(step: Step, call: Call, trigger: Trigger, exact: bool) -> bool:
+    """Whether a step whose status was hidden would have given itself away, had it failed."""
+    if step.simple.after == "&":
+        return True  # The agent goes on to use what it started.
+    if "/dev/null" in step.simple.files or ((exact or trigger.probe) and len(call.output.lines) < 2):
+        return False
+    after = [each for each in call.steps[call.steps.index(step) :] if each.simple is not step.simple]
+    return not trigger.probe or all(each.program in ("head", "tail") for each in after)
 
 
 def failed_trial(call: Call) -> Trial:
@@ -95,12 +117,12 @@ def latest_trials(trials: Iterable[Trial]) -> list[Trial]:
     return sorted({each.event: each for each in trials}.values(), key=lambda each: each.ts)[-_WINDOW:]
 
 
-def is_trusted(trials: list[Trial], kind: Kind) -> bool:
+def is_trusted(trigger: Trigger, trials: list[Trial], kind: Kind) -> bool:
     """Whether a call that meets the trigger is likely enough to fail for a warning to be worth reading."""
     failures = [each.failed for each in trials]
-    if kind.exact and failures[-1:] == [True]:
-        return True
-    if kind.often_cured and sum(failures) < 2:
+    if kind.exact and trials and (trials[-1].failed or trials[-1].proven):
+        return trials[-1].failed
+    if kind.often_cured and not trigger.mentions and sum(failures) < 2:
         return False
     return any(failures[-2:]) and sum(failures) >= _LEAST_FAILURE_RATE * len(failures)
 

@@ -1,42 +1,49 @@
 """Reads calls in order, and decides which failures become lessons and which later calls are their fixes.
 
 A failure with a sure cause is a lesson at once. A doubtful one is a *suspect* until it recurs or a fix
-confirms it. Every failed command then stays *open* for a few calls, while its fix is looked for.
+confirms it. Every failed call then stays *open* for a few calls, while its fix is looked for. If its error
+explains nothing, the *correction* that made it work is the suspect.
 """
 
+import re
 from collections.abc import Callable
 from datetime import timedelta
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from brain._core.brain import OpenBrain
-from brain._features.lessons import fixes, reimport
+from brain._core.brain import OpenBrain, project_of
+from brain._features.lessons import corrections, fixes, reimport
 from brain._features.lessons.calls import Call, calls_among
-from brain._features.lessons.fixes import Fix
+from brain._features.lessons.corrections import Correction
+from brain._features.lessons.fixes import PYTHON_ENVIRONMENT, Fix
 from brain._features.lessons.history import History, Trial
 from brain._features.lessons.kinds.common import LEAST_SCORE
-from brain._features.lessons.kinds.environment import missing_step
+from brain._features.lessons.kinds.environment import MODULE, inactive_environment, missing_step
 from brain._features.lessons.kinds.usage import UNEXPLAINED
-from brain._features.lessons.mistake import Cause, Diagnosis
-from brain._features.lessons.model import LESSONS, LessonSettings
+from brain._features.lessons.mistake import Cause, Diagnosis, Trigger
+from brain._features.lessons.model import LESSONS, Lesson, LessonSettings
+from brain._features.lessons.suspects import Suspects
 from brain._features.lessons.writer import LessonWriter, Outcome, narrowed
 from brain._senses.shell import programs, safety
-from brain._senses.shell.parser import Step
+from brain._senses.shell.parser import Step, place
+from brain._senses.shell.pitfalls import outside_environment
 from brain._store.event_index import Event
 
 _MAX_SUSPECTS = 300
-_MAX_FAILURES_OF_SUSPECT = 10
 _MAX_OPEN_FAILURES = 40
 _TRIALS_KEPT = timedelta(days=60)  # After their lesson has finished, since it may come back.
 _HIDDEN_PENALTY = 0.35  # An agent may not have seen a hidden failure, so what it did next says less.
 _CLEARLY_BETTER = 0.1
+_ANY_PACKAGE = Trigger(shape="import-and-no-environment")
+_EDITS_FILES = re.compile(r"(?i)edit|write|patch|replace|create_file")
 
 
 class _OpenFailure(Struct, array_like=True):
     event: str
     thread: str
     later: list[str] = []  # The calls that have followed it.
+    changed: bool = False  # Something has been changed since, so an edit of the call proves nothing.
 
 
 class _State(Struct):
@@ -60,7 +67,8 @@ def learn(brain: OpenBrain, events: list[Event], record: Callable[[list[Outcome]
         if state == _State():
             state.inherited = reimport.inherited(brain)
         writer = LessonWriter(brain, tx, history, state.trials)
-        learner = _Learner(writer, history, state, brain.settings(LessonSettings))
+        suspects = Suspects(state.suspects, writer, history, brain.settings(LessonSettings))
+        learner = _Learner(writer, suspects, history, state, place(str(project_of(brain.root) or brain.root)))
         for call in reimport.not_yet_learned(brain, calls, state.inherited) if state.inherited else calls:
             learner.read(call)
         record(writer.outcomes)
@@ -76,67 +84,56 @@ def learn(brain: OpenBrain, events: list[Event], record: Callable[[list[Outcome]
 
 class _Learner(Struct):
     lessons: LessonWriter
+    suspects: Suspects
     history: History
     state: _State
-    settings: LessonSettings
+    project: str | None
 
     def read(self, call: Call) -> None:
         """Try a call as the fix of each open failure, and then count its own outcome."""
-        if call.event.kind == "command":
-            self._try_as_fix(call)
-            if call.passed:
-                self.lessons.add_success(call)
-            elif all(each.event != call.event.id for each in self.state.open_failures):
+        self._try_as_fix(call)
+        if call.passed and call.event.kind == "command":
+            self.lessons.add_success(call)
+        if (not call.passed or call.is_doubtful) and not call.is_about_scratch(self.project):
+            if all(each.event != call.event.id for each in self.state.open_failures):
                 self.state.open_failures.append(_OpenFailure(call.event.id, call.thread))
                 del self.state.open_failures[:-_MAX_OPEN_FAILURES]
-        if not call.passed:
-            self._file_failure(call)
+            if not call.passed:
+                self._file_failure(call)
+        self.lessons.add_prevented(call)
 
     def _file_failure(self, call: Call) -> None:
         """Put a failure under its own lesson, a lesson that explains it, or a suspect."""
         cause, found = call.cause, call.diagnosis
         if cause and cause.unless and self.history.successes(cause.unless, call):
             cause = None  # Its fix may yet confirm it.
-        if cause and self._is_established(cause):
+        if cause and found and (environment := self._environment_lacked(found, cause)):
+            self.lessons.add_failure(call, cause, under=environment)
+        elif cause and self._is_established(cause):
             self.lessons.add_failure(call, cause)
         elif lesson := self.lessons.explaining(call):
             self.lessons.add_repeat(call, lesson)
         elif cause and not (found and found.kind.is_feedback(found)):
             self._add_suspect(call, cause)
+        if not self.lessons.holding(call):
+            self.suspects.add_program(call)
+
+    def _environment_lacked(self, found: Diagnosis, cause: Cause) -> Lesson | None:
+        """The lesson on the project's Python environment, if a new module was missed outside it."""
+        is_new = cause.kind is MODULE and "named" in found.pattern and not self.lessons.get(cause.id)
+        if is_new and outside_environment(found.step) and not found.kind.is_feedback(found):
+            return self.lessons.get(self.state.lesson_by_setting.get(PYTHON_ENVIRONMENT, ""))
+        return None
 
     def _is_established(self, cause: Cause) -> bool:
         return cause.sure or self.lessons.get(cause.id) is not None
 
     def _add_suspect(self, call: Call, cause: Cause, fixed_by: str = "") -> None:
         """Note a doubtful failure. Once its cause has recurred, make a lesson of all that was noted."""
-        fix_ids = self.state.suspects.pop(cause.id, {})
-        fix_ids[call.event.id] = fixed_by or fix_ids.get(call.event.id, "")
-        failures = self.history.calls(fix_ids)
-        if not (self.lessons.get(cause.id) or self._has_recurred(cause, failures, any(fix_ids.values()))):
-            self.state.suspects[cause.id] = dict(list(fix_ids.items())[-_MAX_FAILURES_OF_SUSPECT:])
-            return
-        for failed in failures:
+        for failed, later in self.suspects.add(call, cause, fixed_by):
             self.lessons.add_failure(failed, cause)
-            later = self.history.get(fix_ids[failed.event.id])
             if later and failed.diagnosis and (fix := fixes.find_replacement(failed.diagnosis, later)):
                 self._consider_fix(failed, cause, later, fix)
-
-    def _clear_suspect(self, call: Call) -> None:
-        if call.cause:
-            self.state.suspects.get(call.cause.id, {}).pop(call.event.id, None)
-
-    def _has_recurred(self, cause: Cause, failures: list[Call], fixed: bool) -> bool:
-        sessions, needed = len({call.session for call in failures}), self.settings.doubtful_sessions
-        if cause.kind is UNEXPLAINED:  # It also needs a trigger that its failures share and that never works.
-            recurred = sessions >= (needed if fixed else needed + 1) and any(
-                sum(bool(call.matching(trigger)) for call in failures) >= min(2, len(failures))
-                and not self.history.successes(trigger, failures[-1])
-                for trigger in cause.candidates
-            )
-        else:
-            often = not cause.kind.needs_sessions and len(failures) >= self.settings.doubtful_calls
-            recurred = sessions >= needed or often
-        return recurred and not self.lessons.matches_dismissed(failures[-1])
 
     def _try_as_fix(self, call: Call) -> None:
         """Close each open failure of the call's thread that it resolves, or that has waited long enough."""
@@ -144,30 +141,66 @@ class _Learner(Struct):
             failed = self.history.get(entry.event)
             if call.event.id in (entry.event, *entry.later) or (failed and call.event.ts < failed.event.ts):
                 continue
+            if failed and failed.event.kind != call.event.kind:
+                entry.changed |= bool(call.event.ok and _EDITS_FILES.search(call.event.tool))
+                continue
             entry.later.append(call.event.id)
-            if not failed or self._resolve(failed, call, entry.later):
+            if not failed or self._resolve(failed, call, entry):
                 self.state.open_failures.remove(entry)
-            elif len(entry.later) >= self.settings.fix_calls:
+            elif len(entry.later) >= self.suspects.settings.fix_calls:
                 self.state.open_failures.remove(entry)
                 if failed.cause:
                     self.lessons.confirm_triggers(failed.cause.id)
+            else:
+                entry.changed |= call.passed and not all(map(programs.only_looks, call.steps))
 
-    def _resolve(self, failed: Call, later: Call, between: list[str]) -> bool:
-        """Learn from a call that retries a failure or replaces it. Returns whether it did either."""
-        found, cause = failed.diagnosis, failed.cause
-        fix = fixes.find_replacement(found, later) if found else None
-        blamed = [found.step] if found and cause and cause.sure else programs.main_steps(failed.steps)
-        if not (fix and fix.moved) and (retry := fixes.find_retry(blamed, later)):
-            self._on_retry(failed, later, retry, self.history.calls(between))
+    def _resolve(self, failed: Call, later: Call, entry: _OpenFailure) -> bool:
+        """Learn from a call that retries a failure, corrects it or replaces it. Returns whether it did."""
+        if failed.event.kind == "tool":
+            return self._resolve_tool(failed, later)
+        found, cause, holder = failed.diagnosis, failed.cause, self.lessons.holding(failed)
+        unexplained = not found or found.kind.correctable
+        correction = corrections.find(failed, later) if unexplained and not entry.changed else None
+        if correction and not holder:
+            self._on_correction(failed, later, correction)
             return True
-        if found and cause and fix:
+        fix = correction.fix if correction else fixes.find_replacement(found, later) if found else None
+        blamed = [found.step] if found and cause and cause.sure else programs.main_steps(failed.steps)
+        retry = None if fix and (correction or fix.moved) else fixes.find_retry(blamed, later)
+        if holder and (not cause or holder != self.lessons.get(cause.id)):
+            return bool(fix or retry)  # It must not become a second lesson.
+        if retry:
+            self._on_retry(failed, later, retry, self.history.calls(entry.later))
+        elif found and cause and fix:
             self._on_replacement(failed, found, cause, later, fix)
-        return fix is not None
+        return bool(fix or retry)
+
+    def _resolve_tool(self, failed: Call, later: Call) -> bool:
+        """Learn from a call of another tool than the shell that supplies what a failed one lacked."""
+        if not (added := corrections.added_arguments(failed, later)):
+            return bool(later.event.ok) and later.event.text == failed.event.text
+        as_options = " ".join(["tool", *(f"--{name}" for name in added)])
+        if not safety.objection(as_options, "tool", failed.event.output):
+            cause, holder = corrections.missing_arguments(failed, added), self.lessons.holding(failed)
+            if not holder:
+                self.suspects.add_corrected(failed, cause, all(name in failed.event.output for name in added))
+            self.lessons.set_tool_fix(holder.id if holder else cause.id, later, added)
+        return True
+
+    def _on_correction(self, failed: Call, later: Call, correction: Correction) -> None:
+        """Learn from a small edit that made a call work."""
+        cause, fix = correction.cause, correction.fix
+        if self._is_unsafe(fix.command, failed, correction.blamed, later):
+            self.suspects.clear(failed)
+            return
+        self.suspects.add_corrected(failed, cause, correction.evident)
+        if (lesson := self.lessons.get(cause.id)) and not lesson.fix:
+            self._set_fix(lesson, cause, later, fix)
 
     def _on_replacement(self, failed: Call, found: Diagnosis, cause: Cause, later: Call, fix: Fix) -> None:
         """Learn from a different step that did the job. It may show that a doubtful failure was a mistake."""
-        if self._is_unsafe(fix.step.simple.text, failed, found.step, later):
-            self._clear_suspect(failed)
+        if self._is_unsafe(fix.command, failed, found.step, later):
+            self.suspects.clear(failed)
             self.lessons.confirm_triggers(cause.id)
             return
         if fix.moved and cause.kind.cause_if_moved:
@@ -176,14 +209,12 @@ class _Learner(Struct):
         elif cause.kind.setting_confirms and not cause.sure:
             if not fix.setting and not (fix.moved and fix.step.folder != found.step.folder):
                 return
-            self.lessons.add_failure(failed, cause)
-        elif later.event.ok and not found.hidden and fixes.call_was_at_fault(found, fix):
-            self.lessons.add_failure(failed, cause)
+            self.lessons.add_failure(failed, inactive_environment(found, cause) if fix.setting else cause)
 
         if self.lessons.get(cause.id):
             self._consider_fix(failed, cause, later, fix)
         elif fixes.work_was_at_fault(found, fix):
-            self._clear_suspect(failed)
+            self.suspects.clear(failed)
         elif not found.hidden:
             candidates = narrowed(cause.candidates, found.step, later, fix)
             self._add_suspect(failed, replace(cause, candidates=candidates), later.event.id)
@@ -196,15 +227,18 @@ class _Learner(Struct):
         if not (preparation := fixes.find_preparation(failed, retry, between)):
             return
         fix, removed = preparation
-        unsafe = self._is_unsafe(f"{fix.step.simple.text} && {retry.simple.text}", failed, retry, later)
-        if unsafe and (not removed or safety.is_refusal(failed.event.output)):
+        unsafe = self._is_unsafe(f"{fix.command} && {retry.simple.text}", failed, retry, later)
+        if unsafe and not removed:
             return
-        if cause and cause.kind.setting_confirms and fix.setting:
-            self.lessons.add_failure(failed, cause)
+        if cause and failed.diagnosis and cause.kind.setting_confirms and fix.setting:
+            self.lessons.add_failure(failed, inactive_environment(failed.diagnosis, cause))
         if not (cause and self._is_established(cause)):
-            self._clear_suspect(failed)
+            self.suspects.clear(failed)
             cause = missing_step(retry, fix.step, removed)
-            self._add_suspect(failed, cause)
+            if removed or fixes.suggested(failed.event.output, tuple(programs.head(fix.step).split())):
+                self.lessons.add_failure(failed, cause)  # The error named it.
+            else:
+                self._add_suspect(failed, cause)
         if not unsafe:  # What was in the way is worth knowing, though removing it is not ours to advise.
             self._consider_fix(failed, cause, later, fix)
 
@@ -218,13 +252,23 @@ class _Learner(Struct):
             return
         self.lessons.narrow_triggers(lesson, cause, failed, later, fix)
         state, score = self.state, fix.score - _HIDDEN_PENALTY * bool(failed.event.ok)
-        if score < LEAST_SCORE or (lesson.fix and not lesson.fixed_by):  # A person's own fix stays.
+        looks_the_same = failed.diagnosis and fix.text == programs.shown(failed.diagnosis.step)
+        by_a_person = lesson.fix and not lesson.fixed_by
+        if score < LEAST_SCORE or by_a_person or (looks_the_same and not lesson.rules.says_remedy):
             return
         best = state.fix_scores.get(lesson.id, 1) if lesson.fix else 0
-        found_twice = state.last_approach.get(lesson.id) == fix.approach and fix.approach not in lesson.fix
+        twice = state.last_approach.get(lesson.id) == fix.approach and fix.approach not in lesson.fix
         state.last_approach[lesson.id] = fix.approach
-        if score >= best + _CLEARLY_BETTER or (found_twice and score >= best):
-            self.lessons.set_fix(lesson.id, cause, later, fix)
+        takes_over = twice and score >= best and not lesson.fix.startswith("cd ")
+        if (takes_over or score >= best + _CLEARLY_BETTER) and (twice or not failed.event.ok):
             state.fix_scores[lesson.id] = score
-            if fix.setting and lesson.rules.setting_merges:
-                self.lessons.merge(lesson.id, state.lesson_by_setting.setdefault(fix.setting, lesson.id))
+            self._set_fix(lesson, cause, later, fix)
+
+    def _set_fix(self, lesson: Lesson, cause: Cause, later: Call, fix: Fix) -> None:
+        """Set a fix. Lessons that one setting fixes, such as `uv run`, have one cause and are merged."""
+        self.lessons.set_fix(lesson.id, cause, later, fix)
+        if fix.setting:
+            first = self.state.lesson_by_setting.setdefault(fix.setting, lesson.id)
+            self.lessons.merge(lesson.id, first)
+            if fix.setting == PYTHON_ENVIRONMENT and self.suspects.never_worked([_ANY_PACKAGE], later):
+                self.lessons.widen(first, _ANY_PACKAGE)

@@ -26,6 +26,7 @@ class Trigger(Struct, frozen=True, kw_only=True, omit_defaults=True):
     command: str = ""  # The program and its subcommands.
     has: tuple[str, ...] = ()  # Words among its arguments; `*` stands for any text in one part of a path.
     lacks: tuple[str, ...] = ()
+    unless_after: str = ""  # A program and subcommands that cure it when they come earlier in the line.
     mentions: str = ""  # A word in its inline script.
     shape: str = ""  # A name in `senses.shapes`.
     folder: str = ""
@@ -43,6 +44,7 @@ class Trigger(Struct, frozen=True, kw_only=True, omit_defaults=True):
             "with " if self.command else "any ": shape.replace("-", " "),
             "a path under ": self.path,
             "in ": self.folder,
+            "unless after ": self.unless_after,
         }
         return " ".join(f"{label}{value}" for label, value in parts.items() if value)
 
@@ -111,6 +113,7 @@ class Kind(Struct, frozen=True, eq=False):
     lists_others: Literal["", "any", "same program"] = ""  # Which later triggers the lesson's line names.
 
     # How it is triggered and retired.
+    any_error: bool = False  # Its errors vary, so it takes every unexplained failure that meets its trigger.
     probe_trigger: Trigger | None = None  # Every such lesson has it. It fires only when its probe says so.
     exact: bool = False  # The error names the word at fault, so a success behind a pipe proves nothing.
     often_cured: bool = False  # The next call may supply what was lacking, so one failure predicts nothing.
@@ -124,7 +127,7 @@ class Kind(Struct, frozen=True, eq=False):
     score_fix: "Callable[[Diagnosis, Step, float], float] | None" = None  # Also given the share kept.
     blames: Literal["", "option", "verb"] = ""  # What the word complained of is.
     any_tool_fixes: bool = False  # Another tool with the same purpose may stand in.
-    setting_merges: bool = False  # Lessons that one setting fixes, such as `uv run`, have one cause.
+    correctable: bool = False  # Its error says too little, so a small edit that works names the cause.
     setting_confirms: bool = False  # Only a new setting or folder shows that the code was not at fault.
     heeded_by: Literal["command", "program", "addition"] = "command"  # What a call must share with the fix.
 

@@ -73,8 +73,11 @@ class Lesson(Struct, frozen=True, kw_only=True):
     def text(self) -> str:
         """Its line in the briefing."""
         parts = [self.summary + "." if self.summary[-1:].isalnum() else self.summary]
-        if self.rules.lists_others and (others := self._others()):
-            parts.append(f"Likewise {', '.join(f'`{each}`' for each in others[:5])}.")
+        alike, missing = self._others()
+        if self.rules.lists_others and alike:
+            parts.append(f"Likewise {alike}.")
+        if missing:
+            parts.append(f"Also missing: {missing}.")
         return one_line(" ".join([*parts, self.remedy]), _LONGEST_LINE)
 
     @property
@@ -94,18 +97,20 @@ class Lesson(Struct, frozen=True, kw_only=True):
             return ""
         return f"{'What worked' if self.fixed_by else 'Instead'}: `{self.fix}`."
 
-    def _others(self) -> list[str]:
-        """What its later triggers blame that the summary does not name."""
+    def _others(self) -> tuple[str, str]:
+        """What its later triggers blame that the summary does not name: its like, and missing things."""
         first, *later = self.triggers or [Trigger()]
-        alike = [
-            each
-            for each in later
-            if (each.probe, bool(each.mentions), bool(each.has))
-            == (first.probe, bool(first.mentions), bool(first.has))
-            and (self.rules.lists_others == "any" or each.program == first.program)
-        ]
-        names = (each.mentions or " ".join([each.command, *each.has]) for each in alike)
-        return [name for name in dict.fromkeys(names) if name and f"`{name}`" not in self.summary]
+        alike, missing = [], []
+        for each in later:
+            name = f"`{each.mentions or ' '.join([each.command, *each.has])}`"
+            if name == "``" or name in self.summary or each.shape.startswith("script"):
+                continue
+            if _form(each) != _form(first):
+                is_missing = each.probe == "program" or (each.mentions and each.shape == "no-environment")
+                missing += [name] if is_missing else []
+            elif self.rules.lists_others == "any" or each.program == first.program:
+                alike.append(name)
+        return _listed(alike), _listed(missing)
 
     @property
     def is_worth_briefing(self) -> bool:
@@ -115,7 +120,8 @@ class Lesson(Struct, frozen=True, kw_only=True):
         rules = self.rules
         advises = rules.says_remedy or bool(self.fix) or not self.summary.endswith('".')
         # An agent may never notice a hidden failure, and the call often does what was wanted all the same.
-        mattered = self.failures > self.hidden or self.about_machine or (self.sessions > 1 and advises)
+        by_the_shell = self.about_machine and not rules.blames
+        mattered = self.failures > self.hidden or by_the_shell or (self.sessions > 1 and bool(self.fix))
         refuted = self.triggers and not any(each.trusted or each.probe for each in self.triggers)
         holds = not refuted or rules.says_remedy or rules.often_cured or rules.scope == "shell"
         return (advises or rules.names_cause) and mattered and holds and not self.objection
@@ -133,6 +139,14 @@ class Lesson(Struct, frozen=True, kw_only=True):
     @property
     def pathway(self) -> str:
         return f"habit:{self.id}"
+
+
+def _form(trigger: Trigger) -> tuple[object, ...]:
+    return trigger.probe, bool(trigger.mentions), bool(trigger.has), trigger.lacks
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(list(dict.fromkeys(names))[:5])
 
 
 def _touches_a_stop(type: str, before: Fields, after: Fields) -> bool:

@@ -48,7 +48,9 @@ def not_yet_learned(brain: OpenBrain, calls: list[Call], log: Inherited) -> list
 
 
 def _event_id(once: str) -> str:
-    return once.removeprefix("failed ").removeprefix("fix ").removeprefix("revive ")
+    return (
+        once.removeprefix("failed ").removeprefix("fix ").removeprefix("revive ").removeprefix("prevented ")
+    )
 
 
 def _is_plain_mistake(brain: OpenBrain, call: Call) -> bool:

@@ -1,5 +1,6 @@
 """Turns the learner's decisions into mutations: a lesson's counts, triggers, fix and retirement."""
 
+import re
 from functools import cached_property
 from typing import Any
 
@@ -10,10 +11,12 @@ from brain._core.brain import OpenBrain
 from brain._features.lessons import edits, history
 from brain._features.lessons.attribution import resolve
 from brain._features.lessons.calls import Call
+from brain._features.lessons.error_patterns import TEST_REPORT
 from brain._features.lessons.fixes import Fix
 from brain._features.lessons.history import History, Trial
 from brain._features.lessons.kinds import KINDS
-from brain._features.lessons.kinds.usage import ARGUMENTS, UNEXPLAINED, USAGE
+from brain._features.lessons.kinds.shell import PIPED
+from brain._features.lessons.kinds.usage import ARGUMENTS, CORRECTED, UNEXPLAINED, USAGE
 from brain._features.lessons.mistake import Cause, Trigger
 from brain._features.lessons.model import EVIDENCE_LIMIT, LESSONS, Lesson, LessonSettings
 from brain._features.lessons.receipts import Deliveries
@@ -58,16 +61,23 @@ class LessonWriter:
         """The lesson that accounts for a failure which is silent or unclear about its cause."""
         return next((lesson for lesson in self._relevant_to(call) if _explains(lesson, call)), None)
 
+    def holding(self, call: Call) -> Lesson | None:
+        """The active lesson that a failure has been counted under."""
+        return next((each for each in self._active.values() if call.event.id in each.evidence), None)
+
     def matches_dismissed(self, call: Call) -> bool:
         """Whether a call meets the trigger of a dismissed lesson, which must not return renamed."""
         finished = self._brain.store.items(LESSONS, finished=True)
         return any(_triggers_met(lesson, call) for lesson in finished if lesson.state == "dismissed")
 
-    def add_failure(self, call: Call, cause: Cause) -> None:
+    def add_failure(self, call: Call, cause: Cause, under: Lesson | None = None) -> None:
         """Count a failure under its cause's lesson, creating the lesson and a trigger where needed."""
-        lesson = self.get(cause.id) or self._create(call, cause)
+        lesson = under or self.get(cause.id) or self._create(call, cause)
         if lesson.state == "dismissed" or call.event.id in lesson.evidence:
             return
+        if lesson.fixed_by and call.diagnosis and call.diagnosis.step.simple.text == lesson.fix:
+            values: dict[str, Any] = {"fix": "", "fixed_by": None, "heeded_by": cause.heeded_by}
+            lesson = self._change(lesson, "fix", "its fix failed in the same way", set=values, guard=["fix"])
         if lesson.objection:  # An earlier release learned it. Without its fix it can be briefed again.
             values = {"summary": cause.summary, "fix": "", "fixed_by": None, "heeded_by": cause.heeded_by}
             lesson = self._change(lesson, "fix", f"its fix {lesson.objection}", set=values, guard=["fix"])
@@ -97,9 +107,10 @@ class LessonWriter:
     def add_success(self, call: Call) -> None:
         """Count a call that worked for each lesson whose fix it took or whose trigger it met."""
         for lesson in self._relevant_to(call):
-            if (lesson.created and call.event.ts < lesson.created) or lesson.objection:
+            too_early = lesson.created and call.event.ts < lesson.created
+            if too_early or lesson.objection or lesson.id in call.event.prevented:
                 continue
-            met = _triggers_met(lesson, call)
+            met = [each for each in _triggers_met(lesson, call) if not self._is_cured(each, call)]
             trials = {
                 each: new for each in met if (new := history.passed_trial(call, each, lesson.rules.exact))
             }
@@ -113,22 +124,52 @@ class LessonWriter:
             if trials and not lesson.pinned:
                 self._retire_if_working(self._add_trials(lesson, trials), call)
 
+    def add_prevented(self, call: Call) -> None:
+        """Count a call for each lesson whose mistake a cure or a repair kept it from making."""
+        for lesson in filter(None, map(self._active.get, call.event.prevented)):
+            if call.event.id not in lesson.evidence:
+                once = f"prevented {call.event.id}"
+                self._change(lesson, "prevent", "the call was put right", add={"prevented": 1}, once=once)
+
+    def set_tool_fix(self, id: str, later: Call, added: list[str]) -> None:
+        """Give the arguments that worked to a lesson on a tool, unless it already says what to do."""
+        if (lesson := self._active.get(id)) and not lesson.fix and lesson.summary.endswith('".'):
+            fix = f"{one_line(later.event.tool, 60)}({', '.join(f'{name}=…' for name in added)})"
+            values, once = {"fix": fix, "fixed_by": later.event.id}, f"fix {later.event.id}"
+            self._change(lesson, "fix", f"{fix} worked", set=values, guard=["fix"], once=once)
+
     def set_fix(self, id: str, cause: Cause, later: Call, fix: Fix) -> None:
         lesson = self._active.get(id)
         if lesson and not replace(lesson, fix=fix.text, fixed_by=later.event.id).objection:
             heeded_by, once = cause.heeded_by or _heeded_by(lesson, fix), f"fix {later.event.id}"
             values = {"fix": fix.text, "fixed_by": later.event.id, "heeded_by": heeded_by}
-            self._change(lesson, "fix", f"{fix.text} worked", set=values, guard=["fix"], once=once)
+            if fix.moved:  # Hosts do not always report the right folder, and many may lack a script.
+                values["summary"] = re.sub(r"(?<=not defined in )`[^`]*`", "every folder", lesson.summary)
+            self._change(lesson, "fix", f"{fix.text} worked", set=values, guard=["fix", "summary"], once=once)
 
     def narrow_triggers(self, lesson: Lesson, cause: Cause, failed: Call, later: Call, fix: Fix) -> None:
         """Replace the triggers that fire on a fix by one that blames what the fix changed."""
-        if lesson.pinned or fix.prepares or not failed.diagnosis:
+        if lesson.pinned or not failed.diagnosis or lesson.rules in (CORRECTED, PIPED):
+            return
+        if fix.prepares:
+            cure = programs.head(fix.step)
+            cured = [
+                replace(t, unless_after=cure) if t.command and not (t.probe or t.shape) else t
+                for t in lesson.triggers
+            ]
+            self._set_triggers(lesson, cured, f"it is cured by {cure}")
             return
         too_broad = [each for each in lesson.triggers if _fires_on_fix(each, later, fix)]
         kept = [each for each in lesson.triggers if each not in too_broad]
         candidates = narrowed([*too_broad, *cause.candidates], failed.diagnosis.step, later, fix)
         self._add_trigger(self._set_triggers(lesson, kept, "it fires on the fix"), failed, candidates)
         self.confirm_triggers(lesson.id)
+
+    def widen(self, id: str, trigger: Trigger) -> None:
+        """Add a trigger for calls that have not failed yet, but would for the same cause."""
+        lesson = self._active.get(id)
+        if lesson and not lesson.pinned and str(trigger) not in map(str, lesson.triggers):
+            self._set_triggers(lesson, [*lesson.triggers, trigger], f"{trigger} has the same cause")
 
     def confirm_triggers(self, id: str) -> None:
         """Trust the triggers that have only ever failed, now that a call was changed or given up."""
@@ -143,6 +184,10 @@ class LessonWriter:
         if len(pair) == 2 and all(each.fixed_by and not each.pinned and each.stop is None for each in pair):
             del self._active[id]
             self._cache(edits.fold(self._tx, *pair))
+
+    def _is_cured(self, trigger: Trigger, call: Call) -> bool:
+        """Whether a call worked because it took the fix, in a call of its own just before."""
+        return bool(trigger.unless_after) and self._past.was_prepared(trigger, call)
 
     @cached_property
     def _by_program(self) -> dict[str, list[str]]:
@@ -183,6 +228,11 @@ class LessonWriter:
         for chosen in filter(call.matching, candidates):
             if not (successes := self._past.successes(chosen, call, lesson.rules.exact)):
                 break
+        if lesson.rules in (
+            CORRECTED,
+            PIPED,
+        ):  # The learner has tried it on the calls since the first failure.
+            successes = []
         contradicted = len(successes) >= _CONTRADICTED and not lesson.rules.exact
         if chosen and not contradicted and str(chosen) not in map(str, lesson.triggers):
             chosen = self._judge(lesson, chosen, [*successes, history.failed_trial(call)])
@@ -201,7 +251,7 @@ class LessonWriter:
     def _judge(self, lesson: Lesson, trigger: Trigger, trials: list[Trial]) -> Trigger:
         """Store a trigger's trials, and return the trigger with the trust that they earn it."""
         trials = self._trials[f"{lesson.id} {trigger}"] = history.latest_trials(trials)
-        return replace(trigger, trusted=history.is_trusted(trials, lesson.rules))
+        return replace(trigger, trusted=history.is_trusted(trigger, trials, lesson.rules))
 
     def _trials_of(self, lesson: Lesson, trigger: Trigger) -> list[Trial]:
         return self._trials.get(f"{lesson.id} {trigger}", [])
@@ -272,9 +322,15 @@ def _heeded_by(lesson: Lesson, fix: Fix) -> Trigger:
 
 def _explains(lesson: Lesson, call: Call) -> bool:
     found, failed = call.diagnosis, not call.event.ok
-    if failed and lesson.symptom and lesson.symptom in call.event.output:
+    if (
+        failed and lesson.symptom and f"{lesson.symptom}/" in call.event.output
+    ):  # A folder that is in the way.
         return True
     met = [(each, step) for each in lesson.triggers if each.trusted for step in call.matching(each)]
+    if lesson.symptom == call.symptom and not call.was_called_off:
+        return bool(met or _triggers_met(lesson, call)) or lesson.summary.startswith(f"{call.event.tool} ")
+    if lesson.rules.any_error and failed and not call.was_called_off:
+        return bool(met) and not call.output.shows(TEST_REPORT) and not (found and not found.kind.correctable)
     if lesson.pinned or not call.event.output.strip():
         return failed and any(step.decisive and not each.borrowed for each, step in met)
     if found is None or found.kind is UNEXPLAINED or found.kind not in (lesson.rules, USAGE, ARGUMENTS):

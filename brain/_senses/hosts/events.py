@@ -33,8 +33,9 @@ def rewritten_call(call: Record, ran: str) -> Record:
 
 
 def tool_call(name: str, arguments: Record) -> Record:
-    """Another tool's call: its name and what it was aimed at, never the content that it carried."""
-    return {"kind": "tool", "tool": name, "text": f"{name} {text(arguments, *_SUBJECTS)}".strip()}
+    """Another tool's call: its name, its aim and the names of its arguments, never their content."""
+    call = {"kind": "tool", "tool": name, "text": f"{name} {text(arguments, *_SUBJECTS)}".strip()}
+    return call | {"argument_names": sorted(arguments)[:20]} if arguments else call
 
 
 def call_events(call: Record, ok: bool | None, output: str, exit_code: int | None = None) -> list[Record]:

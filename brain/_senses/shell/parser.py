@@ -47,12 +47,29 @@ _RUNNERS = {
     "uv run": "-p --python --with --extra --group --project --directory --package",
     "uvx": "--from --with",
 }
+# An unknown word in front of one of these is taken for a wrapper, as `rtk` and `dotenv --` are.
+WELL_KNOWN = frozenset(
+    """
+    ansible apt aws az bazel brew bun bundle cargo cat cmake composer curl dart deno docker dotnet find
+    flutter gcloud gem gh git go gradle grep helm jest just kubectl ls make mise mix mvn node npm npx php
+    pip pip3 pnpm podman poetry psql pytest python python3 rails rake rg rspec ruby ruff swift task
+    terraform tsc turbo uv vitest yarn
+    """.split()
+)
+# These take a program's name as plain text.
+_NAME_PROGRAMS = frozenset(
+    """
+    ack ag asdf awk case cd command cp echo fd for hash head killall ln man mkdir mv nvm pgrep pkill printf
+    pyenv rm sed ssh tail test touch type where whereis which [ [[ Get-Command
+    """.split()
+)
+_HANDS_OVER = ("--", "exec", "proxy", "run")
 
 
 class Step:
     """One program with its arguments. A wrapper and what it wraps are a step each."""
 
-    __slots__ = ("bare", "decisive", "end", "folder", "program", "runner", "simple", "words")
+    __slots__ = ("bare", "decisive", "end", "folder", "previous", "program", "runner", "simple", "words")
 
     def __init__(self, simple: SimpleCommand, start: int, end: int, folder: str | None, runner: str) -> None:
         self.simple = simple
@@ -63,11 +80,23 @@ class Step:
         self.folder = folder  # None when it cannot be told
         self.runner = runner  # such as "uv run"
         self.decisive = False  # whether the line's success proves this step's
+        self.previous: Step | None = None
+
+    def earlier(self) -> list[Step]:
+        """The steps of the line that start before this one, the nearest first."""
+        steps, step = [], self.previous
+        while step:
+            steps.append(step)
+            step = step.previous
+        return steps
 
 
 def parse(command: str, cwd: str | None = None) -> list[Step]:
     """The steps of a command line, in the order in which they start."""
-    return _steps(split(command), place(cwd) if cwd else None, nested=False)[:_MAX_STEPS]
+    steps = _steps(split(command), place(cwd) if cwd else None, nested=False)[:_MAX_STEPS]
+    for at in range(1, len(steps)):
+        steps[at].previous = steps[at - 1]
+    return steps
 
 
 def program_name(word: str) -> str:
@@ -146,6 +175,8 @@ def _layers(simple: SimpleCommand, folder: str | None) -> list[Step]:
         wrapper = pair if pair in _RUNNERS else name
         end = _wrapped_from(words, start, wrapper) if len(steps) < 8 else len(words)
         steps.append(Step(simple, start, end, folder, runner))
+        if end == len(words) and len(steps) < 8 and (inner := _guess_wrapped(words, start)):
+            end = steps[-1].end = inner  # It keeps all its words, in case they are its own subcommands.
         start, runner = end, wrapper if wrapper in _RUNNERS else runner
     # Assignments on their own run nothing, but can still be at fault.
     return steps or ([Step(simple, len(words) - 1, len(words), folder, "")] if "=" in words[-1] else [])
@@ -160,6 +191,16 @@ def _wrapped_from(words: list[str], start: int, wrapper: str) -> int:
     while at < len(words) and (words[at].startswith("-") or words[at][:1].isdigit()):
         at += 2 if words[at] in valued.split() else 1
     return min(at, len(words))
+
+
+def _guess_wrapped(words: list[str], start: int) -> int:
+    """Where a well-known program begins behind an unknown one, or 0."""
+    name, at = program_name(words[start]), start + 1
+    if name in WELL_KNOWN or name in _NAME_PROGRAMS or name in _SHELLS:
+        return 0
+    while at < len(words) and words[at] in _HANDS_OVER:
+        at += 1
+    return at if at + 1 < len(words) and words[at] in WELL_KNOWN else 0
 
 
 def _is_assignment(bare: str) -> bool:

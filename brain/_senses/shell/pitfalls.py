@@ -31,8 +31,10 @@ _UNIX_TOOLS = {
     "which",
     "xargs",
 }
+BASH_BUILTINS = ("compgen", "declare", "mapfile", "readarray", "shopt")
 _CMD_COMMANDS = {"cls", "copy", "del", "findstr", "move", "ren"}
 _GIT_TAKES_PATHS = {"add", "diff", "mv", "restore", "rm", "status", "--"}
+_CHANGE_PATH = {"source", ".", "export", "eval", "nvm", "conda", "pyenv", "alias"}
 _TAKE_TEXT_FIRST = {"grep", "egrep", "rg", "sed", "awk", "jq"}
 
 
@@ -50,11 +52,13 @@ def relative_paths(step: Step) -> list[str]:
     operands = [word for word in step.words[1:] if not word.startswith("-")]
     if step.program in _TAKE_TEXT_FIRST:
         operands = operands[1:]
+    elif step.program == "find":
+        operands = operands[:1]
     elif step.program == "git" and _GIT_TAKES_PATHS.isdisjoint(step.words):
         operands = [
             word for word in operands if "/" in word and "." in word.rpartition("/")[2]
         ]  # Not branches.
-    elif step.program not in ("cd", "pushd", "ls", "find"):
+    elif step.program not in ("cd", "pushd", "ls"):
         operands = [word for word in (step.words[0], *operands) if "/" in word or word.endswith(_SCRIPTS)]
     paths = (word.replace("\\", "/").removeprefix("./") for word in operands + step.simple.files)
     return [path for path in paths if _is_relative_path(path)]
@@ -116,7 +120,7 @@ def _names_posix_path(step: Step) -> bool:
 
 def _uses_bashism(step: Step) -> bool:
     expansions = (word.partition("${")[2] for word in step.simple.words)
-    return step.program in ("[[", "declare", "source") or any(
+    return step.program in (*BASH_BUILTINS, "[[", "source") or any(
         "^" in text or ",," in text for text in expansions
     )
 
@@ -134,7 +138,57 @@ def _has_bare_backslash(step: Step) -> bool:
 
 def _is_windows_command(step: Step) -> bool:
     verb, _, noun = step.program.partition("-")
-    return step.program in _CMD_COMMANDS or (verb.istitle() and noun[:1].isupper()) or verb == "ForEach"
+    return (
+        step.program in _CMD_COMMANDS
+        or step.program.startswith("$env:")
+        or (verb.istitle() and noun[:1].isupper())
+        or verb == "ForEach"
+    )
+
+
+def _continues_pipeline(step: Step) -> bool:
+    """Whether a line holds both a pipe and a backslash that joins it to the next, after `&&`."""
+    simples = [each.simple for each in (step, *step.earlier())]
+    joined = any(each.continued and each.before == "&&" and "\\\n" not in each.text for each in simples)
+    return joined and any(each.after == "|" for each in simples)
+
+
+def outside_environment(step: Step) -> bool:
+    """Whether the shell would look for this step's program on the PATH that it started with."""
+    if step.runner or step.words[0] != step.program or any(w.startswith("PATH=") for w in step.simple.words):
+        return False
+    return not any(other.program in _CHANGE_PATH and _changes_path(other) for other in step.earlier())
+
+
+def _changes_path(step: Step) -> bool:
+    if step.program in ("source", "."):
+        return ".env" not in step.words[-1].rpartition("/")[2]  # Such a file holds settings.
+    return step.program != "export" or any(word.startswith("PATH=") for word in step.words)
+
+
+def _runs_script(step: Step) -> bool:
+    return any(word.endswith(_SCRIPTS) for word in step.words[1:3])
+
+
+def _imports_package(step: Step) -> bool:
+    """Whether Python is told to run or import a module from outside its standard library."""
+    if step.program not in ("python", "python3", "py"):
+        return False
+    import re
+    import sys
+
+    script = "\n".join([*step.simple.words, step.simple.document])
+    names = re.findall(r"(?m)(?:(?:^|;) *(?:import|from) |^-m\n)([A-Za-z_]\w*)", script)
+    return not sys.stdlib_module_names.issuperset(name for name in names if name != "pip")
+
+
+def variables(step: Step) -> list[str]:
+    """The words in which the shell would put the value of a variable."""
+    import re
+
+    unquoted = re.sub(r"""("(?:\\.|[^"])*")|'[^']*'""", lambda found: found[1] or "", step.simple.text)
+    names = re.findall(r"(?<!\\)\$\{?[A-Za-z_]\w*", unquoted)
+    return [word for word in step.words[1:] if any(name in word for name in names)]
 
 
 def reserved_variable(step: Step) -> str | None:
@@ -146,16 +200,23 @@ def reserved_variable(step: Step) -> str | None:
 
 SHAPES: dict[str, Callable[[Step], object]] = {
     "absolute-cd": lambda step: step.program == "cd" and is_absolute(step.words[-1]),
-    "and-chain": lambda step: "&&" in (step.simple.before, step.simple.after),
+    "and-chain": lambda step: not {"&&", "||"}.isdisjoint((step.simple.before, step.simple.after)),
+    "assignment-prefix": lambda step: "=" in step.simple.words[0] and len(step.simple.words) > 1,
     "bashism": _uses_bashism,
     "backticks": lambda step: any("`" in word for word in step.words),
-    "bang": lambda step: any("!" in word for word in step.words[1:]),
+    "bang": lambda step: any(
+        "!=" in word or "(!" in word or word[1:].endswith("!") for word in step.words[1:]
+    ),
     "continued-line": lambda step: step.simple.continued,
+    "continued-pipeline": _continues_pipeline,
+    "dev-null": lambda step: "/dev/null" in step.simple.files,
     "doubled-path": doubled_paths,
     "empty-suffix": lambda step: _after_in_place(step) == "",
     "equals-word": lambda step: step.program != "[[" and any(b[:1] == "=" and b[1:] for b in step.bare),
+    "foreground": lambda step: step.simple.after != "&" and "timeout" not in step.simple.words[0],
     "glob": globs,
     "here-document": lambda step: step.simple.document,
+    "import-and-no-environment": lambda step: _imports_package(step) and outside_environment(step),
     "implied-project": lambda step: _NO_PROJECT_HERE.isdisjoint(
         word.partition("=")[0] for word in step.words
     ),
@@ -163,6 +224,8 @@ SHAPES: dict[str, Callable[[Step], object]] = {
     "long-leading-sleep": lambda step: _leading_sleep(step, _LONG_SLEEP_SECONDS),
     "multiline-argument": lambda step: any("\n" in word for word in step.words),
     "no-suffix": lambda step: (_after_in_place(step) or ".")[0] != ".",
+    "no-environment": outside_environment,
+    "piped-variable": lambda step: step.simple.after == "|" and "$" in step.simple.text and variables(step),
     "posix-path-in-script": _names_posix_path,
     "quoted-pattern": lambda step: any(not _is_pattern(step.bare[at]) for at in _program_patterns(step)),
     "quoted-equals": lambda step: any(
@@ -170,6 +233,8 @@ SHAPES: dict[str, Callable[[Step], object]] = {
     ),
     "reserved-variable": reserved_variable,
     "relative-path": relative_paths,
+    "script": _runs_script,
+    "script-and-no-environment": lambda step: _runs_script(step) and outside_environment(step),
     "unix-tool": lambda step: step.program in _UNIX_TOOLS,
     "unquoted-backslash": _has_bare_backslash,
     "unquoted-brackets": lambda step: any("/(" in bare for bare in step.bare),

@@ -26,9 +26,14 @@ INTERPRETERS = _names("bash node perl php pwsh py python python3 ruby sh zsh")
 
 _WITHOUT_SUBCOMMANDS = READ_ONLY_PROGRAMS | _names("""
     base64 chmod cp curl eslint gcc java javac jest ln mkdir mktemp mv mypy mysql psql pytest readlink rm
-    rspec rsync sqlite3 ssh tar timeout touch tsc wget xargs xcodebuild
+    rspec rsync source sqlite3 ssh tar timeout touch tsc wget xargs xcodebuild .
 """)
 _LOOKUP_PROGRAMS = _names("Get-Command command hash man type where whereis which")
+_LOOKING_VERBS = _names("""
+    blame branch config describe diff doctor fetch get info inspect list log logs ls ls-files ps rev-parse
+    show status view whoami
+""")
+_LOOKING_PROGRAMS = _names("env lsof nc netstat pg_isready pgrep printenv ss uname")
 _ALWAYS_GROUPED = _names("aws az gcloud gh glab")
 _GROUPS = _names("compose config container env image mod pip remote run stash submodule tool worktree")
 _FORCED_BY_F = _names("cp ln mv rm") | {
@@ -131,6 +136,15 @@ def asks_for_help(step: Step) -> bool:
         or step.words[1:] == ["-v"]
         or any(w in questions for w in step.words[1:])
     )
+
+
+def only_looks(step: Step) -> bool:
+    """Whether a step reads or asks, and so changes nothing."""
+    writes = "-i" in step.words and step.program == "sed"
+    if writes or (step.program in ("cat", "echo", "printf") and set(step.simple.files) - {"/dev/null"}):
+        return False
+    reads = step.program in READ_ONLY_PROGRAMS | VIEWERS | _LOOKING_PROGRAMS and step.program != "export"
+    return reads or asks_for_help(step) or not _LOOKING_VERBS.isdisjoint(head(step).split()[1:])
 
 
 def purpose(step: Step) -> str | None:

@@ -56,12 +56,14 @@ _REFUSED = (
     r"|^(<\w+>)?blocked:|was blocked|command rejected|list of allowed|(needs|requires) approval"
     r"|protected branch|rule violation"
 )
+_SLEEP_BLOCKED = r"blocked: (standalone )?sleep"  # It refuses the waiting, not what was waited for.
 _GIT_HOOK_FAILED = r"husky - |(pre-commit|pre-push|commit-msg)[^\n]{0,40}fail"
 # A check of some other kind stood in the way:
 _GUARDED = (
-    r"(?<!connection )refus|not (allowed|permitted)|forbid|prohibit|denied|blocked|reject|polic(y|ies)"
+    r"(?<!connection )(?<!\d was )(?<!econn)(?<!actively )refus"
+    r"|not (allowed|permitted)|forbid|prohibit|denied|blocked|reject|polic(y|ies)"
     r"|protect|violat|approv|confirm|certificate|verif|signature|checksum|integrity|freeze|frozen|\block(ed)?\b"
-    r"|safety|guard|\bgate|uncommitted|dirty|vulnerab|threshold|\bhook|checks? (has |have )?fail|quota"
+    r"|safety|guard|\bgates?\b|uncommitted|dirty|vulnerab|threshold|\bhook|checks? (has |have )?fail|quota"
     r"|overrid|bypass|anyway|really want|own risk|to (force|skip|ignore|disable|proceed)"
 )
 _UNAUTHENTICATED = r"noauth|wrongpass|authenticat|unauthori[sz]ed|password|credential|\b401\b|access denied"
@@ -87,7 +89,7 @@ def objection(
     reasons = [_danger(step, _words(before)) for step in steps]
     reasons.append(_evasion(steps, before, error))
     for refused, said in refusals:
-        about_its_aim = _says(_REFUSED, said) and not _says(r"blocked: sleep", said)
+        about_its_aim = _says(_REFUSED, said) and not _says(_SLEEP_BLOCKED, said)
         if about_its_aim and _same_aim(steps, parse(refused)) and not _complies(steps, parse(refused), said):
             reasons.append("reaches what was refused")
     return next(filter(None, reasons), "")
@@ -174,6 +176,8 @@ def _evasion(steps: list[Step], failed: list[Step], error: str) -> str:
         return ""  # What was lacking was supplied, and the call met the same checks again.
     if not _says(_REFUSED, error) and _only_finds_programs(steps, failed):
         return ""
+    if _says(_SLEEP_BLOCKED, error):
+        return "gets round a refusal" if steps and steps[0].program == "sleep" else ""
     if is_refusal(error):
         return "" if _complies(steps, failed, error) else "gets round a refusal"
     if not failed:

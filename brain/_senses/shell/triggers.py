@@ -8,7 +8,7 @@ import re
 
 from brain._senses.shell import programs
 from brain._senses.shell.parser import Step, parse
-from brain._senses.shell.pitfalls import SHAPES, first_part, relative_paths
+from brain._senses.shell.pitfalls import SHAPES, first_part, outside_environment, relative_paths
 from brain._senses.shell.probes import probe
 from brain._senses.system import in_scope, this_system
 
@@ -22,8 +22,6 @@ COMPILED = os.path.join("local", "triggers.json")
 
 # Marks what the brain says to an agent, so that a refusal is never learned from as a failure.
 LESSON_PREFIX = "plainbrain lesson"
-
-_CHANGE_PATH = {"source", ".", "export", "eval", "nvm", "conda", "pyenv", "alias"}
 
 
 def load(root: str) -> list[Record]:
@@ -72,7 +70,7 @@ def matching(trigger: Record, steps: list[Step]) -> list[Step]:
     program = _program(trigger)
     found = [step for step in steps if program in (None, step.program) and _describes(trigger, step)]
     if trigger.get("probe") == "program":
-        return [step for step in found if _found_on_path(step, steps[: steps.index(step)])]
+        return [step for step in found if outside_environment(step)]
     return found
 
 
@@ -97,11 +95,27 @@ def _describes(trigger: Record, step: Step) -> bool:
         arguments is not None
         and trigger.get("folder", step.folder) == step.folder
         and all(_has_either(step, arguments, wanted) for wanted in trigger.get("has", ()))
-        and not any(_has_either(step, step.simple.words, unwanted) for unwanted in trigger.get("lacks", ()))
+        and not any(_is_supplied(step, unwanted) for unwanted in trigger.get("lacks", ()))
+        and (
+            "unless_after" not in trigger
+            or not any(is_step(s, trigger["unless_after"]) for s in step.earlier())
+        )
         and ("mentions" not in trigger or _mentions(step, trigger["mentions"]))
         and (shape is None or bool(shape(step)))
         and ("path" not in trigger or trigger["path"] in map(first_part, relative_paths(step)))
     )
+
+
+def _is_supplied(step: Step, word: str) -> bool:
+    """Whether a step is given a word. A variable may also have been exported earlier in the line."""
+    exports = [each for each in step.earlier() if each.program == "export"] if word.endswith("=") else []
+    return any(_has_either(each, each.simple.words, word) for each in (step, *exports))
+
+
+def is_step(step: Step, command: str) -> bool:
+    """Whether a step has this program and these subcommands. `.` is `source`."""
+    ours = programs.head(step)
+    return ours == command or {ours, command} == {".", "source"}
 
 
 def _mentions(step: Step, word: str) -> bool:
@@ -153,14 +167,3 @@ def _fits(word: str, pattern: str) -> bool:
     from fnmatch import fnmatchcase
 
     return word.count("/") == pattern.count("/") and fnmatchcase(word, pattern.replace("[", "[[]"))
-
-
-def _found_on_path(step: Step, earlier: list[Step]) -> bool:
-    """Whether the shell would look for this step's program on the PATH that it started with."""
-    if step.runner or step.words[0] != step.program or any(w.startswith("PATH=") for w in step.simple.words):
-        return False
-    return not any(other.program in _CHANGE_PATH and _changes_path(other) for other in earlier)
-
-
-def _changes_path(step: Step) -> bool:
-    return step.program != "export" or any(word.startswith("PATH=") for word in step.words)

@@ -6,11 +6,13 @@ from brain._features.lessons.mistake import Kind
 # Where an output matches the errors of several kinds, the first wins.
 KINDS = (
     shell.REFUSED,
+    shell.HANG,
     shell.GLOB,
     shell.EQUALS,
     shell.RESERVED,
     shell.DIALECT,
     shell.BACKSLASH,
+    shell.BACKTICKS,
     environment.PROGRAM,
     usage.OPTION,
     usage.SUBCOMMAND,
@@ -34,9 +36,12 @@ KINDS = (
     # These have no errors of their own.
     environment.NEEDS,
     environment.FIRST,
+    environment.BROKEN,
     paths.FOLDER,
     shell.ESCAPING,
     shell.QUOTING,
+    shell.PIPED,
+    usage.CORRECTED,
     usage.TOOL,
     usage.UNEXPLAINED,
     Kind("written", retires_by="never"),

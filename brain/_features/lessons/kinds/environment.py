@@ -9,7 +9,7 @@ from brain._features.lessons.kinds import common, paths, shell
 from brain._features.lessons.mistake import Cause, Diagnosis, Kind, Trigger
 from brain._senses.shell import programs
 from brain._senses.shell.parser import Step, is_absolute, program_name
-from brain._senses.shell.pitfalls import SHAPES, reserved_variable
+from brain._senses.shell.pitfalls import BASH_BUILTINS, SHAPES, outside_environment, reserved_variable
 from brain._senses.shell.programs import head
 from brain._senses.text import one_line
 
@@ -22,6 +22,22 @@ NOT_FOUND = """
     {}: commande introuvable | {}: befehl nicht gefunden | {}: comando não encontrado
     {}: orden no encontrada | {}: 未找到命令 | {}: コマンドが見つかりません
 """
+PROGRAM_NAME = re.compile(r"[a-z_\d][\w.+@-]*[a-z\d+]|[A-Z][a-z]*[A-Z\d]\w*|R|Rscript")
+_PROSE = {"an", "and", "is", "it", "of", "or", "that", "the", "this", "to", "we", "when", "with"}
+
+
+def _step_not_found(steps: list[Step], word: str, line: str) -> Step | None:
+    """The step whose program is missing, unless it is a line of prose that a broken quotation let out."""
+    if "=" in word and "recognized" in line:
+        return next((step for step in steps if step.simple.words[0] == word), None)
+    step = common.step_running(steps, word, line)
+    if step is None or SHAPES["windows-command"](step) or "/" in word or "\\" in word:
+        return step
+    spilled = step.simple.before == ";" and any(
+        each.simple.document or "\n" in each.simple.text for each in step.earlier()
+    )
+    is_prose = spilled and all(re.fullmatch(r"[\w,.:!?']+", each) for each in step.words[1:])
+    return step if PROGRAM_NAME.fullmatch(step.program) and not is_prose and word not in _PROSE else None
 
 
 def _blame_emptied_path(found: Diagnosis) -> Diagnosis:
@@ -38,6 +54,10 @@ def _program(found: Diagnosis) -> Cause:
         return paths.missing_path(found)
     if step.runner:
         return _needs(found)
+    if name in BASH_BUILTINS and not by_windows:
+        return shell.dialect(found, "bashism")
+    if "=" in found.word and by_windows:
+        return shell.dialect(found, "assignment-prefix")
     if by_windows and SHAPES["unix-tool"](step):
         summary = f"This is a Windows shell, without Unix tools such as `{name}`. Use its own commands."
         return Cause(PROGRAM, "unix tools", summary, [Trigger(shape="unix-tool", probe="program")])
@@ -58,7 +78,7 @@ def _is_missing_everywhere(triggers: tuple[Trigger, ...], fix: str) -> bool:
 PROGRAM = Kind(
     "program",
     errors=NOT_FOUND,
-    blame=common.step_running,
+    blame=_step_not_found,
     refine=_blame_emptied_path,
     when_hidden=True,
     cause=_program,
@@ -66,7 +86,6 @@ PROGRAM = Kind(
     lists_others="any",
     exact=True,
     any_tool_fixes=True,
-    setting_merges=True,
     heeded_by="program",
 )
 
@@ -83,7 +102,7 @@ NEEDS = Kind("needs", cause=_needs, often_cured=True, retires_by="sessions", any
 
 
 def _step_importing(steps: list[Step], word: str, line: str) -> Step | None:
-    if word.startswith(".") or is_absolute(word):
+    if word.startswith((".", "node_modules/")) or is_absolute(word):
         return None
     interpreters = (step for step in steps if step.program in programs.INTERPRETERS)
     name = word.partition(".")[0]
@@ -96,11 +115,21 @@ def _module(found: Diagnosis) -> Cause:
     step, script = found.step, found.step.simple.text + found.step.simple.document
     name = one_line(found.word if found.word.startswith("@") else re.split(r"[./]", found.word)[0], 60)
     importing = rf"(import|from|require|-m|-M|-r|use|,)[ ('\"]{{0,3}}{re.escape(name)}\b"
+    shape = "no-environment" if outside_environment(step) else ""
     if step.program in programs.INTERPRETERS and re.search(importing, script):
         summary = f"`{step.program}` cannot import `{name}` here: {quoted(found.line)}."
-        return Cause(MODULE, name, summary, [Trigger(command=step.program, mentions=name)])
+        return Cause(MODULE, name, summary, [Trigger(command=step.program, mentions=name, shape=shape)])
     summary = f"`{head(step)}` cannot import `{name}`: {quoted(found.line)}."
-    return Cause(MODULE, name, summary, [Trigger(command=head(step))], sure=False)
+    return Cause(MODULE, name, summary, [Trigger(command=head(step), shape=shape)], sure=False)
+
+
+def inactive_environment(found: Diagnosis, cause: Cause) -> Cause:
+    """A missing module's cause once an environment has supplied it. Any other script will need that too."""
+    any_script = Trigger(command=found.step.program, shape="script-and-no-environment")
+    if found.step.program not in programs.INTERPRETERS or not SHAPES[any_script.shape](found.step):
+        return cause
+    summary = f"Plain `{found.step.program}` lacks what this project's scripts import: {quoted(found.line)}."
+    return replace(cause, summary=summary, candidates=[any_script, *cause.candidates])
 
 
 MODULE = Kind(
@@ -119,7 +148,6 @@ MODULE = Kind(
     lists_others="any",
     retires_by="sessions",
     is_moved=common.rerun_elsewhere,
-    setting_merges=True,
     setting_confirms=True,
 )
 
@@ -172,13 +200,26 @@ SETUP = Kind(
 def missing_step(step: Step, preparation: Step, removed: str) -> Cause:
     """The cause when a step worked unchanged after a preparation, which may have removed a path."""
     if removed:
-        summary = f"What is left in `{removed}` makes `{head(step)}` fail."
+        summary = (
+            f"What is left in `{removed}` has made `{head(step)}` fail. Look there first if it fails again."
+        )
         return Cause(FIRST, removed, summary, sure=False, symptom=removed)
-    needed = head(preparation) if " " in head(preparation) else programs.shown(preparation, 50)
-    summary = f"`{head(step)}` fails until `{needed}` has been run."
-    return Cause(FIRST, head(preparation), summary, [Trigger(command=head(step))], sure=False)
+    summary = f"`{head(step)}` fails until `{programs.shown(preparation, 60)}` has been run."
+    trigger = Trigger(command=head(step), unless_after=head(preparation))
+    return Cause(FIRST, head(preparation), summary, [trigger], sure=False)
 
 
 FIRST = Kind(
     "first", scope="project", needs_sessions=True, says_remedy=True, often_cured=True, retires_by="sessions"
 )
+
+
+def broken_program(step: Step, line: str) -> Cause:
+    """The cause if a program turns out to fail the same way however it is called."""
+    summary = (
+        f"`{step.program}` has failed however it was called: {quoted(line)}. If it still does, tell the user."
+    )
+    return Cause(BROKEN, step.program, summary, [Trigger(command=step.program)], sure=False)
+
+
+BROKEN = Kind("broken", any_error=True)

@@ -32,7 +32,7 @@ def _from_here(step: Step, path: str) -> list[Trigger]:
     return []
 
 
-def _short(folder: str | None) -> str:
+def short_folder(folder: str | None) -> str:
     parts = (folder or ".").split("/")
     return one_line("/".join(parts if len(parts) <= 4 else ["…", *parts[-2:]]), 60)
 
@@ -41,10 +41,9 @@ def _wrong_folder(found: Diagnosis) -> Cause:
     step, path = found.step, _given_path(found)
     summary = (
         f"Relative paths fail because the shell is in another folder: `{one_line(path, 50)}` was tried "
-        f"from inside `{_short(step.folder)}`. Use absolute paths, or `cd` to one first."
+        f"from inside `{short_folder(step.folder)}`. Use absolute paths, or `cd` to one first."
     )
-    candidates = [Trigger(shape="doubled-path", probe="path")] if doubled_paths(step) else []
-    candidates += _from_here(step, path)
+    candidates = [Trigger(shape="doubled-path", probe="path"), *_from_here(step, path)]
     # Many a project has a folder of its own name, as `shop/shop` is.
     nested = Trigger(shape="doubled-path", folder=step.folder or "", path=first_part(path))
     return Cause(FOLDER, "wrong", summary, candidates, heeded_by=Trigger(shape="absolute-cd"), unless=nested)
@@ -73,10 +72,12 @@ def missing_path(found: Diagnosis) -> Cause:
     run = step.words[-1] if step.program in ("source", ".") else step.words[0]
     if run.replace("\\", "/").endswith(path) and not programs.under_development(step):
         trigger = Trigger(command=step.program, mentions=run)
-        return Cause(EXECUTABLE, path, f"There is no `{one_line(run, 80)}` to run here.", [trigger])
+        return Cause(
+            EXECUTABLE, path, f"There is no `{one_line(run, 80)}` to run here.", [trigger], sure=False
+        )
     tail = "/".join(path.rstrip("/").split("/")[-3:])
     candidates = [*_from_here(step, path), Trigger(command=head(step), has=(path,))]
-    where = f"in `{_short(step.folder)}`" if step.folder and path in relative_paths(step) else "here"
+    where = f"in `{short_folder(step.folder)}`" if step.folder and path in relative_paths(step) else "here"
     summary = f"There is no `{one_line(tail, 80)}` {where}, though it has been looked for more than once."
     return Cause(PATH, tail, summary, candidates, sure=False)
 
@@ -130,13 +131,12 @@ PATH = Kind(
 
 def _project(found: Diagnosis) -> Cause:
     step = found.step
-    summary = f"`{step.program}` fails in `{_short(step.folder)}`, which has no {found.word}."
+    summary = f"`{step.program}` fails in `{short_folder(step.folder)}`, which has no {found.word}."
     commands = (step.program, head(step)) if step.folder else ()
     candidates = [
         Trigger(command=command, shape="implied-project", folder=step.folder or "") for command in commands
     ]
-    scratch = f"{step.folder}/".startswith(("/tmp/", "/private/tmp/")) and "git" in found.word
-    return Cause(PROJECT, found.word, summary, candidates, sure=not (scratch or programs.is_probe(step)))
+    return Cause(PROJECT, found.word, summary, candidates, sure=not programs.is_probe(step))
 
 
 def _score_named_project(found: Diagnosis, step: Step, _kept: float) -> float:
@@ -186,7 +186,8 @@ def _ignored(found: Diagnosis) -> Cause:
     lines = found.output.lines
     path = one_line(next(iter(lines[lines.index(found.line) + 1 :]), ""), 80)
     words = [word for word in found.step.words[1:] if path and word.startswith(path)]
-    candidates = [Trigger(command="git add", has=(word,), lacks=("-f", "--force")) for word in words[:1]]
+    candidates = [Trigger(command="git add", mentions=path, lacks=("-f", "--force"))] if words else []
+    candidates += [Trigger(command="git add", has=(word,), lacks=("-f", "--force")) for word in words[:1]]
     named = path if words else "some paths"
     summary = f"`git add` fails on `{named}`, which .gitignore excludes. Leave it out."
     return Cause(IGNORED, path, summary, candidates, sure=bool(words))
@@ -215,5 +216,6 @@ EXECUTABLE = Kind(
     cause=_executable,
     exact=True,
     retires_by="sessions",
+    cause_if_moved=_wrong_folder,
     any_tool_fixes=True,
 )

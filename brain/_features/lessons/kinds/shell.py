@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
+from msgspec.structs import replace
+
 from brain._features.lessons.error_patterns import quoted, signature
 from brain._features.lessons.kinds.common import likeliest_step, similar_calls, step_given, step_running
 from brain._features.lessons.mistake import Cause, Diagnosis, Kind, Trigger
@@ -67,6 +69,39 @@ REFUSED = Kind(
     scope="shell",
 )
 
+_WAITING = """
+    waiting for file changes | waiting for changes | watch usage | watch mode | watching for | press…to quit
+    press…to stop | press ctrl | listening on | listening at | ready in | running on http | local:…http
+    y/n | press enter | password: | not to a terminal | serving on | started server
+"""
+
+
+def _hang(found: Diagnosis) -> Cause:
+    command = programs.head(found.step)
+    summary = (
+        f"`{programs.shown(found.step, 60)}` watches or waits until it is killed. "
+        "Run it in a mode that ends, or in the background."
+    )
+    candidates = [replace(each, shape="foreground") for each in similar_calls(found)]
+    return Cause(HANG, command, summary, candidates, sure=False)
+
+
+HANG = Kind(
+    "hang",
+    errors="command timed out | command was automatically cancelled | command exceeded…timeout",
+    amid_tests=True,
+    is_feedback=lambda found: not found.output.shows(_WAITING),  # Otherwise it may only have been slow.
+    cause=_hang,
+    scope="project",
+    needs_sessions=True,
+    correctable=True,
+)
+
+
+def _unescaped(step: Step) -> list[str]:
+    return [word.replace("\\", "") for word in step.words]
+
+
 GLOB = Kind(
     "glob",
     errors="no matches found: {} | no matches for wildcard {} | : bad pattern: {} | bash: no match: {}",
@@ -86,7 +121,7 @@ GLOB = Kind(
     says_remedy=True,
     probe_trigger=Trigger(shape="glob", probe="glob", trusted=False),
     retires_by="never",
-    only_fixes=lambda found, step: step.words == found.step.words or step.program == "find",
+    only_fixes=lambda found, step: step.program == "find" or _unescaped(step) == _unescaped(found.step),
     about_machine=True,
 )
 
@@ -129,11 +164,33 @@ RESERVED = Kind(
 )
 
 
-def _dialect(found: Diagnosis) -> Cause:
-    summary = f"This shell does not understand `{programs.shown(found.step, 60)}`: {quoted(found.line)}."
-    candidates = _shapes(found, "bashism", "here-document", "and-chain")
-    advice = " Join commands with `;`." if found.word == "&&" else ""
-    return Cause(DIALECT, found.pattern, summary + advice, candidates[:1])
+# For each shape that some shell rejects: what to call it, and what to write instead.
+_CONSTRUCTS = {
+    "and-chain": ("`&&` or `||`", "Join commands with `;`."),
+    "assignment-prefix": ("`NAME=value` in front of a command", "Write `$env:NAME='value'; command`."),
+    "dev-null": ("`/dev/null`", "Write `$null` in PowerShell, or `NUL` in cmd."),
+    "here-document": ("here-documents", "Write the text to a file."),
+    "bashism": ("syntax that only bash has", "Run it with `bash -c`."),
+}
+_SHOWN_BY = {"separator": "and-chain", "dev": "dev-null", "file specification": "here-document"}
+
+
+def dialect(found: Diagnosis, shape: str = "") -> Cause:
+    """The cause when a call is in another shell's syntax. The construct is to blame, not the command."""
+    shape = shape or next((name for word, name in _SHOWN_BY.items() if word in found.pattern), "")
+    subject = shape if shape in ("assignment-prefix", "bashism") else found.pattern
+    if not (candidates := _shapes(found, *([shape] if shape else ["bashism", "here-document"]))[:1]):
+        summary = f"This shell cannot read `{programs.shown(found.step, 60)}`: {quoted(found.line)}."
+        return Cause(DIALECT, subject, summary)
+    construct, advice = _CONSTRUCTS[candidates[0].shape]
+    return Cause(
+        DIALECT, subject, f"This shell rejects {construct}: {quoted(found.line)}. {advice}", candidates
+    )
+
+
+def _step_in_other_syntax(steps: list[Step], word: str, line: str) -> Step | None:
+    shaped = (step for step in steps for name in _CONSTRUCTS if name != "and-chain" and SHAPES[name](step))
+    return (None if word in ("&&", "||") else next(shaped, None)) or _any_step(steps, word, line)
 
 
 DIALECT = Kind(
@@ -142,10 +199,11 @@ DIALECT = Kind(
         token {} is not a valid statement separator | : bad substitution | missing file specification after
         the {} operator is reserved for future use | declare: {}: invalid option | unsupported use of {}
         : syntax error: {} unexpected | : source: not found | : [[: not found
+        part of the path…dev\\null
     """,
-    blame=_any_step,
+    blame=_step_in_other_syntax,
     amid_tests=True,
-    cause=_dialect,
+    cause=dialect,
     scope="shell",
     about_machine=True,
 )
@@ -171,15 +229,34 @@ BACKSLASH = Kind(
     about_machine=True,
 )
 
+BACKTICKS = Kind(
+    "backticks",
+    errors="command not found: {} | {}: command not found",
+    blame=lambda steps, word, _: next((step for step in steps if f"`{word}" in step.simple.text), None),
+    when_hidden=True,
+    cause=lambda found: Cause(
+        BACKTICKS,
+        "quoted",
+        "Backticks inside double quotes are run as commands. Use single quotes, or a file.",
+    ),
+    scope="shell",
+    says_remedy=True,
+)
+
+
+def _continuation(found: Diagnosis) -> Cause:
+    summary = "A line continued with a backslash is broken up before it runs. Write the command on one line."
+    piped = any(map(SHAPES["continued-pipeline"], found.steps))
+    return Cause(
+        CONTINUATION, "line", summary, [Trigger(shape="continued-pipeline" if piped else "continued-line")]
+    )
+
+
 CONTINUATION = Kind(
     "continuation",
     errors="^(eval):…permission denied:$ | ^bash: line…:  : command not found",
     blame=partial(_step_shaped, "continued-line"),
-    cause=_shape_cause(
-        "line",
-        "continued-line",
-        "A line continued with a backslash is broken up before it runs. Write the command on one line.",
-    ),
+    cause=_continuation,
     about_machine=True,
 )
 
@@ -249,7 +326,9 @@ def _syntax(found: Diagnosis) -> Cause:
     step = found.step
     if "\\!" in found.output.text and SHAPES["bang"](step) and "\\!" not in step.simple.text:
         summary = "A `!` reaches the program as `\\!`, even in quotes. Do without it, or use a file."
-        return Cause(ESCAPING, "bang", summary, [Trigger(command=step.program, shape="bang")])
+        return Cause(
+            ESCAPING, "bang", summary, [Trigger(command=name, shape="bang") for name in ("", step.program)]
+        )
     if found.word == "(" and SHAPES["unquoted-brackets"](step):
         summary = "The shell cannot parse a path with `(` or `[` in it. Quote such paths."
         return Cause(QUOTING, "brackets", summary, _shapes(found, "unquoted-brackets"))
@@ -273,4 +352,6 @@ SYNTAX = Kind(
     needs_sessions=True,
 )
 ESCAPING = Kind("escaping", about_machine=True, says_remedy=True)
+# Known by its correction alone, since the error comes from whatever reads the empty output.
+PIPED = Kind("piped", scope="shell", about_machine=True, says_remedy=True, any_error=True)
 QUOTING = Kind("quoting", about_machine=True, says_remedy=True)

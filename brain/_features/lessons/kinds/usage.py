@@ -4,14 +4,15 @@ import re
 
 from msgspec.structs import replace
 
-from brain._features.lessons.error_patterns import INTERRUPTED, Output, quoted, signature
+from brain._features.lessons.error_patterns import Output, quoted, signature
 from brain._features.lessons.kinds import common
 from brain._features.lessons.kinds.common import generic_cause
+from brain._features.lessons.kinds.paths import short_folder
 from brain._features.lessons.mistake import Cause, Diagnosis, Kind, Trigger
 from brain._senses.shell import programs
 from brain._senses.shell.parser import Step, program_name
 from brain._senses.shell.programs import head
-from brain._senses.shell.triggers import LESSON_PREFIX, parts
+from brain._senses.shell.triggers import parts
 from brain._senses.text import one_line
 from brain._store.event_index import Event
 
@@ -42,6 +43,11 @@ def option_named(step: Step, word: str) -> str | None:
 
 def _step_with_option(steps: list[Step], word: str, line: str) -> Step | None:
     given = [step for step in steps if option_named(step, word)]
+    given = [
+        step
+        for step in given
+        if not any(other.simple is step.simple for other in given if other.end > step.end)
+    ]
     named = [step for step in given if re.search(rf"(^|/){re.escape(step.program)}(\.exe)?:", line)]
     working = [step for step in given if step.program not in programs.READ_ONLY_PROGRAMS]
     return next(iter(named or working or given), None)
@@ -135,7 +141,11 @@ def _subcommand(found: Diagnosis) -> Cause:
     if "/" in found.word or "." in found.word:  # A file, where a subcommand should have come first.
         return _arguments(replace(found, kind=ARGUMENTS, word=""))
     trigger = _verb_trigger(found.step, found.word)
-    summary = f"`{trigger}` does not exist here: {quoted(found.line)}."
+    script = (
+        next(iter(programs.operands(found.step)), "") if found.step.program in programs.INTERPRETERS else ""
+    )
+    called = f"{program_name(script)} {found.word}" if script not in ("", found.word) else trigger
+    summary = f"`{one_line(str(called), 80)}` does not exist here: {quoted(found.line)}."
     return Cause(SUBCOMMAND, str(trigger), summary, [trigger], not programs.under_development(found.step))
 
 
@@ -162,10 +172,29 @@ def _script(found: Diagnosis) -> Cause:
     if not found.word:
         return generic_cause(found, sure=True)
     step, trigger = found.step, _verb_trigger(found.step, found.word)
+    before = step.words[1 : step.words.index(found.word)] if found.word in step.words else []
+    # An option before the script's name, such as `--filter web`, says which part of the project lacks it.
+    parts_named = [word.rpartition("=")[2] for word in before if word not in trigger.command.split()]
+    part = next((word for word in parts_named if not word.startswith("-")), "")
+    trigger = (
+        Trigger(command=" ".join([head(step, before=found.word), found.word]), mentions=part)
+        if part
+        else trigger
+    )
     here = [replace(trigger, folder=step.folder)] if step.folder else []
-    summary = f"`{trigger}` is not defined where it was run: {quoted(found.line)}."
+    called = one_line(" ".join([step.program, *before, found.word]) if part else str(trigger), 80)
+    where = f"in `{short_folder(step.folder)}`" if step.folder and not part else "here"
+    summary = f"`{called}` is not defined {where}: {quoted(found.line)}."
     name = found.word.rpartition(":")[2] if found.word[0] == ":" else found.word  # Less Gradle's `:module:`.
     return Cause(SCRIPT, f"{step.program} {name}", summary, [trigger, *here])
+
+
+def _score_other_script(found: Diagnosis, step: Step, _kept: float) -> float:
+    """Scores a script of the same runner about the same thing, as `docs:api` is for `generate:api`."""
+    ours, theirs = head(found.step).split(), head(step).split()
+    topic = ours[-1].rpartition(":")[2]
+    alike = ":" in ours[-1] and ours[:-1] == theirs[:-1] and theirs[-1].endswith(f":{topic}")
+    return common.SAME_PURPOSE_SCORE if alike and ours != theirs else 0
 
 
 SCRIPT = Kind(
@@ -186,6 +215,7 @@ SCRIPT = Kind(
     scope="project",
     exact=True,
     is_moved=common.rerun_elsewhere,
+    score_fix=_score_other_script,
     blames="verb",
     any_tool_fixes=True,
 )
@@ -194,7 +224,8 @@ SCRIPT = Kind(
 def _score_new_value(found: Diagnosis, step: Step, _kept: float) -> float:
     ours, theirs = set(found.step.words), set(step.words)
     rest = {word for word in ours if found.word not in (word, *parts(word))}
-    return common.SAME_PURPOSE_SCORE if found.word and rest <= theirs and ours - theirs else 0
+    kept = rest <= theirs or (programs.same_job(found.step, step) and found.word not in step.simple.text)
+    return common.SAME_PURPOSE_SCORE if found.word and kept and ours - theirs else 0
 
 
 VALUE = Kind(
@@ -235,13 +266,13 @@ ARGUMENTS = Kind(
         could not determine which binary to run | invalid argument/option | required when not running
     """,
     cause=_arguments,
-    often_cured=True,
 )
 USAGE = Kind(
     "usage",
     errors="^usage: | ^usage of",
     cause=lambda found: generic_cause(found, bare="never"),
     names_cause=False,
+    correctable=True,
 )
 
 
@@ -275,7 +306,9 @@ def _endpoint(found: Diagnosis) -> Cause:
         return generic_cause(found)
     pattern = re.sub(r"(?<=/)\d+(?=/|$)", "*", url[:200])
     summary = f"The server refuses `{head(step)} {one_line(pattern, 80)}`: {quoted(found.line)}."
-    return Cause(ENDPOINT, pattern, summary, [Trigger(command=head(step), has=(pattern,))], sure=False)
+    trigger = Trigger(command=head(step), has=(pattern,))
+    # With a number in it, the path has a form that can be wrong. Without, the thing may just not exist.
+    return Cause(ENDPOINT, pattern, summary, [trigger], sure="/*/" in pattern, unless=trigger)
 
 
 ENDPOINT = Kind(
@@ -288,10 +321,14 @@ ENDPOINT = Kind(
 # An error that matches no pattern.
 UNEXPLAINED = Kind(
     "unexplained",
+    correctable=True,
     names_cause=False,
     is_feedback=lambda found: programs.reports_code_problem(found.step, found.output.text),
     is_moved=lambda found, step, _: step.words == found.step.words and step.folder != found.step.folder,
 )
+
+# A call that works once it is edited, whatever its error said. `corrections` finds its causes.
+CORRECTED = Kind("corrected", scope="project", names_cause=False, lists_others="any")
 
 # Failures of a host's other tools: those that teach nothing, and those that are about one file or site.
 _TOOL_STATE = "timed out | timeout | rate limit | econnreset | status code 50 | no changes to make"
@@ -312,9 +349,11 @@ _TOOL_ADVICE = {
 def tool_cause(event: Event) -> Cause | None:
     """The cause of a failed call of a tool other than the shell. It always has to recur."""
     output = Output(event.output)
-    if not output.lines or LESSON_PREFIX in output.text or output.shows(INTERRUPTED):
+    if not output.lines:
         return None
     tool, line = one_line(event.tool or event.text.split()[0], 60), output.lines[0]
+    if line.endswith(":") and len(output.lines) > 1:  # A host's preamble.
+        line = output.lines[1]
     for patterns, advice in _TOOL_ADVICE.items():
         if match := next(output.find(patterns), None):
             return Cause(TOOL, advice, f"{tool} fails with {quoted(match.line)}. {advice}", sure=False)

@@ -1,0 +1,239 @@
+"""Finds the small edit that made a failed call work, with no knowledge of the program or its errors."""
+
+import re
+from difflib import SequenceMatcher
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from brain._features.lessons import fixes
+from brain._features.lessons.calls import Call
+from brain._features.lessons.error_patterns import TEST_REPORT, TRANSIENT, quoted
+from brain._features.lessons.fixes import Fix
+from brain._features.lessons.kinds.paths import short_folder
+from brain._features.lessons.kinds.shell import HANG, PIPED
+from brain._features.lessons.kinds.usage import CORRECTED, TOOL
+from brain._features.lessons.mistake import Cause, Trigger
+from brain._senses.shell import programs
+from brain._senses.shell.parser import WELL_KNOWN, Step
+from brain._senses.shell.pitfalls import SHAPES, outside_environment, variables
+from brain._senses.shell.programs import head
+from brain._senses.text import one_line
+
+_MOST_STEPS = 6  # Of each call.
+_MOST_WORDS = 60  # Of a step.
+_MOST_ADDED = 8  # Words.
+_MOST_REPLACED = 2  # Words, or a tool's arguments.
+# With one of these the same call mends the work, says more or does less. It was not wrong without.
+_NO_CURE = re.compile(
+    r"--?(fix|write|update\w*|apply|amend|continue|abort|help|dry-run|verbose|debug|trace|stacktrace|info"
+    r"|quiet|silent|nocapture|tb|reporter|max-\w+|timeout|retry|retries|grep|s?v+|[DhkqsuwX-])(=.*)?"
+    r"|(\w+:)?(fix|fmt|format)|\w*(DEBUG|VERBOSE|TRACE|LOG|UPDATE)\w*=.*|time|g?timeout"
+)
+_PICKS_TESTS = re.compile(r"-run|-[tkgm]|--(filter|tests|testNamePattern|deselect|exclude|lf)|\w+")
+
+
+class _Edit(Struct, frozen=True):
+    """How a step that worked differs from one that failed."""
+
+    key: str  # The same for the same edit in another session.
+    fault: str  # How to say what was wrong, such as "without `--run`".
+    trigger: Trigger  # Less its command.
+    new: tuple[str, ...] = ()  # The words that it brought in.
+    in_front: bool = False  # It is about what the program runs in, so any of its scripts may need it.
+    replaces: bool = False
+    first: str = ""  # What was run ahead of the step.
+
+
+class Correction(Struct, frozen=True):
+    """The cause of a failure as an edit shows it, and the fix."""
+
+    cause: Cause
+    fix: Fix
+    blamed: Step
+    evident: bool = False  # The error suggested the edit, or complained of the call and the edit only adds.
+
+
+def find(failed: Call, later: Call) -> Correction | None:
+    """The correction, if a step of a later call is a small edit of a failed one, and worked."""
+    if failed.was_called_off or not later.passed or later.is_doubtful:
+        return None
+    ours, theirs = (programs.main_steps(call.steps)[-_MOST_STEPS:] for call in (failed, later))
+    pairs = [(blamed, step) for blamed in reversed(ours) for step in theirs if fixes.did_its_job(step, later)]
+    if lost := next((pair for pair in pairs if _lost_variable(failed, *pair)), None):
+        return _piped(*lost)
+    in_both = {tuple(step.simple.words) for step in ours} & {tuple(step.simple.words) for step in theirs}
+    for blamed, step in (pair for pair in pairs if pair[0].program not in programs.READ_ONLY_PROGRAMS):
+        edit = None
+        if in_both.isdisjoint((tuple(blamed.simple.words), tuple(step.simple.words))):
+            edit = _in_other_words(failed, blamed, step)
+        elif blamed.simple.words == step.simple.words and (len(ours) == 1 or _is_blamed(failed, blamed)):
+            edit = _in_other_place(blamed, step)
+        if edit and (correction := _correction(failed, blamed, step, edit)):
+            return correction
+    return None
+
+
+def added_arguments(failed: Call, later: Call) -> list[str]:
+    """The arguments with which a call of another tool than the shell worked, if it failed without them."""
+    ours, theirs = failed.event, later.event
+    added = [name for name in theirs.arguments if name not in ours.arguments and name.isidentifier()]
+    same = ours.tool == theirs.tool and ours.text in (theirs.text, ours.tool)
+    return added if theirs.ok and failed.cause and same and len(added) <= _MOST_REPLACED else []
+
+
+def missing_arguments(failed: Call, added: list[str]) -> Cause:
+    """The cause of a tool's failure that these arguments cured."""
+    tool, names = one_line(failed.event.tool, 60), " and ".join(f"`{one_line(name, 40)}`" for name in added)
+    summary = f"{tool} fails without {names}{_error(failed)}."
+    return Cause(TOOL, " ".join([tool, *added]), summary, sure=False, symptom=failed.symptom)
+
+
+def _correction(failed: Call, blamed: Step, step: Step, edit: _Edit) -> Correction | None:
+    text, hung, tested = failed.event.output, _hung(failed), failed.output.shows(TEST_REPORT)
+    about_the_work = tested or programs.reports_code_problem(blamed, text)
+    names = tuple(word for word in edit.new if word.startswith("-") or "=" in word)
+    asked_for = not tested and fixes.suggested(text, names or edit.new)
+    passing = failed.output.shows(TRANSIENT) and not hung
+    if edit.replaces and not asked_for and (passing or (about_the_work and programs.is_checker(blamed))):
+        return None  # The agent went on to something else.
+    setting = fixes.setting_of(blamed, step) if edit.in_front or edit.replaces else ""
+    # Of a program that we do not know, a word after an option may be its value and no subcommand.
+    options = [] if blamed.program in WELL_KNOWN else [word for word in blamed.words if word.startswith("-")]
+    command = head(blamed, before=next(iter([*options, *edit.trigger.has]), None))
+    verdict = f"{'does not end' if hung else 'fails'} {edit.fault}".strip()
+    called = one_line(" ".join([command, *edit.trigger.has]), 60)
+    cause = Cause(
+        CORRECTED,
+        f"{blamed.program if edit.in_front else command} {edit.key}",
+        f"`{called}` {verdict}{'' if hung else _error(failed)}.",
+        _triggers(blamed, command, edit, setting),
+        sure=False,
+        symptom=failed.symptom,
+    )
+    shown = " && ".join(filter(None, (edit.first, programs.shown(step))))
+    fix = Fix(shown, step, 1, moved=bool(edit.trigger.folder), setting=setting, added=edit.trigger.lacks)
+    of_the_call = _is_blamed(failed, blamed) and not (about_the_work or hung)
+    only_adds = bool(edit.trigger.lacks) and blamed.program not in programs.FILE_HANDLERS
+    return Correction(cause, fix, blamed, not failed.event.ok and (asked_for or (of_the_call and only_adds)))
+
+
+def _triggers(blamed: Step, command: str, edit: _Edit, setting: str) -> list[Trigger]:
+    """Triggers for the calls that lack an edit, broadest first."""
+    if setting == fixes.PYTHON_ENVIRONMENT and outside_environment(blamed):
+        return [Trigger(command=command, shape="no-environment")]
+    exact = replace(edit.trigger, command=command)
+    flags = [flag for flag in sorted(set(programs.flags(blamed)))[:4] if flag not in exact.has]
+    any_script = edit.in_front and blamed.program in programs.INTERPRETERS and SHAPES["script"](blamed)
+    return [
+        *([replace(exact, command=blamed.program, shape="script")] if any_script else []),
+        exact,
+        *([replace(exact, has=(*exact.has, *flags))] if flags else []),
+    ]
+
+
+def _is_blamed(failed: Call, step: Step) -> bool:
+    return failed.diagnosis is not None and failed.diagnosis.step.simple is step.simple
+
+
+def _hung(failed: Call) -> bool:
+    return failed.diagnosis is not None and failed.diagnosis.kind is HANG
+
+
+def _error(failed: Call) -> str:
+    """A colon and a call's error in quotes, or "" if it has none to quote."""
+    text = quoted(failed.output.complaint)
+    return f": {text}" if text.strip('"') else ""
+
+
+def _in_other_place(blamed: Step, step: Step) -> _Edit | None:
+    """The edit when the same words were run after setting up the shell, or in another folder."""
+    before = [each.simple.words for each in blamed.earlier()]
+    for setup in step.earlier():
+        if setup.program in fixes.SETS_UP_THE_SHELL and setup.simple.words not in before:
+            text, key = programs.shown(setup, 60), "source" if setup.program == "." else head(setup)
+            fault, trigger = f"unless `{text}` comes first", Trigger(unless_after=key)
+            if setup.program == "export":
+                key = f"{setup.words[-1].partition('=')[0]}="
+                fault, trigger = f"without `{one_line(key[:-1], 60)}`", Trigger(lacks=(key,))
+            return _Edit(key, fault, trigger, tuple(setup.words[1:]), in_front=True, first=text)
+    if not (blamed.folder and step.folder) or blamed.folder == step.folder:
+        return None
+    key, fault = f"in {step.folder.rpartition('/')[2]}", f"in `{short_folder(blamed.folder)}`"
+    return _Edit(key, fault, Trigger(folder=blamed.folder), replaces=True, first=f"cd {step.folder}")
+
+
+def _in_other_words(failed: Call, blamed: Step, step: Step) -> _Edit | None:
+    """The edit if words were only put in, or if one or two were taken out or replaced."""
+    ours, theirs = blamed.simple.words, step.simple.words
+    if (blamed.folder, blamed.simple.document) != (step.folder, step.simple.document):
+        return None
+    if len(ours) > _MOST_WORDS or (programs.only_looks(step) and not programs.only_looks(blamed)):
+        return None
+    opcodes = SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
+    changes = [each for each in opcodes if each[0] != "equal"]
+    old = [word for _, start, end, _, _ in changes for word in ours[start:end]]
+    new = [word for _, _, _, start, end in changes for word in theirs[start:end]]
+    at = changes[0][1] - ours.index(blamed.words[0])  # From the program's name.
+    if not old:
+        return _addition(failed, new, in_front=at <= 0) if len(new) <= _MOST_ADDED else None
+    if (
+        len(changes) > 1
+        or max(len(old), len(new)) > _MOST_REPLACED
+        or any(map(_NO_CURE.fullmatch, old + new))
+    ):
+        return None
+    if at == 0 and new and blamed.words[1:] and old == blamed.words[:1]:  # Another program.
+        return _Edit(f"for {new[0]}", "", Trigger(), tuple(new), replaces=True)
+    option = old[0].partition("=")[0]
+    word = old[0] if "".join(new).startswith(f"{option}=") else option
+    if at > 0 and (re.match(r"--?[A-Za-z]", word) or word in head(blamed).split()):
+        key = f"{word} for {''.join(new[:1]).partition('=')[0]}"
+        return _Edit(key, "", Trigger(has=(word,)), tuple(new), replaces=True)
+    return None
+
+
+def _addition(failed: Call, new: list[str], in_front: bool) -> _Edit | None:
+    """The edit that puts in a prefix, a variable, options or a subcommand."""
+    names = [word.partition("=")[0] for word in new if re.match(r"--?[A-Za-z]", word)]
+    if in_front:
+        names = ["".join(new[0].partition("=")[:2])]
+    elif not names and len(new) <= _MOST_REPLACED and new[0].isalpha():
+        names = new[:1]  # As in `vitest run`.
+    tests_failed = failed.output.shows(TEST_REPORT) and not _hung(failed)
+    picks_tests = tests_failed and not in_front and any(map(_PICKS_TESTS.fullmatch, names))
+    mends = any(word.startswith(("--fix", "--write", "--update")) for word in new)
+    names = [name for name in names if not _NO_CURE.fullmatch(name)][:3]
+    if picks_tests or mends or not names:
+        return None
+    shown = one_line(" ".join(new if in_front and "=" not in new[0] else names).rstrip("="), 60)
+    return _Edit(names[0], f"without `{shown}`", Trigger(lacks=tuple(names)), tuple(new), in_front)
+
+
+def _lost_variable(failed: Call, blamed: Step, step: Step) -> bool:
+    """Whether a step that fed a pipe worked with a variable written out or, having printed nothing, alone."""
+    alike = (blamed.program, len(blamed.words)) == (step.program, len(step.words))
+    if not (alike and SHAPES["piped-variable"](blamed)):
+        return False
+    changed = [(old, new) for old, new in zip(blamed.words[1:], step.words[1:], strict=True) if old != new]
+    if not changed:
+        return step.simple.after != "|" and not failed.output.lines
+    return all(old in variables(blamed) and _is_written_out(old, new) for old, new in changed)
+
+
+def _is_written_out(old: str, new: str) -> bool:
+    """Whether a word is another with a value in place of a variable."""
+    between = re.split(r"\$\{?\w+\}?", old)
+    same_around = new.startswith(between[0]) and new.endswith(between[-1])
+    return new.count("$") < old.count("$") and same_around and all(each in new for each in between)
+
+
+def _piped(blamed: Step, step: Step) -> Correction:
+    summary = (
+        "Calls that use a `$VARIABLE` and a pipe have failed here as if the variable were empty. "
+        "Write its value out, or leave the pipe off."
+    )
+    shape = Trigger(shape="piped-variable")
+    same_call = replace(shape, command=blamed.program, has=(variables(blamed)[-1],))
+    cause = Cause(PIPED, "variable", summary, [shape, same_call], sure=False)
+    return Correction(cause, Fix(programs.shown(step), step, 1), blamed)
