@@ -90,7 +90,7 @@ def test_nor_as_a_step_that_comes_first(agent, brain):
         agent.runs("rm -rf out/cache")
         agent.runs("make")
     assert {each.fix for each in agent.lessons()} == {""}
-    assert "What is left in `out/cache` makes `make` fail. Seen" in brain.context().text
+    assert "What is left in `out/cache` has made `make` fail." in brain.context().text
 
 
 def test_nor_by_way_of_another_mistake(agent):

@@ -211,7 +211,8 @@ def _score(found: Diagnosis, step: Step) -> float:
         by_words = 1  # Only something was left out.
     else:
         by_words = (shared + kept) / 2 if related or step.words[1:] == blamed.words[1:] else shared * kept
-    return max(by_words, (found.kind.score_fix or _score_purpose)(found, step, kept), _CONCEIVABLE_SCORE)
+    by_kind = found.kind.score_fix(found, step, kept) if found.kind.score_fix else 0
+    return max(by_words, by_kind, _score_purpose(found, step, kept), _CONCEIVABLE_SCORE)
 
 
 def _score_purpose(found: Diagnosis, step: Step, kept: float) -> float:

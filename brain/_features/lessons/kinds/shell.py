@@ -235,7 +235,7 @@ BACKTICKS = Kind(
     blame=lambda steps, word, _: next((step for step in steps if f"`{word}" in step.simple.text), None),
     when_hidden=True,
     cause=lambda found: Cause(
-        BACKTICKS,
+        found.kind,
         "quoted",
         "Backticks inside double quotes are run as commands. Use single quotes, or a file.",
     ),
