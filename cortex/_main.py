@@ -14,7 +14,7 @@ HEADINGS = {
     "Start": "demo setup projects init install uninstall import doctor",
     "Every day": "record review status loops reflect prune",
     "For the agent": "context check note heartbeat tick exec mcp",
-    "What it knows": "inbox lessons insights guidelines habits adjust",
+    "What it knows": "inbox recipes lessons insights guidelines habits adjust",
     "Memory": "remember recall statements forget",
     "Work and waking": "board pulse run reflex ask answer",
     "History and sharing": "log why undo report sync verify rebuild redact",

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from brain._api.pathways import Pathways
     from brain._api.pulse import Pulse
     from brain._api.questions import Questions
+    from brain._api.recipes import Recipes
     from brain._api.reflexes import Reflexes
     from brain._api.statements import Statements
     from brain._app.briefing import Briefing
@@ -73,6 +74,7 @@ class Brain(Namespace):
     pathways: _Lazy[Pathways] = _Lazy()
     pulse: _Lazy[Pulse] = _Lazy()
     questions: _Lazy[Questions] = _Lazy()
+    recipes: _Lazy[Recipes] = _Lazy()
     reflexes: _Lazy[Reflexes] = _Lazy()
     statements: _Lazy[Statements] = _Lazy()
 

@@ -23,6 +23,7 @@ _OBSERVED = (
 )
 _HEADINGS = {
     Section.INSTRUCTIONS: "Instructions from the user",
+    Section.RECIPES: "Recipes",
     Section.LESSONS: "Lessons",
     Section.SCARS: "Scars",
     Section.REFLECTION: "Latest reflection",
@@ -84,7 +85,7 @@ def compose(
     lines = _without_echoes(brain, lines, scars=_within(Section.SCARS, _capped(lines, settings)))
     chosen = _fit(_capped(lines, settings), room - len(_TITLE + _OBSERVED) - _FOOTER_ROOM)
     left_out = Counter(line.kind for line in lines) - Counter(line.kind for line in chosen)
-    text = _render(chosen, left_out)
+    text = _render(_said_once(chosen), left_out)
     return Briefing(
         text=text,
         lessons=[line.id for line in chosen if line.kind == "lesson"],
@@ -157,6 +158,18 @@ def _without_echoes(brain: OpenBrain, lines: list[Line], scars: list[Line]) -> l
         return line.section == Section.REFLECTION and not scarred.isdisjoint(own_words)
 
     return [line for line in lines if not is_echo(line)]
+
+
+def _said_once(lines: list[Line]) -> list[Line]:
+    """The lines, less each recipe that says nothing but what a lesson among them gives as its fix."""
+    lessons = " ".join(line.text for line in lines if line.kind == "lesson")
+
+    def is_a_fix(recipe: Line) -> bool:
+        label, _, command = recipe.text.partition(": ")
+        names_folder = "`" in label
+        return not names_folder and any(f"{lead}: {command}" in lessons for lead in ("worked", "Instead"))
+
+    return [line for line in lines if not (line.kind == "recipe" and is_a_fix(line))]
 
 
 def _fit(lines: list[Line], room: int) -> list[Line]:

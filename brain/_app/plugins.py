@@ -15,6 +15,7 @@ from brain._senses.errors import BrainError
 PLUGINS = (
     "_features.pathways.plugin",
     "_features.lessons.plugin",
+    "_features.recipes.plugin",
     "_features.repairs.plugin",
     "_features.loops.plugin",
     "_features.memory.plugin",

@@ -42,12 +42,13 @@ class Section(IntEnum):
     """The order of a briefing. Only the first section speaks for the user."""
 
     INSTRUCTIONS = 1
-    LESSONS = 2
-    SCARS = 3
-    REFLECTION = 4
-    LOOPS = 5
-    UNAPPROVED = 6  # What would be an instruction, had the user approved it.
-    PROVEN = 7
+    RECIPES = 2
+    LESSONS = 3
+    SCARS = 4
+    REFLECTION = 5
+    LOOPS = 6
+    UNAPPROVED = 7  # What would be an instruction, had the user approved it.
+    PROVEN = 8
 
 
 class Line(Struct, frozen=True):

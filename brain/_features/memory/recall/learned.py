@@ -8,6 +8,7 @@ from brain._features.memory.recall import query
 from brain._features.memory.recall.hits import Hit
 from brain._features.memory.recall.query import Question
 from brain._features.pathways.model import PATHWAYS, Pathway
+from brain._features.recipes.model import RECIPES
 from brain._senses.text import quote
 from brain._text.tokens import words
 
@@ -36,6 +37,8 @@ def _everything(brain: OpenBrain) -> list[Hit]:
     )
     briefed = {line.id for line in lines}
     hits = [Hit(kind=line.kind, id=line.id, text=line.text) for line in lines]
+    recipes = (each for each in brain.store.items(RECIPES) if each.id not in briefed)
+    hits += [Hit(kind="recipe", id=each.id, text=each.text) for each in recipes]
     loops = brain.store.everything(LOOPS)
     hits += [_loop(loop) for loop in loops if loop.id not in briefed and (loop.is_live or loop.answer)]
     return hits + [

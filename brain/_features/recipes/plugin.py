@@ -1,0 +1,74 @@
+"""Recipes in a tick, the briefing, the status and pruning."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+
+from brain._core.brain import OpenBrain
+from brain._core.plugin import Gauge, Line, Plugin, Section, Stage, Step
+from brain._features.recipes.model import JOBS, RECIPES, Recipe, RecipeSettings
+
+_READER = "recipes"
+_MOST_BRIEFED = 12
+_RARE = 4  # A way to do a task that is used this many times less than another is not briefed.
+
+
+def ordered(recipes: Iterable[Recipe]) -> list[Recipe]:
+    """Recipes by job, and within a job the most used first."""
+    places = {job: at for at, job in enumerate(JOBS)}
+    return sorted(recipes, key=lambda each: (places.get(each.job, len(places)), -each.sessions, each.id))
+
+
+def brief(brain: OpenBrain) -> Iterator[Line]:
+    """The most used recipes. A job's second and third must be used more to earn their place."""
+    recipes = ordered(brain.store.items(RECIPES))
+    ahead: Counter[tuple[str, str]] = Counter()
+    worth = {}
+    for recipe in recipes:
+        if recipe.pinned or not any(_outweighs(other, recipe) for other in recipes):
+            ahead[recipe.job, recipe.folder] += 1
+            worth[recipe] = (recipe.pinned, recipe.sessions / ahead[recipe.job, recipe.folder] ** 2)
+    chosen = sorted(worth, key=worth.__getitem__, reverse=True)[:_MOST_BRIEFED]
+    for at, recipe in enumerate(ordered(chosen)):
+        yield Line(Section.RECIPES, recipe.text, "recipe", recipe.id, rank=-at)
+
+
+def status(brain: OpenBrain) -> Iterator[Gauge]:
+    if recipes := brain.store.items(RECIPES):
+        yield Gauge("recipes", f"{len(recipes)} active", {"active": len(recipes)})
+
+
+def prune(brain: OpenBrain) -> None:
+    """Retire the recipes that the work has long gone on without. A project at rest keeps them."""
+    days = brain.settings(RecipeSettings).stale_days
+    for latest in brain.activity.select(until=brain.now(), kinds=["command"], last=1):
+        for recipe in brain.store.items(RECIPES):
+            if recipe.last_used and latest.ts - recipe.last_used > timedelta(days=days):
+                from brain._features.recipes.learner import retire
+
+                with brain.transaction() as tx:
+                    retire(brain, tx, recipe, f"not used for {days} days")
+
+
+def _outweighs(one: Recipe, other: Recipe) -> bool:
+    is_rival = (one.job, one.folder) == (other.job, other.folder) and one.task == other.task
+    return is_rival and one.sessions > _RARE * other.sessions
+
+
+def _learn(brain: OpenBrain) -> None:
+    if brain.activity.has_unread(_READER):
+        from brain._features.recipes import learner
+
+        with brain.store.locked():  # A hook and a tick must not both take the same batch.
+            for events in brain.activity.unread(_READER):
+                learner.learn(brain, events)
+
+
+PLUGIN = Plugin(
+    settings=(RecipeSettings,),
+    collections=(RECIPES,),
+    steps=(Step("recipes", Stage.LEARN, _learn),),
+    brief=brief,
+    status=status,
+    prune=prune,
+)
