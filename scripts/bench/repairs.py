@@ -32,6 +32,7 @@ from brain._senses.shell.parser import parse
 
 ERROR = re.compile(r"^\(eval\):|No such file|unknown revision|cannot access", re.MULTILINE)
 ZSH_ERRORS = {"glob": r"^\(eval\):\d+: no matches found: (.*)", "equals": r"^\(eval\):\d+: (=.*) not found"}
+LOOK_AT_FILES = ("cat", "cd", "find", "ls")
 LOOK_AHEAD = 6  # The calls after a failure show where its files really were.
 
 
@@ -54,8 +55,12 @@ class Disk:
         if not event["ok"] or ERROR.search(event["output"]) or "/dev/null" in event["command"]:
             return
         for step in parse(self.command(event), self.top + posix(event["cwd"])):
-            for word in step.words[1:] if step.folder and step.program != "echo" else ():
-                path = os.path.normpath(os.path.join(step.folder or "", word.replace("*", "x")))
+            if not step.folder or step.program in ("echo", "gh") or "-C" in step.words:
+                continue
+            if "--" in step.words and step.words[-1] not in event["output"]:
+                continue  # After `--`, git says nothing of a missing path.
+            for word in (each for each in step.words[1:] if "/" in each or step.program in LOOK_AT_FILES):
+                path = os.path.normpath(os.path.join(step.folder, word.replace("*", "x")))
                 if re.fullmatch(r"(?!-)[\w./@()\[\]*-]+", word) and path.startswith(f"{self.top}/"):
                     with suppress(OSError):
                         os.makedirs(path, exist_ok=True)
@@ -127,7 +132,8 @@ def main(folder: Path, names: list[str]) -> None:
     for name in names or sorted(key.name.split(".")[0] for key in folder.glob("*.labels.jsonl")):
         labels = {row["id"]: row for row in rows(folder / f"{name}.labels.jsonl")}
         with tempfile.TemporaryDirectory() as top:
-            os.environ.update(HOME=top, XDG_CONFIG_HOME=top, XDG_DATA_HOME=top, CLAUDE_ENV_FILE=f"{top}/env")
+            os.environ.update(dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), f"{top}/home"))
+            os.environ["CLAUDE_ENV_FILE"] = f"{top}/setup.sh"
             consent.record(claude_code.NAME, None, True)
             tally = replay(rows(folder / f"{name}.jsonl"), labels, top)
         print(json.dumps({"set": name, **figures(tally)}), flush=True)

@@ -17,19 +17,20 @@ def inbox(brain: OpenBrain) -> Iterator[Decision]:
     if not any(hosts.hook_type(host).setup_variable for host in _consenting_hosts(brain)):
         return
     from brain._features.repairs.model import selections, subject
-    from brain._senses.repair.disk import project_root
 
-    project = project_root(folder := str(workplace(brain.root))) or folder
-    waiting = [each for each in selections(str(brain.root), project) if not each.is_allowed]
+    waiting = [
+        each for each in selections(str(brain.root), str(workplace(brain.root))) if not each.is_allowed
+    ]
     for id, cure in {subject(each.cure): each.cure for each in waiting}.items():
+        decide = partial(_decide, id=id, project=waiting[0].project)
         lessons = [each.text for each in waiting if each.cure.name == cure.name]
         yield Decision(
             id=id,
             kind="cure",
             title=f"Set up the agent's shell in this project so that {cure.effect}?",
             evidence=(*lessons[:3], cure.caution, f"Before each command: {cure.text}"),
-            approve=partial(_decide, id=id, project=project, allowed=True),
-            reject=partial(_decide, id=id, project=project, allowed=False),
+            approve=partial(decide, allowed=True),
+            reject=partial(decide, allowed=False),
         )
 
 

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 _MOST_REMINDERS = 3
 _LONGEST_COMMAND = 20_000
-_PREVENTABLE = ("equals", "folder", "glob", "module", "program", "quoting")  # Kinds with a cure or a repair.
+# The kinds of lesson that may have a cure or a repair.
+_PREVENTABLE = ("corrected", "equals", "folder", "glob", "module", "program", "quoting", "setup")
 
 
 def note_firing(root: str, hook: hooks.Hook) -> None:
@@ -46,9 +47,8 @@ def before_call(root: str, hook: hooks.Hook, is_checked: Callable[[str], object]
         from brain._senses.hook import prevention
 
         def is_refused(command: str) -> bool:
-            return any(each["stop"] for each in _lessons_for(root, hook, command)) or bool(
-                is_checked(command)
-            )
+            stops = [lesson for lesson in _lessons_for(root, hook, command) if lesson["stop"]]
+            return bool(stops or is_checked(command))
 
         repair, prevented = prevention.before_call(root, hook, lessons, is_refused)
         lessons = [lesson for lesson in lessons if lesson["id"] not in prevented]

@@ -6,6 +6,7 @@ import os
 
 from brain._senses import consent, files
 from brain._senses.hook import sessions
+from brain._senses.hosts.fields import part, text
 from brain._senses.secrets.mask import mask
 from brain._senses.shell import triggers
 from brain._senses.system import in_scope, this_system
@@ -25,11 +26,16 @@ _TURNED_OFF = os.path.join("local", "repairs-off")
 
 def cures_in_force(root: str, session: str) -> dict[str, str]:
     """For each lesson that was cured in a session, the name of its cure."""
-    return sessions.read_note(root, f"cures {session}")
+    return part(sessions.read_note(root, f"cures {session}"), "lessons")
 
 
-def note_cures(root: str, session: str, cured: dict[str, str]) -> None:
-    sessions.write_note(root, f"cures {session}", cured)
+def cures_described(root: str, session: str) -> str:
+    return text(sessions.read_note(root, f"cures {session}"), "description")
+
+
+def note_cures(root: str, session: str, cured: dict[str, str], description: str) -> None:
+    lessons = cures_in_force(root, session) | cured  # A session that is resumed keeps its cures.
+    sessions.write_note(root, f"cures {session}", {"lessons": lessons, "description": description})
 
 
 def turned_off(root: str) -> list[str]:
@@ -53,9 +59,8 @@ def before_call(
         return None, []  # Without a note, the call would be learned from as if it had needed no help.
     in_force = cures_in_force(root, hook.session)
     cured = [lesson["id"] for lesson in warning if lesson["id"] in in_force]
-    repair, repaired = None, {}
-    if hook.can_rewrite and consent.answer(hook.host, root) and len(cured) < len(warning):
-        repair, repaired = _repair(root, hook, in_force)
+    may_repair = hook.can_rewrite and len(cured) < len(warning) and consent.answer(hook.host, root)
+    repair, repaired = _repair(root, hook, in_force) if may_repair else (None, {})
     if repair and (is_refused(hook.command) or is_refused(repair.command)):
         repair, repaired = None, {}
     if repair or cured:

@@ -88,7 +88,10 @@ class Hook(hooks.Hook):
         return "powershell" if self.tool == "PowerShell" else _shell(chosen)
 
     def call_shell(self) -> str:
-        return self.shell() or "sh"  # Whatever the user's shell is, this is bash or zsh.
+        """For a user whose shell is neither bash nor zsh, Claude Code takes zsh if it is installed."""
+        from brain._senses.shell.probes import program_missing
+
+        return self.shell() or ("bash" if program_missing("zsh") else "zsh")
 
     def rewrite(self, command: str, context: str) -> Record:
         # No `permissionDecision`: here "allow" would skip the user's prompt.

@@ -7,6 +7,7 @@ that bash and zsh both accept, since a syntax error there would fail every call.
 from __future__ import annotations
 
 import os
+import re
 from glob import escape, glob
 from shlex import quote
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
     from brain._senses.hosts.fields import Record
 
+_PROGRAMS, _PACKAGES = "bin", "lib/python*/site-packages"
 _ZSH_OPTIONS = {
     "glob": ("no_nomatch no_bad_pattern", "zsh passes on a pattern that matches nothing, as bash does"),
     "equals": ("no_equals", "zsh takes a word that begins with `=` as it stands"),
@@ -37,26 +39,33 @@ def cures_for(lesson: Record, project: str) -> Iterator[Cure]:
     if kind in _ZSH_OPTIONS:
         options, effect = _ZSH_OPTIONS[kind]
         yield Cure(kind, f'if [ -n "${{ZSH_VERSION-}}" ]; then setopt {options}; fi', effect)
-    elif os.name != "posix" or ":" in project or not project.isprintable():
-        return  # Such a folder cannot stand in a list like PATH.
-    elif kind == "program" and (programs := _names(lesson, "command")):
-        yield from _environment(project, [f"bin/{name}" for name in programs])
-        if programs == {"python"} and not program_missing("python3"):
+    elif kind in ("corrected", "module", "program", "setup") and _can_be_listed(project):
+        # Lessons that one fix serves are merged, so one may miss both programs and modules.
+        needs = {_need(trigger) for trigger in lesson["triggers"]}
+        if not needs or not all(re.fullmatch(r"\w[\w.-]*", name) for _, name in needs):
+            return
+        yield from _environment(project, [f"{folder}/{name}" for folder, name in needs])
+        if needs == {(_PROGRAMS, "python")} and kind == "program" and not program_missing("python3"):
             yield _PYTHON
-    elif kind == "module" and _is_pythons(lesson) and (modules := _names(lesson, "mentions")):
-        yield from _environment(project, [f"lib/python*/site-packages/{name}" for name in modules])
-        if all(os.path.isfile(os.path.join(project, "src", name, "__init__.py")) for name in modules):
+        if all(
+            where == _PACKAGES and os.path.isfile(f"{project}/src/{name}/__init__.py")
+            for where, name in needs
+        ):
             yield _sources(project)
 
 
-def _names(lesson: Record, field: str) -> set[str]:
-    """What each of a lesson's triggers blames, if all of those are plain names."""
-    names = {trigger.get(field, "") for trigger in lesson["triggers"]}
-    return names if all(name.replace("-", "_").replace(".", "_").isidentifier() for name in names) else set()
+def _can_be_listed(folder: str) -> bool:
+    """Whether a folder can stand in a list like PATH, on one line."""
+    return os.name == "posix" and ":" not in folder and folder.isprintable()
 
 
-def _is_pythons(lesson: Record) -> bool:
-    return all(trigger.get("command") in ("python", "python3") for trigger in lesson["triggers"])
+def _need(trigger: Record) -> tuple[str, str]:
+    """Where a Python environment would have what a trigger's calls lack, and its name, or "" if nowhere."""
+    program = trigger.get("command", "" if "probe" in trigger else "python").partition(" ")[0]
+    if "mentions" in trigger:
+        return _PACKAGES, trigger["mentions"] if program in ("python", "python3") else ""
+    is_lacking = trigger.get("probe") == "program" or trigger.get("shape", "").endswith("no-environment")
+    return _PROGRAMS, program if is_lacking else ""
 
 
 def _environment(project: str, needed: list[str]) -> Iterator[Cure]:

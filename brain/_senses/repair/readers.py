@@ -91,7 +91,8 @@ def reading(command: Command) -> Reading | None:
 
 
 def _paths(program: str, words: list[Word]) -> list[Word] | None:
-    operands, texts, rest = [], _TEXT_OPERANDS.get(program, 0), iter(words)
+    operands: list[Word] = []
+    texts, rest = _TEXT_OPERANDS.get(program, 0), iter(words)
     for word in rest:
         if word.value == "--":
             operands += rest

@@ -44,7 +44,7 @@ def repair(
 ) -> Repair | None:
     """The repair of a call, if it needs one and all its mistakes are of `learned` kinds.
 
-    The shell `sh` stands for one that may be bash or zsh. `cured` kinds cannot happen in this session.
+    `cured` kinds cannot happen in this session.
     """
     if shell not in ("bash", "sh", "zsh") or not (steps := _understood(command)) or not os.path.isdir(cwd):
         return None
