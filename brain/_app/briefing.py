@@ -1,7 +1,7 @@
 """The briefing: whole items, in a fixed order, within a budget."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import ceil
 from typing import Annotated
 
@@ -71,15 +71,19 @@ def compose(
     task: str = "",
     characters: int | None = None,
     sections: Collection[Section] = tuple(Section),
+    replacing: Mapping[str, Line] | None = None,
 ) -> Briefing:
     """Build the briefing within its budget.
 
     `task` puts what is relevant to it first in each section. `characters` is a host's own, lower, limit.
+    `replacing` gives lines that stand in for the items with those ids.
     """
     settings = brain.settings(BriefingSettings)
     budget = settings.tokens * CHARACTERS_A_TOKEN
     room = min(budget, characters or budget)
     lines = [line for line in lines_of(brain) if line.section in sections]
+    if replacing:
+        lines = [*dict.fromkeys(replacing.get(line.id, line) for line in lines)]
     if task:
         lines = _ranked_for(task, lines)
     lines = _without_echoes(brain, lines, scars=_within(Section.SCARS, _capped(lines, settings)))
