@@ -8,6 +8,7 @@ from statistics import median
 from brain._features.recipes.commands import Tool, Use
 from brain._features.recipes.model import LONG_SECONDS, Recipe, RecipeSettings
 from brain._senses.events import digest
+from brain._senses.secrets.mask import MASK
 
 _RECENT = 12  # The latest sessions, which decide between two ways of calling a tool.
 _LEAD = 2  # By this many of them a way must lead to displace the one that is known.
@@ -28,7 +29,7 @@ def recipes(
     tool: Tool, uses: Sequence[Use], known: dict[str, Recipe], settings: RecipeSettings
 ) -> Iterator[Recipe]:
     """A tool's recipes: its usual command and, for tests or where there is none, its usual pattern."""
-    least = settings.unnamed_sessions if tool.job == "other" else settings.sessions
+    least = settings.unnamed_sessions if tool.job in ("other", "install") else settings.sessions
     whole = _best(tool, uses, known, least, pattern=False)
     if whole:
         yield whole
@@ -80,13 +81,13 @@ def _best(
     )
     recent = list(latest_first)[:_RECENT]
 
-    def merit(way: str) -> tuple[bool, bool, float, int, int, str]:
+    def merit(way: str) -> tuple[bool, float, int, int, str]:
         mine = proven[way]
         lately = _sessions([use for use in mine if use.session in recent])
         head_start = _LEAD - 0.5 if id in known and known[id].command == way else 0
         waits = tool.job == "ci" and "watch" in way
-        is_whole = bool(lately) and not mine[0].filling
-        return waits, is_whole, lately + head_start, _sessions(mine), -len(way), way
+        weight = 1 if mine[0].filling else 2  # A call without operands does the whole job.
+        return waits, weight * lately + head_start, _sessions(mine), -len(way), way
 
     command = max(proven, key=merit)
     mine = proven[command]
@@ -108,14 +109,16 @@ def _is_proven(mine: Sequence[Use], ran: Sequence[Use], least: int, *, pattern: 
     """Whether a way to call a tool has recurred and worked, with operands that vary or are the usual."""
     if _sessions(mine) < least or all(use.verdict != "worked" for use in mine):
         return False
+    if MASK in (mine[0].pattern if pattern else mine[0].command):  # It was redacted since it was counted.
+        return False
     if pattern:
         return len({use.filling for use in mine}) > 1 or not mine[0].command
-    return not mine[0].filling or 3 * _sessions(mine) >= _sessions(ran)
+    return not mine[0].filling or 4 * _sessions(mine) >= _sessions(ran)
 
 
 def _fails_often(way: str, mine: Sequence[Use], uses: Sequence[Use]) -> bool:
     broken = {use.session for use in uses if use.verdict == "broken" and way == (use.command or use.pattern)}
-    return is_broken(way, uses) or len(broken) >= _sessions(mine)
+    return is_broken(way, uses) or len(broken) > 2 * _sessions(mine)
 
 
 def _sessions(uses: Sequence[Use]) -> int:

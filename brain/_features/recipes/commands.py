@@ -125,14 +125,14 @@ def _forms(words: list[str], job: str) -> tuple[list[str], list[str] | None, lis
     Returns the parts of a monorepo that they name, the words to keep, the same with placeholders, and what
     those stand for. A form that does not apply is None.
     """
-    parts, kept, general, filling, is_lasting = [], [], [], [], True
-    for before, word in pairwise(["", *words]):
+    kept: list[str] = []
+    parts, general, filling, is_lasting = [], [], [], True
+    for word in words:
         if job != "other" and _DISPLAY.fullmatch(word) and not (word == "-x" and job != "test"):
             continue
+        before = kept[-1] if kept else ""
         kept.append(word)
-        if _PROJECT_FILE.fullmatch(word) or (
-            _NAMES_A_PART.fullmatch(before) and re.fullmatch(r"[\w@./-]+", word)
-        ):
+        if _is_a_part(before, word):
             parts.append(word)
             general.append(word)
         elif placeholder := _placeholder(before, word, job):
@@ -141,7 +141,16 @@ def _forms(words: list[str], job: str) -> tuple[list[str], list[str] | None, lis
             general += [] if general[-1:] == [placeholder] else [placeholder]
         else:
             general.append(word)
-    return parts, kept if is_lasting else None, general if filling else None, " ".join(filling)
+    is_clear = filling and (job == "test" or "<target>" not in general)  # A target may be a subcommand.
+    return parts, kept if is_lasting else None, general if is_clear else None, " ".join(filling)
+
+
+def _is_a_part(before: str, word: str) -> bool:
+    """Whether a word names a project or package of a monorepo."""
+    is_name = re.fullmatch(r"[\w@./-]+", word) and (
+        _SETTINGS_FILE.fullmatch(word) or not _FILE.fullmatch(word)
+    )
+    return bool(_PROJECT_FILE.fullmatch(word) or (_NAMES_A_PART.fullmatch(before) and is_name))
 
 
 def _placeholder(before: str, word: str, job: str) -> str:
@@ -151,6 +160,8 @@ def _placeholder(before: str, word: str, job: str) -> str:
         return f"{option}=<name>" if equals and word[:1] == "-" else "<name>"
     is_value = before[:1] == "-" and before != "--" and "=" not in before
     if word[:1] == "-" or (equals and word[:1] not in "'\"") or (is_value and _SETTINGS_FILE.fullmatch(word)):
+        return ""
+    if before in ("--repo", "-R", "--config", "-o", "--output"):
         return ""
     if word.isdigit():
         return "<number>" if not is_value or len(word) > 5 else ""

@@ -38,6 +38,7 @@ _ONE_OFF = r"add|new|create|init|update|upgrade|open|close|stop|down|restart|log
 _REACHES_OUT = (
     r"\w*deploy\w*|publish\w*|release|push|upload|ship|promote|rollout|prod|production|staging|live|apply"
     r"|send|notify|submit|teardown|fresh|seed|truncate|drop|reset|destroy|delete|wipe|purge|downgrade"
+    r"|remote|ssh|kubectl|heroku|fly(ctl)?|railway|vercel|netlify|terraform|pulumi"
 )
 
 
@@ -47,13 +48,18 @@ def named_job(words: Sequence[str]) -> tuple[str, int]:
         return "ci", 3
     for at, word in enumerate(words):
         is_value = at > 1 and re.fullmatch(r"-\w|--(filter|workspace|project|package|dir|cwd)", words[at - 1])
-        if word[:1] == "-" or is_value or ("/" in word and at > 1 and words[at - 1] != "run"):
+        is_operand = (
+            "/" in word and at > 1 and words[at - 1] != "run" and not re.search("(bin|scripts)/", word)
+        )
+        if word[:1] == "-" or is_value or is_operand:
             continue
         if at and (re.fullmatch(_INSTALLS, word) or (words[0], word) == ("npm", "ci")):
             return "install", at + 1
         if job := _job_of(word):
             following = _job_of(words[at + 1]) if at + 1 < len(words) and words[at + 1].isalpha() else ""
-            if following and (at == 0 or job == "build"):  # As in `ruff format` and `zig build test`.
+            if following and (
+                at == 0 or job in ("build", "lint")
+            ):  # As in `ruff format` and `zig build test`.
                 return job if following == "check" else following, at + 2
             return job, at + 1
     return "", 0

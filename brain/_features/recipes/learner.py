@@ -10,7 +10,7 @@ from brain._features.recipes import choice, commands
 from brain._features.recipes.checkouts import Checkouts
 from brain._features.recipes.commands import Tool, Use
 from brain._features.recipes.model import RECIPES, Recipe, RecipeSettings
-from brain._senses.shell.parser import parse, place
+from brain._senses.shell.parser import parse
 from brain._senses.text import count
 from brain._store.event_index import Event
 from brain._store.transaction import Transaction
@@ -60,15 +60,12 @@ def _uses(calls: list[Event], counts: _Counts, checkouts: Checkouts) -> Iterator
         for tool, use in commands.uses(call, checkouts.root):
             here = (tool.folder, tool.name.partition(" ")[0])
             folder, program = counts.left_in.get(session, here)
-            if tool.folder or _changes_folder(call):
-                counts.left_in[session] = here
-            elif folder and program == here[1]:
-                continue  # Some hosts report the root while their shell is still where it last went.
+            if call.cwd[1:2] == ":":  # On Windows a host may report the root while its shell is elsewhere.
+                if tool.folder or any(step.program == "cd" for step in parse(call.command)):
+                    counts.left_in[session] = here
+                elif folder and program == here[1]:
+                    continue
             yield tool, use
-
-
-def _changes_folder(call: Event) -> bool:
-    return any(step.program == "cd" and place(step.words[-1]) for step in parse(call.command))
 
 
 def _distinct(uses: list[Use]) -> list[Use]:

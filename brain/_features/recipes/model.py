@@ -18,7 +18,7 @@ JOBS = {
     "typecheck": "Type-check",
     "check": "Check",
     "build": "Build",
-    "install": "Install dependencies",
+    "install": "Install",
     "generate": "Generate",
     "migrate": "Migrate",
     "start": "Start",
@@ -31,7 +31,7 @@ LONG_SECONDS = 60  # Hosts end a call after about two minutes, and a run can tak
 class RecipeSettings(Settings, frozen=True):
     section = "recipes"
     sessions: Annotated[int, about("Sessions in which a command must work to be a recipe", least=1)] = 2
-    unnamed_sessions: Annotated[int, about("The same, where nothing names its job", least=1)] = 4
+    unnamed_sessions: Annotated[int, about("The same, for installs and unnamed jobs", least=1)] = 4
     stale_days: Annotated[int, about("Days of work without it that retire a recipe", least=1)] = 180
 
 

@@ -10,6 +10,7 @@ from brain._features.recipes.model import JOBS, RECIPES, Recipe, RecipeSettings
 
 _READER = "recipes"
 _MOST_BRIEFED = 12
+_MOST_OF_A_JOB = 5
 _RARE = 4  # A way to do a task that is used this many times less than another is not briefed.
 
 
@@ -20,14 +21,15 @@ def ordered(recipes: Iterable[Recipe]) -> list[Recipe]:
 
 
 def brief(brain: OpenBrain) -> Iterator[Line]:
-    """The most used recipes. A job's second and third must be used more to earn their place."""
+    """The most used recipe of each job, and then the most used of the rest."""
     recipes = ordered(brain.store.items(RECIPES))
-    ahead: Counter[tuple[str, str]] = Counter()
+    ahead: Counter[str] = Counter()
     worth = {}
     for recipe in recipes:
-        if recipe.pinned or not any(_outweighs(other, recipe) for other in recipes):
-            ahead[recipe.job, recipe.folder] += 1
-            worth[recipe] = (recipe.pinned, recipe.sessions / ahead[recipe.job, recipe.folder] ** 2)
+        is_rare = ahead[recipe.job] >= _MOST_OF_A_JOB or any(_outweighs(other, recipe) for other in recipes)
+        if recipe.pinned or not is_rare:
+            ahead[recipe.job] += 1
+            worth[recipe] = (recipe.pinned, ahead[recipe.job] == 1, recipe.sessions / ahead[recipe.job])
     chosen = sorted(worth, key=worth.__getitem__, reverse=True)[:_MOST_BRIEFED]
     for at, recipe in enumerate(ordered(chosen)):
         yield Line(Section.RECIPES, recipe.text, "recipe", recipe.id, rank=-at)
@@ -51,8 +53,9 @@ def prune(brain: OpenBrain) -> None:
 
 
 def _outweighs(one: Recipe, other: Recipe) -> bool:
-    is_rival = (one.job, one.folder) == (other.job, other.folder) and one.task == other.task
-    return is_rival and one.sessions > _RARE * other.sessions
+    if one.folder != other.folder:  # A task runner works from any folder, and a few sessions are in one.
+        return one.command == other.command and one.sessions > _RARE**2 * other.sessions
+    return (one.job, one.task) == (other.job, other.task) and one.sessions > _RARE * other.sessions
 
 
 def _learn(brain: OpenBrain) -> None:
