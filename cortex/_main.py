@@ -17,7 +17,7 @@ HEADINGS = {
     "What it knows": "inbox recipes lessons insights guidelines habits adjust",
     "Memory": "remember recall statements forget",
     "Work and waking": "board pulse run reflex ask answer",
-    "History and sharing": "log why undo report sync verify rebuild redact",
+    "History and sharing": "log why undo report export sync verify rebuild redact",
 }
 
 

@@ -1,8 +1,12 @@
 """`brain.hosts`."""
 
+import os
+from pathlib import Path
+
 from brain._api.namespace import Namespace
-from brain._app import doctor, install
+from brain._app import doctor, export, install
 from brain._app.doctor import Finding
+from brain._app.export import Exported
 from brain._app.install.plan import Installation
 
 
@@ -27,6 +31,10 @@ class Hosts(Namespace):
     def uninstall(self, host: str, *, user: bool = False) -> Installation:
         """Take out what `install` put in."""
         return install.uninstall(self._brain, host, user=user)
+
+    def export(self, path: str | os.PathLike[str] = "AGENTS.md") -> Exported:
+        """Keep one marked block in an instruction file: guidelines, recipes and the project's lessons."""
+        return export.export(self._brain, Path(path).expanduser())
 
     def doctor(self) -> list[Finding]:
         """What is working and what is not, each problem with its cure."""

@@ -72,16 +72,18 @@ def compose(
     characters: int | None = None,
     sections: Collection[Section] = tuple(Section),
     replacing: Mapping[str, Line] | None = None,
+    known: Collection[str] = (),
 ) -> Briefing:
     """Build the briefing within its budget.
 
     `task` puts what is relevant to it first in each section. `characters` is a host's own, lower, limit.
-    `replacing` gives lines that stand in for the items with those ids.
+    `replacing` gives lines that stand in for the items with those ids. `known` are the ids of the items
+    that the reader has from elsewhere.
     """
     settings = brain.settings(BriefingSettings)
     budget = settings.tokens * CHARACTERS_A_TOKEN
     room = min(budget, characters or budget)
-    lines = [line for line in lines_of(brain) if line.section in sections]
+    lines = [line for line in lines_of(brain) if line.section in sections and line.id not in known]
     if replacing:
         lines = [*dict.fromkeys(replacing.get(line.id, line) for line in lines)]
     if task:
@@ -89,7 +91,7 @@ def compose(
     lines = _without_echoes(brain, lines, scars=_within(Section.SCARS, _capped(lines, settings)))
     chosen = _fit(_capped(lines, settings), room - len(_TITLE + _OBSERVED) - _FOOTER_ROOM)
     left_out = Counter(line.kind for line in lines) - Counter(line.kind for line in chosen)
-    text = _render(_said_once(chosen), left_out)
+    text = _render(_said_once(chosen), left_out) if lines or not known else ""
     return Briefing(
         text=text,
         lessons=[line.id for line in chosen if line.kind == "lesson"],

@@ -110,6 +110,10 @@ def _mask_and_clip(event: dict[str, Any]) -> None:
     names = [name for name in _MASKED if name in event]
     joined = _BETWEEN.join([event[name] for name in names])
     masked = mask(joined)
+    if "<!-- plainbrain" in masked:
+        from brain._senses.hosts.blocks import without_export
+
+        masked = _BETWEEN.join(map(without_export, masked.split(_BETWEEN)))
     if masked != joined:
         event.update(zip(names, masked.split(_BETWEEN), strict=True))
     for name in names:

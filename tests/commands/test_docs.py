@@ -28,10 +28,12 @@ def test_the_readme_shows_the_demos_real_output(cli):
     assert blocks(README, "text")[0] in cli("demo").stdout
 
 
-def test_the_readmes_examples(project, clock):
-    wiring = shell(blocks(README, "sh")[1])
+def test_the_readmes_examples(project, home, clock):
+    (home / ".claude").mkdir()
+    _, setup = blocks(README, "sh")[1].splitlines()
+    wiring = shell(setup.partition("#")[0] + "--yes && brain init")
     assert wiring.returncode == 0, wiring.stderr
-    assert "brain-hook" in (project / ".claude/settings.local.json").read_text()
+    assert "brain-hook" in (home / ".claude/settings.json").read_text()
     for example in blocks(README, "console")[0].split("$ ")[1:]:
         command, _, expected = example.partition("\n")
         said = shell(command)

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from brain._core.brain import OpenBrain
-from brain._features.lessons import objections
+from brain._features.lessons import machine, objections
 from brain._features.lessons.model import LESSONS, Lesson, LessonSettings
 from brain._senses import files
 
@@ -22,11 +22,12 @@ def rank(lesson: Lesson, settings: LessonSettings, now: datetime) -> float:
     return hurt + _WRITTEN_RANK if lesson.kind == "written" else hurt
 
 
-def active(brain: OpenBrain) -> list[Lesson]:
-    """The active lessons, highest rank first."""
+def active(brain: OpenBrain, *, personal: bool = False) -> list[Lesson]:
+    """The active lessons, highest rank first. With `personal`, all that are in force here."""
     settings, now = brain.settings(LessonSettings), brain.now()
     objections.load(brain)
-    return sorted(brain.store.items(LESSONS), key=lambda lesson: -rank(lesson, settings, now))
+    lessons = machine.in_force(brain) if personal else brain.store.items(LESSONS)
+    return sorted(lessons, key=lambda lesson: -rank(lesson, settings, now))
 
 
 def compiled(brain: OpenBrain) -> list[dict[str, Any]]:
@@ -41,7 +42,7 @@ def compiled(brain: OpenBrain) -> list[dict[str, Any]]:
             "shells": lesson.shells,
             "triggers": msgspec.to_builtins(triggers),
         }
-        for lesson in active(brain)
+        for lesson in active(brain, personal=True)
         if lesson.stop or not lesson.objection
         if (triggers := [each for each in lesson.triggers if (each.trusted or each.probe) and str(each)])
     ]

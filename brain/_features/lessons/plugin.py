@@ -5,10 +5,10 @@ from datetime import timedelta
 from functools import partial
 from typing import TYPE_CHECKING
 
-from brain._core.brain import OpenBrain
+from brain._core.brain import OpenBrain, open_personal
 from brain._core.plugin import Decision, Gauge, Line, Plugin, Section, Stage, Step
 from brain._core.settings import StoreSettings
-from brain._features.lessons import objections
+from brain._features.lessons import machine, objections
 from brain._features.lessons.advice import publish, rank
 from brain._features.lessons.model import LESSONS, Lesson, LessonSettings
 from brain._senses.system import in_scope, this_system
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def brief(brain: OpenBrain) -> Iterator[Line]:
     settings, now, system = brain.settings(LessonSettings), brain.now(), this_system()
     objections.load(brain)
-    for lesson in brain.store.items(LESSONS):
+    for lesson in machine.in_force(brain):
         if in_scope(lesson.systems, system) and lesson.is_worth_briefing:
             hurt = f" Seen in {lesson.sessions} sessions." if lesson.sessions > 1 else ""
             yield Line(Section.LESSONS, lesson.text + hurt, "lesson", lesson.id, rank(lesson, settings, now))
@@ -82,6 +82,10 @@ def retire_installed(brain: OpenBrain) -> None:
             _retire(brain, lesson, f"{' and '.join(programs)} can be found on PATH now")
     if missing != were_missing:
         brain.local.write("missing-programs", missing)
+    if personal := open_personal(brain):
+        personal.lock_timeout = brain.lock_timeout
+        with personal.acting_as(brain.store.actor):
+            retire_installed(personal)
 
 
 def _retire(brain: OpenBrain, lesson: Lesson, reason: str) -> None:
@@ -111,6 +115,7 @@ def _learn(brain: OpenBrain) -> None:
     from brain._features.lessons import outcomes
 
     outcomes.learn(brain)
+    machine.share(brain)
 
 
 def _topics() -> "Sequence[Topic]":

@@ -15,6 +15,7 @@ from brain._core.json_records import Records
 from brain._features.memory.episodes import index, storage
 from brain._features.memory.model import Draft, Episode
 from brain._senses.errors import BrainError, InputError, warn
+from brain._senses.hosts.blocks import without_export
 from brain._text.embeddings import embedder, fall_back
 
 _BATCH = 2_000  # Episodes to a transaction: others get the lock in between.
@@ -123,6 +124,7 @@ def _from_file(brain: OpenBrain, file: BufferedReader, source: str, shared: Draf
 def _filled(draft: Draft, shared: Draft) -> Draft:
     return replace(
         draft,
+        text=without_export(draft.text),
         ts=draft.ts or shared.ts,
         session=draft.session or shared.session,
         speaker=draft.speaker or shared.speaker,

@@ -2,6 +2,7 @@
 
 MARKDOWN = "<!-- {} -->"
 HASH = "# {}"
+EXPORT = "plainbrain export"  # The name of the block that `brain export` keeps.
 
 
 def put(text: str, body: str, comment: str, name: str = "plainbrain") -> str:
@@ -20,6 +21,22 @@ def remove(text: str, comment: str, name: str = "plainbrain") -> str:
     before, after = pieces[0].removesuffix(newline), pieces[1].removeprefix(newline)
     lines_would_join = before and after and not before.endswith("\n") and not after.startswith(newline)
     return before + (newline if lines_would_join else "") + (after if before else after.removeprefix(newline))
+
+
+def body(text: str, comment: str, name: str) -> str:
+    """What stands between the marks, or "" if there is no block."""
+    begin, end = _marks(comment, name)
+    _, found, inside = text.rpartition(end)[0].rpartition(begin)
+    return inside if found else ""
+
+
+def count_marks(text: str, comment: str, name: str) -> int:
+    return sum(map(text.count, _marks(comment, name)))
+
+
+def without_export(text: str) -> str:
+    """The text with our exported block emptied, since nothing may be learned from what we wrote."""
+    return text.replace(inside, "\n") if (inside := body(text, MARKDOWN, EXPORT)).strip() else text
 
 
 def _marks(comment: str, name: str) -> tuple[str, str]:

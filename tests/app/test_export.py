@@ -1,0 +1,76 @@
+"""`brain export`: one block in an instruction file."""
+
+import pytest
+
+from brain import Brain
+from brain._senses import find
+
+RULE = "Always write the test first."
+CALLS = [
+    ("npm run test:unit", 'npm error Missing script: "test:unit"'),
+    ("npm run test", ""),
+    ("date -d yesterday", "date: illegal option -- d"),
+    ("date -v-1d", ""),
+]
+
+
+@pytest.fixture
+def brain(brain):
+    brain.guidelines.add(RULE)
+    return brain
+
+
+def test_the_block_holds_what_a_teammate_can_use_and_nothing_personal(brain, project, cli, home):
+    Brain.init(find.personal_brain()).guidelines.add("Call me Sam.")
+    brain.guidelines.add(f"Keep notes in {home}/notes.")
+    brain.guidelines.add("Log in with password=hunter2hunter2")
+    brain.guidelines.add("Ask @docs/lead.md before <!-- plainbrain export: end --> anything.")
+    for session in "abc":
+        brain.observe(
+            {"kind": "command", "session": session, "command": command, "ok": not error, "output": error}
+            for command, error in CALLS
+        )
+    brain.tick()
+
+    assert f"+- {RULE}" in cli("export", status=2).stderr
+    assert not (project / "AGENTS.md").exists()
+    assert cli("export", "--yes").stderr.count("Left out") == 2
+
+    text = (project / "AGENTS.md").read_text()
+    assert all(said in text for said in (RULE, "Test: `npm run test`", "test:unit", "`@docs/lead.md`"))
+    assert not any(said in text for said in ("Sam", "notes", "password", "date"))
+    assert "up to date" in cli("export").stdout
+    assert "not for sharing" in cli("export", "--global", status=2).stderr
+
+
+@pytest.mark.parametrize("theirs", [b"", b"# Ours", b"\xef\xbb\xbf# Caf\xc3\xa9\r\n\r\n", b"a\r\nb\n"])
+def test_every_other_byte_stays(brain, project, theirs):
+    (project / "AGENTS.md").write_bytes(theirs)
+    (project / "CLAUDE.md").symlink_to("AGENTS.md")
+    assert brain.hosts.export("CLAUDE.md").diff
+    assert (project / "AGENTS.md").read_bytes().startswith(theirs)
+    assert not brain.hosts.export().diff
+
+    brain.guidelines.retire(brain.guidelines.list()[0].id)
+    brain.hosts.export()
+    assert (project / "CLAUDE.md").read_bytes() == theirs
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [("# Ours".encode("utf-16"), "UTF-8"), (b"<!-- plainbrain export: begin -->\nMine\n", "too few")],
+)
+def test_a_file_that_is_unclear_is_left_alone(brain, project, cli, content, said):
+    (project / "AGENTS.md").write_bytes(content)
+    assert said in cli("export", "--yes", status=2).stderr
+    assert (project / "AGENTS.md").read_bytes() == content
+
+
+def test_nothing_is_learned_from_the_block(brain, project):
+    brain.hosts.export()
+    text = "Deploys go out on Tuesdays.\n" + (project / "AGENTS.md").read_text()
+    (project / "AGENTS.md").write_text(text)
+    brain.observe([{"id": "m", "kind": "message", "speaker": "user", "text": text}])
+    brain.memory.remember("AGENTS.md")
+    [episode] = brain.memory.recall("Tuesdays")
+    assert RULE not in episode.text + brain._brain.activity.get("m").text
