@@ -135,7 +135,7 @@ def test_an_unsafe_fix_from_an_earlier_release_is_told_nowhere(agent, brain, cli
     assert Brain.open(brain.path).context().lessons == []
     for command in (["context"], ["check", "git commit"], ["recall", "commit scan"], ["lessons", "--json"]):
         assert "no-verify" not in cli(*command).stdout
-    agent.fails("git commit -m b", "scan: command not found")
+    agent.fails("git commit -m b", "scan: command not found", session="s2")
     assert agent.lesson().fix == ""
     assert brain.context().lessons == [id]
 

@@ -12,7 +12,7 @@ from brain._features.lessons.error_patterns import TEST_REPORT, TRANSIENT, quote
 from brain._features.lessons.fixes import Fix
 from brain._features.lessons.kinds.paths import short_folder
 from brain._features.lessons.kinds.shell import HANG, PIPED
-from brain._features.lessons.kinds.usage import CORRECTED, TOOL
+from brain._features.lessons.kinds.usage import CORRECTED, TOOL, USAGE
 from brain._features.lessons.mistake import Cause, Trigger
 from brain._senses.shell import programs
 from brain._senses.shell.parser import WELL_KNOWN, Step
@@ -51,7 +51,7 @@ class Correction(Struct, frozen=True):
     cause: Cause
     fix: Fix
     blamed: Step
-    evident: bool = False  # The error suggested the edit, or complained of the call and the edit only adds.
+    evident: bool = False  # The error suggested the edit, or was plainly about the call.
 
 
 def find(failed: Call, later: Call) -> Correction | None:
@@ -93,9 +93,10 @@ def _correction(failed: Call, blamed: Step, step: Step, edit: _Edit) -> Correcti
     text, hung, tested = failed.event.output, _hung(failed), failed.output.shows(TEST_REPORT)
     about_the_work = tested or programs.reports_code_problem(blamed, text)
     names = tuple(word for word in edit.new if word.startswith("-") or "=" in word)
-    asked_for = not tested and fixes.suggested(text, names or edit.new)
+    asked_for = not tested and fixes.suggested(text, names or edit.new, instead=edit.replaces)
     passing = failed.output.shows(TRANSIENT) and not hung
-    if edit.replaces and not asked_for and (passing or (about_the_work and programs.is_checker(blamed))):
+    checked = about_the_work and programs.is_checker(blamed)
+    if edit.replaces and not asked_for and (passing or checked or _is_other_job(blamed, step)):
         return None  # The agent went on to something else.
     setting = fixes.setting_of(blamed, step) if edit.in_front or edit.replaces else ""
     # Of a program that we do not know, a word after an option may be its value and no subcommand.
@@ -115,7 +116,9 @@ def _correction(failed: Call, blamed: Step, step: Step, edit: _Edit) -> Correcti
     fix = Fix(shown, step, 1, moved=bool(edit.trigger.folder), setting=setting, added=edit.trigger.lacks)
     of_the_call = _is_blamed(failed, blamed) and not (about_the_work or hung)
     only_adds = bool(edit.trigger.lacks) and blamed.program not in programs.FILE_HANDLERS
-    return Correction(cause, fix, blamed, not failed.event.ok and (asked_for or (of_the_call and only_adds)))
+    malformed = failed.diagnosis is not None and failed.diagnosis.kind is USAGE
+    evident = asked_for or (of_the_call and (only_adds or malformed))
+    return Correction(cause, fix, blamed, evident and not failed.event.ok)
 
 
 def _triggers(blamed: Step, command: str, edit: _Edit, setting: str) -> list[Trigger]:
@@ -130,6 +133,14 @@ def _triggers(blamed: Step, command: str, edit: _Edit, setting: str) -> list[Tri
         exact,
         *([replace(exact, has=(*exact.has, *flags))] if flags else []),
     ]
+
+
+def _is_other_job(blamed: Step, step: Step) -> bool:
+    """Whether a step has another subcommand, and neither its name nor what follows ties it to the first."""
+    ours, theirs = head(blamed).split()[-1], head(step).split()[-1]
+    if blamed.program != step.program or ours in theirs or theirs in ours:
+        return False
+    return not programs.operands(blamed) or fixes.prepares(step, unanswered=False)
 
 
 def _is_blamed(failed: Call, step: Step) -> bool:

@@ -35,9 +35,8 @@ _PYTHON_ENVIRONMENT = re.compile(r"^(uv|poetry|pdm|pipenv|hatch|conda) run|env[/
 _LEFTOVERS = re.compile(
     r"(.*/)?(te?mp(/[\w.-]+)?|\.?(\w*cache\w*|venv|next|turbo)|build|dist|obj|out|target|node_modules)(?=/|$)"
 )
-_SUGGESTS = re.compile(
-    r"(?is)(?:did you mean|similar|perhaps|\b(?:use|try|run|pass|set|add|specify)\b)(?=(.{0,90}))"
-)
+_OFFERS = r"did you mean|similar|perhaps|renamed|replaced|in favou?r of|\b(?:use|try)\b"
+_ASKS = r"\b(?:run|pass|set|add|specify)\b"
 
 
 class Fix(Struct, frozen=True):
@@ -97,8 +96,12 @@ def find_preparation(failed: Call, retry: Step, calls: list[Call]) -> tuple[Fix,
         step for call in calls if call.event.ok for step in call.steps if step.end == len(step.simple.words)
     ]
     steps = _new_steps(failed.steps, ran[: ran.index(retry)] if retry in ran else ran)
-    likely = [step for step in reversed(steps) if _prepares(step, unanswered=False)]
-    for step in likely or [step for step in steps if _prepares(step, unanswered)][:1]:
+    for step in steps:
+        asked_for = " " in head(step) and suggested(output.text, tuple(head(step).split()))
+        if asked_for and not programs.only_looks(step) and step.program != "git":
+            return _prepared(step, retry), ""
+    likely = [step for step in reversed(steps) if prepares(step, unanswered=False)]
+    for step in likely or [step for step in steps if prepares(step, unanswered)][:1]:
         if step.program != "rm" and lacked:
             return _prepared(step, retry), ""
         path = (place(step.words[-1], step.folder) or "").partition(f"{retry.folder}/")[2]
@@ -108,13 +111,13 @@ def find_preparation(failed: Call, retry: Step, calls: list[Call]) -> tuple[Fix,
     return None
 
 
-def suggested(error: str, words: tuple[str, ...]) -> bool:
-    """Whether an error advises these words, as in "did you mean" or "use X instead"."""
+def suggested(error: str, words: tuple[str, ...], instead: bool = False) -> bool:
+    """Whether an error advises these words: in place of others, as "did you mean" does, or also besides."""
     advice = re.split(r"(?im)^\s*usage:", error)[0]
+    cue = _OFFERS if instead and "instead" not in advice else f"{_OFFERS}|{_ASKS}"
     names = {word.partition("=")[0] for word in words}
-    return bool(names) and any(
-        names <= set(re.findall(r"[\w.:/@-]*\w", each)) for each in _SUGGESTS.findall(advice)
-    )
+    passages = re.findall(rf"(?is)(?:{cue})(?=(.{{0,90}}))", advice) if names else []
+    return any(names <= set(re.findall(r"[\w.:/@-]*\w", each)) for each in passages)
 
 
 def work_was_at_fault(found: Diagnosis, fix: Fix) -> bool:
@@ -124,7 +127,7 @@ def work_was_at_fault(found: Diagnosis, fix: Fix) -> bool:
     return found.kind is UNEXPLAINED and (checked or same or not _MENDS_WORK.isdisjoint(fix.added))
 
 
-def _prepares(step: Step, unanswered: bool) -> bool:
+def prepares(step: Step, unanswered: bool) -> bool:
     """Whether a step may be what another needed. A service can be started by a program of any name."""
     if step.program in SETS_UP_THE_SHELL:
         return True
@@ -158,7 +161,10 @@ def setting_of(blamed: Step, step: Step) -> str:
     front = step.simple.words[0]
     if not same or front == blamed.simple.words[0]:
         return ""
-    if _PYTHON_ENVIRONMENT.search(step.runner or front) and "--with" not in step.simple.words:
+    if (
+        _PYTHON_ENVIRONMENT.search(f"{step.runner} {front} {step.words[0]}")
+        and "--with" not in step.simple.words
+    ):
         return PYTHON_ENVIRONMENT
     if step.words[1:] != blamed.words[1:]:
         return ""
@@ -197,7 +203,11 @@ def _score(found: Diagnosis, step: Step) -> float:
     if (step.words, step.simple.document) == (blamed.words, blamed.simple.document):
         return 1  # Only its quoting or its setting differs.
     new = tuple(word for word in step.words if word not in blamed.words)
-    if step.program == blamed.program and found.word not in step.words and suggested(found.output.text, new):
+    if (
+        step.program == blamed.program
+        and found.word not in step.words
+        and suggested(found.output.text, new, instead=True)
+    ):
         return 1
     ours, theirs = (_pieces([*each.simple.words, each.simple.document]) for each in (blamed, step))
     theirs = {piece if piece in ours else _respelled(piece, [blamed.program, found.word]) for piece in theirs}

@@ -235,8 +235,9 @@ class _Learner(Struct):
         if not (cause and self._is_established(cause)):
             self.suspects.clear(failed)
             cause = missing_step(retry, fix.step, removed)
-            if removed or fixes.suggested(failed.event.output, tuple(programs.head(fix.step).split())):
-                self.lessons.add_failure(failed, cause)  # The error named it.
+            asked_for = fixes.suggested(failed.event.output, tuple(programs.head(fix.step).split()))
+            if cause.sure or (asked_for and self.suspects.never_worked(cause.candidates, failed)):
+                self.lessons.add_failure(failed, cause)
             else:
                 self._add_suspect(failed, cause)
         if not unsafe:  # What was in the way is worth knowing, though removing it is not ours to advise.

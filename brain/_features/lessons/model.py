@@ -117,14 +117,22 @@ class Lesson(Struct, frozen=True, kw_only=True):
         """Whether its line gives a fix or a clear cause that still holds. If not, it is only a reminder."""
         if self.kind == "written" or self.pinned or self.stop:
             return not self.objection
-        rules = self.rules
+        rules, recurred = self.rules, self.sessions > 1
         advises = rules.says_remedy or bool(self.fix) or not self.summary.endswith('".')
+        explains = rules.names_cause and (recurred or not rules.often_cured)  # Once, it may have passed.
         # An agent may never notice a hidden failure, and the call often does what was wanted all the same.
-        by_the_shell = self.about_machine and not rules.blames
-        mattered = self.failures > self.hidden or by_the_shell or (self.sessions > 1 and bool(self.fix))
-        refuted = self.triggers and not any(each.trusted or each.probe for each in self.triggers)
-        holds = not refuted or rules.says_remedy or rules.often_cured or rules.scope == "shell"
-        return (advises or rules.names_cause) and mattered and holds and not self.objection
+        unmistakable = self.about_machine and (recurred or not rules.blames)
+        mattered = self.failures > self.hidden or unmistakable or (recurred and bool(self.fix))
+        return (advises or explains) and mattered and not self._is_refuted and not self.objection
+
+    @property
+    def _is_refuted(self) -> bool:
+        """Whether it says that calls fail, and they have worked since."""
+        rules = self.rules
+        if rules.says_remedy or rules.often_cured or rules.scope == "shell" or self.kind == "tool":
+            return False
+        fires = any(each.trusted or each.probe for each in self.triggers)
+        return not fires and (bool(self.triggers) or not self.fix)
 
     @property
     def about_machine(self) -> bool:

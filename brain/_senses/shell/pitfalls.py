@@ -54,7 +54,7 @@ def relative_paths(step: Step) -> list[str]:
         operands = operands[1:]
     elif step.program == "find":
         operands = operands[:1]
-    elif step.program == "git" and _GIT_TAKES_PATHS.isdisjoint(step.words):
+    elif step.program == "git" and (_GIT_TAKES_PATHS.isdisjoint(step.words) or "worktree" in step.words):
         operands = [
             word for word in operands if "/" in word and "." in word.rpartition("/")[2]
         ]  # Not branches.

@@ -47,7 +47,8 @@ def advise(
         lesson
         for lesson in lessons
         if any(
-            _program(trigger) in called and _fires(trigger, steps, local) for trigger in lesson["triggers"]
+            _program(trigger) in called and _fires(trigger, steps, local, lesson["stop"])
+            for trigger in lesson["triggers"]
         )
         and in_scope(lesson["systems"], system)
         and in_scope(lesson["shells"], shell)
@@ -74,8 +75,15 @@ def matching(trigger: Record, steps: list[Step]) -> list[Step]:
     return found
 
 
-def _fires(trigger: Record, steps: list[Step], local: bool) -> bool:
+def _fires(trigger: Record, steps: list[Step], local: bool, stops: bool) -> bool:
     for step in matching(trigger, steps)[:20]:
+        if (
+            step.simple.after == "||"
+            and "/dev/null" in step.simple.files
+            and not stops
+            and "command" in trigger
+        ):
+            continue  # The agent expects that it may fail, and has another way ready.
         verdict = None
         if local and "probe" in trigger:
             verdict = probe(trigger["probe"], step, steps[: steps.index(step)], trigger.get("path"))

@@ -24,6 +24,7 @@ KINDS = (
     paths.EXECUTABLE,
     shell.TRANSLATION,
     environment.MODULE,
+    environment.ATTRIBUTE,
     shell.IN_PLACE,
     shell.SHIM,
     usage.VALUE,

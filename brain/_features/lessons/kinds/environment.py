@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from brain._features.lessons.error_patterns import TEST_REPORT, ZSH_PREFIXES, quoted
+from brain._features.lessons.error_patterns import TEST_REPORT, ZSH_PREFIXES, quoted, signature
 from brain._features.lessons.kinds import common, paths, shell
 from brain._features.lessons.mistake import Cause, Diagnosis, Kind, Trigger
 from brain._senses.shell import programs
@@ -30,6 +30,8 @@ def _step_not_found(steps: list[Step], word: str, line: str) -> Step | None:
     """The step whose program is missing, unless it is a line of prose that a broken quotation let out."""
     if "=" in word and "recognized" in line:
         return next((step for step in steps if step.simple.words[0] == word), None)
+    if word.startswith(":"):  # What is left of `$env:NAME` in a Unix shell.
+        return next((step for step in steps if step.program.startswith("$env:")), None)
     step = common.step_running(steps, word, line)
     if step is None or SHAPES["windows-command"](step) or "/" in word or "\\" in word:
         return step
@@ -114,11 +116,15 @@ def _module(found: Diagnosis) -> Cause:
     """Missing from a one-off script, a module is not installed. From the project's code, it may be a bug."""
     step, script = found.step, found.step.simple.text + found.step.simple.document
     name = one_line(found.word if found.word.startswith("@") else re.split(r"[./]", found.word)[0], 60)
+    is_part = "named" in found.pattern and "." in found.word  # Python names the first part that is missing.
+    name = one_line(found.word, 60) if is_part else name
     importing = rf"(import|from|require|-m|-M|-r|use|,)[ ('\"]{{0,3}}{re.escape(name)}\b"
     shape = "no-environment" if outside_environment(step) else ""
     if step.program in programs.INTERPRETERS and re.search(importing, script):
         summary = f"`{step.program}` cannot import `{name}` here: {quoted(found.line)}."
-        return Cause(MODULE, name, summary, [Trigger(command=step.program, mentions=name, shape=shape)])
+        return Cause(
+            MODULE, name, summary, [Trigger(command=step.program, mentions=name, shape=shape)], not is_part
+        )
     summary = f"`{head(step)}` cannot import `{name}`: {quoted(found.line)}."
     return Cause(MODULE, name, summary, [Trigger(command=head(step), shape=shape)], sure=False)
 
@@ -149,6 +155,30 @@ MODULE = Kind(
     retires_by="sessions",
     is_moved=common.rerun_elsewhere,
     setting_confirms=True,
+)
+
+
+def _step_using(steps: list[Step], word: str, _line: str) -> Step | None:
+    """The one-off script that uses a name. In the project's own code, a missing name is only a bug."""
+    scripts = (step for step in steps if step.program in programs.INTERPRETERS and not SHAPES["script"](step))
+    return next((step for step in scripts if word in step.simple.text + step.simple.document), None)
+
+
+def _attribute(found: Diagnosis) -> Cause:
+    name = one_line(found.word, 60)
+    owner = re.search(r"module '([\w.]+)'", found.line)
+    whole = f"{owner[1]}.{name}" if owner else name
+    trigger = Trigger(command=found.step.program, mentions=whole if whole in found.step.simple.text else name)
+    summary = f"An installed module has no `{name}`: {quoted(found.line)}."
+    return Cause(ATTRIBUTE, signature(found.line), summary, [trigger])
+
+
+ATTRIBUTE = Kind(
+    "attribute",
+    errors="module…has no attribute {}",
+    blame=_step_using,
+    cause=_attribute,
+    scope="project",
 )
 
 SETUP = Kind(
@@ -203,7 +233,9 @@ def missing_step(step: Step, preparation: Step, removed: str) -> Cause:
         summary = (
             f"What is left in `{removed}` has made `{head(step)}` fail. Look there first if it fails again."
         )
-        return Cause(FIRST, removed, summary, sure=False, symptom=removed)
+        # An error has no other reason to name a scratch folder, as it may have to name `node_modules`.
+        scratch = re.search(r"(^|/)te?mp\b", removed) is not None
+        return Cause(FIRST, removed, summary, sure=scratch, symptom=removed if scratch else "")
     summary = f"`{head(step)}` fails until `{programs.shown(preparation, 60)}` has been run."
     trigger = Trigger(command=head(step), unless_after=head(preparation))
     return Cause(FIRST, head(preparation), summary, [trigger], sure=False)

@@ -136,7 +136,8 @@ def _project(found: Diagnosis) -> Cause:
     candidates = [
         Trigger(command=command, shape="implied-project", folder=step.folder or "") for command in commands
     ]
-    return Cause(PROJECT, found.word, summary, candidates, sure=not programs.is_probe(step))
+    stray = "git" in found.word  # The shell had left the project, which says nothing about it.
+    return Cause(PROJECT, found.word, summary, candidates, sure=not (stray or programs.is_probe(step)))
 
 
 def _score_named_project(found: Diagnosis, step: Step, _kept: float) -> float:

@@ -1,0 +1,376 @@
+"""Lessons that come from what made a call work, and what must never become one."""
+
+import json
+
+import pytest
+from test_lessons import NO_PYTHON, Agent
+from test_mistakes import cause
+
+from brain._features.lessons.advice import active
+
+# A failing call, its output, the calls that follow with the fix last, a later call to warn of, and one to
+# spare. `{}` differs from one session to the next.
+MISTAKES = [
+    (
+        "npx jest {}.test.js",
+        "Command timed out after 2m 0s\nTests: 4 passed\nWatch Usage: Press w to show more.",
+        ["npx jest --watchAll=false {}.test.js"],
+        "npx jest c.test.js",
+        "npx jest --watchAll=false c.test.js",
+    ),
+    (
+        "go test ./{}/...",
+        "# shop/db\nBinary was compiled with 'CGO_ENABLED=0', go-sqlite3 is a stub\n--- FAIL: TestOpen "
+        "(0.00s)\nFAIL",
+        ["CGO_ENABLED=1 go test ./{}/..."],
+        "go test ./c/...",
+        "CGO_ENABLED=1 go test ./c/...",
+    ),
+    (
+        "cargo test {}",
+        "error[E0432]: unresolved import `tokio::net`\n --> src/net.rs:3:5\nnote: the item is gated "
+        "behind the `net` feature",
+        ["cargo test --all-features {}"],
+        "cargo test c",
+        "cargo test --all-features c",
+    ),
+    (
+        "mvn test -Dtest={}",
+        "[ERROR] Failed to execute goal on project api: Could not resolve dependencies for project "
+        "com.shop:api:jar:1.0\n[INFO] BUILD FAILURE",
+        ["mvn test -Dtest={} -pl api -am"],
+        "mvn test -Dtest=c",
+        "mvn test -pl api -am -Dtest=c",
+    ),
+    (
+        "rspec spec/{}_spec.rb",
+        "An error occurred while loading ./spec/spec_helper.rb.\nNameError: uninitialized constant "
+        "Bundler\n0 examples, 0 failures, 1 error occurred outside of examples",
+        ["bundle exec rspec spec/{}_spec.rb"],
+        "rspec spec/c_spec.rb",
+        "bundle exec rspec spec/c_spec.rb",
+    ),
+    (
+        "php artisan migrate --path={}",
+        "SQLSTATE[HY000] [2002] php_network_getaddresses: getaddrinfo for mysql failed: Name or "
+        "service not known",
+        ["docker compose exec app php artisan migrate --path={}"],
+        "php artisan migrate",
+        "docker compose exec app php artisan migrate",
+    ),
+    (
+        "kubectl get pods -l app={}",
+        "The connection to the server localhost:8080 was refused - did you specify the right host or port?",
+        ["KUBECONFIG=ops/kube.yaml kubectl get pods -l app={}"],
+        "kubectl get pods",
+        "KUBECONFIG=ops/kube.yaml kubectl get pods",
+    ),
+    (
+        "terraform plan -target=module.{}",
+        "Error: No value for required variable\n  on variables.tf line 1:\nThe root module input "
+        'variable "region" is not set',
+        ["terraform plan -var-file=dev.tfvars -target=module.{}"],
+        "terraform plan",
+        "terraform plan -var-file=dev.tfvars",
+    ),
+    (
+        "aws s3 ls s3://{}",
+        'You must specify a region. You can also configure your region by running "aws configure".',
+        ["aws s3 ls s3://{} --region eu-west-1"],
+        "aws s3 ls",
+        "aws s3 ls --region eu-west-1",
+    ),
+    (
+        "mix test test/{}_test.exs",
+        "** (Mix) The database for Shop.Repo couldn't be created: killed\ntcp connect "
+        "(localhost:5432): connection refused - :econnrefused",
+        ["pg_isready", "brew services start postgresql@16", "mix test test/{}_test.exs"],
+        "mix test",
+        "brew services start postgresql@16 && mix test",
+    ),
+    (
+        "dotnet ef migrations add {}",
+        "Unable to create a 'DbContext' of type ''. The exception 'Unable to resolve service' was thrown",
+        ["dotnet ef migrations add {} --startup-project ../Api"],
+        "dotnet ef migrations add c",
+        "dotnet ef migrations add c --startup-project ../Api",
+    ),
+    (
+        "flutter test test/{}_test.dart",
+        "The current Dart SDK version is 3.1.0.\nBecause shop requires SDK version ^3.5.0, version "
+        "solving failed.",
+        ["fvm flutter test test/{}_test.dart"],
+        "flutter test",
+        "fvm flutter test",
+    ),
+    (
+        "swift test --filter {}",
+        "error: Could not find Package.swift in this directory or any of its parent directories.",
+        ["cd Core && swift test --filter {}"],
+        "swift test",
+        "cd Core && swift test",
+    ),
+    (
+        "bazel tests //{}:all",
+        "Command 'tests' not found. Try 'bazel help'.\nDid you mean 'test'?",
+        ["bazel test //{}:all"],
+        "bazel tests //c:all",
+        "bazel test //c:all",
+    ),
+    (
+        "poetry shell",
+        "Looks like you're trying to use a Poetry command that is not available.\nSince Poetry 2.0.0, "
+        "the shell command is not installed by default. Use `poetry env activate` instead.",
+        ["poetry env activate"],
+        "poetry shell",
+        "poetry env activate",
+    ),
+    (
+        "ctest -R {}",
+        "Test project /srv/shop\nNo tests were found!!!",
+        ["ctest --test-dir build -R {}"],
+        "ctest",
+        "ctest --test-dir build",
+    ),
+    (
+        "git rebase --continue",
+        "Command timed out after 2m 0s\nVim: Warning: Output is not to a terminal",
+        ["GIT_EDITOR=true git rebase --continue"],
+        "git rebase --continue",
+        "GIT_EDITOR=true git rebase --continue",
+    ),
+    (
+        "node scripts/{}.js",
+        "file:///srv/shop/scripts/lib.js:4\nconst keys = Object.groupBy(rows, f)\nTypeError: "
+        "Object.groupBy is not a function\n    at main (lib.js:4:21)\nNode.js v18.19.0",
+        ["node --version", "nvm use 22 && node scripts/{}.js"],
+        "node scripts/c.js",
+        "nvm use 22 && node scripts/c.js",
+    ),
+    (
+        "helm template {} chart",
+        "Error: execution error at (chart/templates/app.yaml:12:4): image.tag has to be given",
+        ["helm template {} chart -f chart/values-dev.yaml"],
+        "helm template c chart",
+        "helm template c chart -f chart/values-dev.yaml",
+    ),
+    (
+        "python3 manage.py test {}",
+        'Traceback (most recent call last):\n  File "/srv/shop/shop/settings.py", line 9, in '
+        "<module>\nKeyError: 'DATABASE_URL'",
+        ["cat .env.example", "dotenv run -- python3 manage.py test {}"],
+        "python3 manage.py test c",
+        "dotenv run -- python3 manage.py test c",
+    ),
+]
+
+KILLED = "Command timed out after 2m 0s"
+
+
+@pytest.fixture
+def agent(brain, clock):
+    return Agent(brain, clock)
+
+
+def twice(agent, mistake, error, *following):
+    for session in ("cart", "mail"):
+        agent.starts(f"{mistake} {session}")
+        agent.fails(mistake.replace("{}", session), error)
+        for call in following:
+            agent.runs(call.replace("{}", session), "ok")
+
+
+def test_ordinary_mistakes_that_two_sessions_fixed(agent):
+    for mistake, error, following, *_ in MISTAKES:
+        twice(agent, mistake, error, *following)
+    assert [bool(each.fix) for each in agent.lessons()] == [True] * len(MISTAKES)
+    assert [again for *_, again, _ in MISTAKES if not agent.warned(again)] == []
+    assert [innocent for *_, innocent in MISTAKES if agent.warned(innocent)] == []
+
+
+def test_edits_that_cure_nothing(agent):
+    failed = "FAILED tests/a.py::test_a - AssertionError"
+    twice(agent, "pytest", failed, "pytest -k {}")
+    twice(agent, "rspec", failed, "rspec --verbose")
+    twice(agent, "npm run lint", "src/a.js:3:1 error x is undefined", "npm run lint:fix")
+    twice(agent, "biome check", "src/a.js:3:1 error x is undefined", "biome check --write")
+    twice(agent, "just deploy", "Error: bad target", "just build")
+    twice(agent, "git push", "! [rejected] main -> main (fetch first)", "git pull")
+    twice(agent, "git commit -m {}", "husky - pre-commit script failed", "HUSKY=0 git commit -m {}")
+    twice(agent, "mix test", failed, "sed -i s/a/b/ lib/a.ex", "mix test --cover")
+    for session in "ab":
+        agent.starts(session)
+        agent.fails("tox", failed)
+        agent.runs("", kind="tool", tool="Edit", text="Edit a.py")
+        agent.runs("tox --parallel")
+        agent.fails("ctest", failed)
+        agent.runs("ctest --parallel")
+        agent.runs("ctest")  # It was only flaky.
+    assert agent.lessons() == []
+
+
+def test_what_the_error_suggests_needs_one_confirmation(agent):
+    agent.fails("zed sync", "Sync is gone. Use `zed pull` instead.")
+    agent.fails("zed build", "Stale client. Run `zed generate` first.")
+    assert agent.lessons() == []
+    agent.starts("s2")
+    agent.fails("zed sync", "Sync is gone. Use `zed pull` instead.")
+    agent.runs("zed pull")
+    agent.fails("zed build", "Stale client. Run `zed generate` first.")
+    agent.runs("zed generate")
+    agent.runs("zed build")
+    assert {each.fix for each in agent.lessons()} == {"zed pull", "zed generate && zed build"}
+
+
+def test_commands_that_wait_until_they_are_killed(agent):
+    twice(agent, "npm run dev", f"{KILLED}\nready in 300 ms")
+    twice(agent, "vitest", f"{KILLED}\nWaiting for file changes...", "vitest run")
+    twice(agent, "make world", KILLED)  # It may only be slow.
+    for _ in range(3):
+        agent.runs("npm run dev", "Command running in background with ID: b1")
+    assert [each.fix for each in sorted(agent.lessons(), key=lambda each: each.id)] == ["", "vitest run"]
+    calls = ("npm run dev", "vitest", "npm run dev &", "timeout 9 npm run dev", "vitest run", "make world")
+    assert [agent.warned(each) for each in calls] == [True, True, False, False, False, False]
+
+
+def test_taking_the_fix_is_no_evidence_against_a_lesson(agent):
+    twice(agent, "rake spec", "could not connect to server", "pg_ctlcluster 16 main go", "rake spec")
+    twice(agent, "python3 {}.py", "No module named 'faker'", ". .venv/bin/activate && python3 {}.py")
+    for session in "abcd":
+        agent.starts(session)
+        for call in ("pg_ctlcluster 16 main go", "rake spec", "source .venv/bin/activate && python3 a.py"):
+            agent.runs(call)
+    assert len(agent.lessons()) == 2
+    assert all(map(agent.warned, ("rake spec", "python3 new.py", "python3 -c 'import attrs'")))
+    assert not any(map(agent.warned, ("uv run python3 new.py", "python3 -c 'import json'")))
+
+
+def test_whatever_one_environment_supplies_is_one_lesson(agent):
+    agent.fails("python3 -c 'import attrs'", "No module named 'attrs'")
+    agent.runs("uv run python3 -c 'import attrs'")
+    agent.fails("python a.py", NO_PYTHON)
+    agent.runs(".venv/bin/python a.py")
+    agent.fails("python3 -c 'import httpx'", "No module named 'httpx'")
+    assert agent.lesson().failures == 3
+    assert "Also missing: `python`." in agent.lesson().text
+
+
+def test_an_unknown_wrapper_is_seen_through(agent):
+    agent.fails("zap npm run lint", 'npm error Missing script: "lint"')
+    agent.runs("zap npm run check")
+    agent.fails("zap bun test", "error: unrecognized subcommand 'bun'")
+    assert {each.text.split("`")[1] for each in agent.lessons()} == {"npm run lint", "zap bun"}
+    calls = ("zap npm run lint", "zap bun x", "zap npm run build", "bun test", "which npm run lint")
+    assert [agent.warned(each) for each in calls] == [True, True, False, False, False]
+
+
+@pytest.mark.parametrize(
+    ("command", "error", "blamed", "trigger"),
+    [
+        ("a && b", "The token '&&' is not a valid statement separator", "`&&`", "any and chain"),
+        ("CI=1 npm test", "The term 'CI=1' is not recognized as the name", "`NAME=", "any assignment prefix"),
+        ("a 2>/dev/null", r"Could not find a part of the path 'C:\dev\null'", "`/dev/null`", "any dev null"),
+        ("a <<E\nb\nE", "Missing file specification after redirection", "here-doc", "any here document"),
+        ("shopt -s extglob", "zsh: command not found: shopt", "only bash", "any bashism"),
+        ('$env:CI="1"; npm test', "bash: :CI=1: command not found", "PowerShell", "any windows command"),
+    ],
+)
+def test_another_shells_syntax_is_blamed_and_not_the_command(command, error, blamed, trigger):
+    found = cause(command, error)
+    assert (blamed in found.summary, str(found.candidates[0])) == (True, trigger)
+
+
+def test_a_name_that_an_installed_module_lacks(agent):
+    lacks = "AttributeError: module 'attrs' has no attribute 'VERSION'"
+    agent.fails("python3 app.py", lacks)
+    assert agent.lessons() == []
+    agent.fails("python3 -c 'import attrs; attrs.VERSION'", lacks)
+    assert "has no `VERSION`" in agent.lesson().text
+    assert [agent.warned(f"python3 -c '{each}.VERSION'") for each in ("attrs", "yarl")] == [True, False]
+
+
+def test_a_variable_that_is_lost_in_a_pipeline(agent):
+    twice(agent, 'curl "$API/me" | python3 -m json.tool', "Expecting value", 'curl "http://localhost/me"')
+    assert "`$VARIABLE` and a pipe" in agent.lesson().text
+    assert [agent.warned(each) for each in ("curl $API/a | jq .", "curl $API/a")] == [True, False]
+
+
+def test_a_program_that_fails_however_it_is_called_until_it_works(agent, brain):
+    for call in ("zed pr list", "zed pr list --all", "zed auth status"):
+        assert agent.lessons() == []
+        agent.fails(call, "[ERROR] 2026/03/02 09:00:00 keyring not available")
+    assert [agent.lesson().id] == brain.context().lessons
+    for _ in range(3):
+        agent.runs("zed pr list")
+    assert agent.lessons() == []
+
+
+def test_an_argument_that_another_tool_lacked(brain, tmp_path):
+    def call(id, arguments, error=""):
+        use = {"type": "tool_use", "id": id, "name": "mcp__db__query", "input": arguments}
+        result = {"type": "tool_result", "tool_use_id": id, "is_error": bool(error), "content": error}
+        where = {"sessionId": id[0], "timestamp": "2026-03-01T09:00:00Z"}
+        rows = (("assistant", use), ("user", result))
+        return [json.dumps(where | {"type": role, "message": {"content": [block]}}) for role, block in rows]
+
+    for session in "ab":
+        assert brain.lessons.list() == []
+        lines = call(f"{session}1", {"sql": "x"}, "Error: 400") + call(
+            f"{session}2", {"sql": "x", "db": "s3cr"}
+        )
+        (tmp_path / f"{session}.jsonl").write_text("\n".join(lines) + "\n")
+        brain.import_history(tmp_path / f"{session}.jsonl")
+        brain.tick()
+    [lesson] = brain.lessons.list()
+    assert lesson.text.startswith("mcp__db__query fails without `db`")
+    assert lesson.text in brain.context().text
+
+
+def test_what_teaches_nothing(agent):
+    for session in "abc":
+        agent.starts(session)
+        agent.fails("cat /tmp/out.log", "cat: /tmp/out.log: No such file or directory")
+        agent.fails("cd /tmp/trial && go vet", "go: go.mod file not found")
+        agent.fails("apt-get update", "E: Could not get lock. It is held by another process")
+        agent.fails("yarn deploy", "error Command failed with exit code 1.")
+        agent.fails("just ship", "Error:")
+        agent.fails("hg push", "/home/me/.bashrc: line 3: alias: --: not found")
+        agent.fails("git commit -m 'it's\nAdds a cart'", "bash: Adds: command not found")
+        agent.fails("cat <<E\na\nE\nkeep the cart\nE", "bash: line 4: keep: command not found")
+    assert agent.lessons() == []
+
+
+def test_a_lesson_without_fix_or_cause_is_only_a_reminder(agent, brain):
+    for session in "abc":
+        agent.fails("fly logs", "Error: no access", session=session)
+    agent.runs("git gc --now 2>&1 | tail", "error: unknown option `now'")
+    agent.fails("docker ps", "Cannot connect to the Docker daemon")  # It may have been started since.
+    assert (len(agent.lessons()), brain.context().lessons) == (3, [])
+    assert agent.warned("fly logs")
+
+
+def test_a_fix_that_fails_in_the_same_way_is_withdrawn(agent):
+    agent.fails("gh pr view --json a,b", 'Unknown JSON field: "b"')
+    agent.runs("gh pr view --json a")
+    assert agent.lesson().fix
+    agent.fails("gh pr view --json a", 'Unknown JSON field: "a"', session="s2")
+    assert not agent.lesson().fix
+
+
+def test_a_prevented_call_is_neither_heeding_nor_proof(agent):
+    agent.fails("python a.py", NO_PYTHON)
+    id = agent.lesson().id
+    for _ in range(4):
+        agent.runs("python a.py", prevented_lessons=[id])
+    receipt = agent.lesson().receipt
+    assert (receipt.before.chances, receipt.prevented, agent.warned("python a.py")) == (1, 4, True)
+
+
+def test_which_lessons_are_about_the_machine(agent, brain):
+    agent.fails("rg a", "zsh: command not found: rg")
+    agent.fails("cat -A a", "cat: illegal option -- A")
+    agent.fails("git log --nope", "fatal: unrecognized argument: --nope")
+    agent.fails("ruff check", "zsh: command not found: ruff")
+    agent.runs("uv run ruff check")
+    agent.lessons()
+    assert {each.id[:2] for each in active(brain._brain) if each.about_machine} == {"rg", "ca"}
