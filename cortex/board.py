@@ -138,9 +138,10 @@ def next_(brain: Brain) -> Result:
 @click.argument("id")
 @click.argument("reason", nargs=-1)
 def fail(brain: Brain, id: str, reason: tuple[str, ...]) -> Result:
-    """Count a failed try, after which the task rests, or at the ceiling goes to the inbox.
+    """Count a failed try, after which the task rests.
 
-    If REASON is a provider's message that there is no credit, work pauses and the task is not blamed.
+    One that keeps failing goes to the inbox. If REASON is a provider's message that there is no
+    credit, work pauses and the task is not blamed.
     """
     before, task = brain.board.get(id), brain.board.fail(id, " ".join(reason))
     if task.failures == before.failures:

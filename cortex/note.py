@@ -16,7 +16,7 @@ from cortex._command import Result, command
 )
 @click.argument("text", nargs=-1, required=True)
 def main(brain: Brain, text: tuple[str, ...]) -> Result:
-    """Add one event to the activity."""
+    """Note something that happened, for the loops and for `recall`."""
     if not "".join(text).strip():
         raise InputError("The note is empty.")
     added = brain.observe([{"kind": "note", "text": " ".join(text), "cwd": os.getcwd()}])

@@ -14,7 +14,9 @@ from cortex._options import When
 if TYPE_CHECKING:
     from brain._features.memory.remember import Remembered
 
-_LIKE_A_PATH = re.compile(r"(?!\w+://)\S*[/\\]\S*|\S+\.(?:md|markdown|txt|jsonl?|ndjson|mbox)", re.IGNORECASE)
+_LIKE_A_PATH = re.compile(
+    r"(?!\w+://)\S*[/\\]\S*|\S+\.(?:md|markdown|txt|jsonl?|ndjson|mbox|ics)", re.IGNORECASE
+)
 
 
 @command(
@@ -43,8 +45,8 @@ def main(
 ) -> Result:
     """Keep text, files or folders as episodes.
 
-    It reads Markdown notes, episode JSONL, mbox mail, and the JSON of `gh issue list` and `gh pr list`;
-    `-` is standard input. Taking a source again adds only what changed.
+    It reads Markdown notes, episode JSONL, mbox mail, .ics calendars, and the JSON of `gh issue list` and
+    `gh pr list`; `-` is standard input. Taking a source again adds only what changed.
     """
     if not (what or transcripts):
         raise click.UsageError("Give some text, a file or folder, `-`, or --transcripts.")

@@ -33,12 +33,15 @@ class Loops(Namespace):
         )
 
     def scan(self) -> builtins.list[Change]:
-        """Put the activity since the last scan to the loops. Returns what changed."""
+        """Put the activity and the episodes since the last scan to the loops. Returns what changed."""
         from brain._app.changes import notable_changes
+        from brain._features.memory.plugin import answer_loops
 
         brain = self._brain
         with brain.store.collect_mutations() as logged:
             scan.scan(brain)
+            answer_loops(brain)
+            scan.archive_quiet(brain)
         return notable_changes(brain, logged)
 
     def close(self, id: str, answer: str = "") -> Loop:

@@ -21,6 +21,17 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 # Thai, kana and Han are written without spaces.
 _UNSPACED = re.compile("([\u0e01-\u0e4e]+|[\u3041-\u3096]+|[\u30a1-\u30fa\u30fc]+|[\u3005\u3400-\u9fff]+)")
+# Korean has spaces, but joins particles and endings to its nouns, and to foreign words too.
+_HANGUL = re.compile("([\uac00-\ud7a3]+)")
+_SURE_PARTICLES = "에서 에게 한테 으로 부터 까지 처럼 보다 은 는 을 를 에"
+# These also end many a noun, so they are not taken off a word of two syllables.
+_OTHER_ENDINGS = """
+    합니다 했습니다 입니다 됩니다 이에요 했어요 하세요 한다 했다 하다 해요 하기 하고 하지 해야 된다 됐다
+    이다 예요 이랑 께서 마다 이나 이 가 의 와 과 도 만 로 랑 께 들 하 할 한
+"""
+_KOREAN_ENDING = re.compile(
+    rf"(?:(?<=.)(?:{'|'.join(_SURE_PARTICLES.split())})|(?<=..)(?:{'|'.join(_OTHER_ENDINGS.split())}))$"
+)
 # The vowel signs of Indic scripts and Thai are not letters to `\w`.
 _TOKEN = re.compile("[\\w\u0900-\u0963\u0966-\u0e4e]+")
 # readFile, utf8Decoder and HTTPServer have a joint; URLs and IPv6 have none.
@@ -40,7 +51,7 @@ def tokens(text: str) -> list[str]:
     """The words and identifiers of a text as they were written, less their accents."""
     if not text.isascii():
         pieces = (_unaccented(text[at : at + _PIECE]) for at in range(0, len(text), _PIECE))
-        text = _UNSPACED.sub(r" \1 ", "".join(pieces))
+        text = _HANGUL.sub(r" \1 ", _UNSPACED.sub(r" \1 ", "".join(pieces)))
     return _TOKEN.findall(text)
 
 
@@ -49,6 +60,8 @@ def stems(token: str) -> tuple[str, ...]:
     """The stems of one token. `WebSocket` gives its parts and itself, to match both other spellings."""
     if not token.isascii() and _UNSPACED.match(token):
         return _pairs(token)
+    if not token.isascii() and _HANGUL.match(token):
+        return _korean_stem(token[:_LONGEST_WORD])
     parts: list[str] = []
     for name in token.split("_"):
         pieces = _JOINT.split(name)
@@ -62,6 +75,15 @@ def stems(token: str) -> tuple[str, ...]:
 
 def _unaccented(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+
+
+def _korean_stem(word: str) -> tuple[str, ...]:
+    """A word without its particles and endings, or nothing for a particle alone."""
+    if word in _SURE_PARTICLES.split() or word in _OTHER_ENDINGS.split():
+        return ()
+    while ending := _KOREAN_ENDING.search(word):
+        word = word[: ending.start()]
+    return (word,)
 
 
 def _pairs(run: str) -> tuple[str, ...]:

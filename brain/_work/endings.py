@@ -7,6 +7,7 @@ from brain._core.events import observe
 from brain._features.insights import changes
 from brain._features.insights.model import INSIGHTS
 from brain._features.loops import changes as loop_changes
+from brain._features.loops import phrases
 from brain._features.loops.model import LOOPS
 from brain._features.loops.scan import close_by_task
 from brain._features.memory.episodes import storage
@@ -84,8 +85,9 @@ def _draft(id: str, task: Task) -> Draft:
 
 
 def _close_loops(brain: OpenBrain, task: Task) -> None:
-    if task.loop and brain.store.get(LOOPS, task.loop) and loop_changes.follow(brain, task.loop).is_live:
-        loop_changes.close(brain, task.loop, task.result or task.title, by=task.id)
+    loop = loop_changes.follow(brain, task.loop) if task.loop and brain.store.get(LOOPS, task.loop) else None
+    if loop and loop.is_live and not phrases.finds_nothing(task.result or ""):
+        loop_changes.close(brain, loop.id, task.result or task.title, by=task.id)
     close_by_task(brain, task.id, task.title, task.result or "")
 
 

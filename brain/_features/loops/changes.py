@@ -1,7 +1,7 @@
 """What can happen to a loop once it is open."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
@@ -16,6 +16,7 @@ from brain._senses.text import one_line, quote
 # A rule's change gives way to any close or reopening that got there first, but not to another resonance.
 RULE_GUARD = ("ended_at", "ruled_out")
 _ENDING = ("ended_at", "resolved_by", "answer", "merged_into")
+_FORGOTTEN = "(forgotten)"
 
 
 def follow(brain: OpenBrain, id: str) -> Loop:
@@ -77,7 +78,9 @@ def add_evidence(brain: OpenBrain, loop: Loop, found: Iterable[Match]) -> Loop:
     with brain.transaction() as tx:
         # An event comes again when its outcome arrives. Only an answer is news the second time.
         new = [match for match in found if match.event not in loop.evidence or match.verdict == "answer"]
-        new = [match for match in new if match.event not in loop.ruled_out]
+        # The same words may come in twice, as a note and as a mail.
+        heard = {(match.quote, match.verdict) for match in loop.matches if match.kind in ("note", "episode")}
+        new = [m for m in new if m.event not in loop.ruled_out and (m.quote, m.verdict) not in heard]
         if not new:
             return loop
         best = max(new, key=lambda match: match.strength)
@@ -102,6 +105,17 @@ def archive(brain: OpenBrain, loop: Loop, why: str) -> None:
     with brain.transaction() as tx:
         ending = {"state": "archived", "ended_at": tx.now}
         tx.change(LOOPS, loop.id, "archive", _said(loop, why), set=ending, guard=(*RULE_GUARD, "renewed_at"))
+
+
+def forget_quotes(brain: OpenBrain, events: Collection[str]) -> None:
+    """Take the words of these events or episodes out of every loop that quotes them."""
+    with brain.transaction() as tx:
+        for loop in brain.store.everything(LOOPS):
+            if any(match.event in events for match in loop.matches):
+                matches = [replace(m, quote=_FORGOTTEN) if m.event in events else m for m in loop.matches]
+                answer = {"answer": _FORGOTTEN} if loop.resolved_by in events else {}
+                reason = _said(loop, "its evidence was forgotten")
+                tx.change(LOOPS, loop.id, "forget", reason, set={"matches": matches, **answer})
 
 
 def strongest(brain: OpenBrain, matches: Iterable[Match]) -> list[Match]:

@@ -39,12 +39,12 @@ def read(brain: OpenBrain, events: Sequence[Event]) -> None:
         _record(brain, found)
 
 
-def read_task(brain: OpenBrain, task: str, text: str) -> list[Loop]:
+def read_task(brain: OpenBrain, task: str, title: str, result: str) -> list[Loop]:
     """Close the loops that a finished task answers, and return them.
 
     It compares by words alone, because the caller holds the lock.
     """
-    event = Event(task, brain.now(), "task", text=text, ok=True)
+    event = Event(task, brain.now(), "task", text=f"{title}\n{result}", output=result, ok=True)
     with brain.transaction():
         found = _matcher(brain, brain.store.items(LOOPS), event).matches(event, {})
         return _record(brain, {id: [match] for id, match in found.items() if match.verdict == "answer"})

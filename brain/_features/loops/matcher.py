@@ -9,15 +9,18 @@ from functools import cache, cached_property
 
 from msgspec import Struct
 
+from brain._features.loops import answers
 from brain._features.loops.model import REFERENCE, Loop, LoopSettings, Match, ScoreThresholds
 from brain._features.loops.subjects import given_words, subject
 from brain._features.loops.terms import (
     FILLER,
+    NOTES,
     REPORTS,
     Passage,
     Terms,
     Weights,
     passages,
+    sentences,
     spelled,
     summary,
     terms,
@@ -35,6 +38,7 @@ _RIVAL_PENALTY = 0.5  # An event is usually about one question, but can answer t
 _CHANCE = 0.05  # The best of n unrelated texts scores about this much times ln(n).
 _MOST_CHANCES = 200  # Beyond this, a true answer could no longer reach its threshold.
 
+_PLAIN = 1.0  # The score of a sentence that gives what was asked for, which no likeness outranks.
 _RARE = math.log(30)  # The weight of a term that is in one text of thirty.
 
 
@@ -106,7 +110,40 @@ class Matcher:
             )
             if hit.best - discount >= scale.related:
                 found[loop.id].append(_match(hit, discount, self._background.weights, scale))
+        for id, match in self._plain_answers(event):
+            found[id].append(match)
         return {id: max(matches, key=lambda match: match.strength) for id, matches in found.items()}
+
+    def _plain_answers(self, event: Event) -> Iterator[tuple[str, Match]]:
+        """The sentences of a text or of a task's result that give what a loop asks for, each with its id."""
+        if event.kind == "task" and event.ok:
+            setting, text = event.text.partition("\n")[0], event.output
+        elif event.kind in ("message", *NOTES):
+            setting, text = event.output, event.text
+        else:
+            return
+        said = sentences(text)
+        for id in sorted(
+            {id for term in terms(" ".join([setting, *said])) for id in self._loops_by_term.get(term, ())}
+        ):
+            watch = self._watches[id]
+            for sentence in said if watch.is_open_to(event) else ():
+                if found := answers.verdict(watch.loop.question, sentence, setting):
+                    reason = "gives what was asked for" + (
+                        "" if found == "answer" else ", among other things"
+                    )
+                    yield (
+                        id,
+                        Match(
+                            event=event.id,
+                            ts=event.ts,
+                            kind=event.kind,
+                            quote=_quote(event, sentence),
+                            reason=reason,
+                            score=_PLAIN,
+                            verdict=found,
+                        ),
+                    )
 
     def _hits(self, passage: Passage, meanings: Mapping[str, float]) -> Iterator[_Hit]:
         sharing = {id for term in passage.body for id in self._loops_by_term.get(term, ())}
@@ -165,13 +202,17 @@ def _match(hit: _Hit, discount: float, weights: Weights, scale: ScoreThresholds)
     shared = (watch.asked - FILLER | watch.sought) & passage.body
     names = spelled(shared, " ".join([watch.loop.question, watch.loop.anchor, *watch.loop.words]))[:6]
     reason = f"shares {', '.join(names)}" if names else "close in meaning"
-    is_prompt = event.kind == "message" and event.speaker != "agent"
     return Match(
         event=event.id,
         ts=event.ts,
         kind=event.kind,
-        quote=REFERENCE if is_prompt else one_line(passage.headline, 160),
+        quote=_quote(event, passage.headline),
         reason=f"{reason}; {remark}" if remark else reason,
         score=round(hit.best - discount, 2),
         verdict=found,
     )
+
+
+def _quote(event: Event, text: str) -> str:
+    is_prompt = event.kind == "message" and event.speaker != "agent"
+    return REFERENCE if is_prompt else one_line(text, 160)

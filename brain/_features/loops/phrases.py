@@ -38,6 +38,16 @@ _HEDGED = _any_of(
     let's, i'll, we'll, going to, need to, needs to, have to, must, want, please, make sure, get, find,
     still, yet, todo, when, thought, but, again, supposed, assume"""
 )
+_NOTHING_FOUND = _any_of(
+    """no answer, no reply, no response, no news, no word, voicemail, left a message, couldn't reach,
+    could not reach, couldn't find out, could not find out, get back to, still waiting, waiting to hear"""
+)
+_PENDING = _any_of(
+    """yet, waiting, awaiting, pending, outstanding, remind, reminder, chase, chased, follow up,
+    couldn't find, could not find, unable to, hasn't, has not, haven't, have not, tbc, tbd,
+    to be confirmed, provisional, provisionally, tentative, tentatively, cancelled, canceled, postponed,
+    usually, last year, last time, used to"""
+)
 _NEGATION = re.compile(r"\b(?:not|no|never|without|cannot|nothing|nobody)\b|n['’]t\b", re.IGNORECASE)
 _DONE = _any_of("fixed, resolved, solved, answered, answer is, decided, settled, turns out, turned out")
 _LABELLED = re.compile(r"\W{0,3}(?:answer|decision|root cause|cause)\W{0,2}:", re.IGNORECASE)
@@ -93,6 +103,17 @@ def is_unfinished(headline: str, question: str) -> bool:
 
 def admits_setback(report: str) -> bool:
     return bool(_SETBACK.search(report))
+
+
+def finds_nothing(result: str) -> bool:
+    """Whether a result says that somebody was asked and has not answered."""
+    return bool(_NOTHING_FOUND.search(result))
+
+
+def is_pending(text: str, question: str) -> bool:
+    """Whether a text says that the matter is still open or is off, or tells of some other occasion."""
+    subject = re.sub(r"^waiting|\byet\b", "", question.lower())
+    return finds_nothing(text) or any(found.lower() not in subject for found in _PENDING.findall(text))
 
 
 def is_revert(headline: str) -> bool:

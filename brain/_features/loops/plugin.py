@@ -10,7 +10,7 @@ from brain._core.plugin import Decision, Gauge, Line, Plugin, Section, Stage, St
 from brain._features.loops import changes, queries
 from brain._features.loops.model import LOOPS, REFERENCE, Loop, LoopSettings
 from brain._features.loops.queries import doubts
-from brain._features.loops.scan import scan
+from brain._features.loops.scan import archive_quiet, scan
 from brain._senses.text import one_line, quote
 from brain._text.embeddings import uses_embeddings
 
@@ -91,7 +91,10 @@ def _topics() -> "Sequence[Topic]":
 PLUGIN = Plugin(
     settings=(LoopSettings,),
     collections=(LOOPS,),
-    steps=(Step("loops", Stage.READ, scan, slow=uses_embeddings),),
+    steps=(
+        Step("loops", Stage.READ, scan, slow=uses_embeddings),
+        Step("quiet loops", Stage.LEARN, archive_quiet, slow=uses_embeddings),
+    ),
     brief=brief,
     inbox=inbox,
     status=status,

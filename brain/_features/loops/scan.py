@@ -14,7 +14,7 @@ _READER = "loops"
 
 
 def scan(brain: OpenBrain) -> None:
-    """Read the activity since the last scan, and then archive what has gone quiet."""
+    """Put the activity since the last scan to the loops."""
     for loop in brain.store.items(LOOPS):
         if loop.ended_at:  # Its state was put back by hand.
             changes.reopen(brain, loop.id)
@@ -22,7 +22,6 @@ def scan(brain: OpenBrain) -> None:
     _merge_new_loops(brain)
     if brain.activity.has_unread(_READER):
         _read(brain)
-    _archive(brain)
 
 
 def close_by_task(brain: OpenBrain, task: str, title: str, result: str = "") -> list[Loop]:
@@ -31,7 +30,7 @@ def close_by_task(brain: OpenBrain, task: str, title: str, result: str = "") -> 
         return []
     from brain._features.loops import evidence
 
-    return evidence.read_task(brain, task, f"{title}\n{result}")
+    return evidence.read_task(brain, task, title, result)
 
 
 def _follow_rewordings(brain: OpenBrain) -> None:
@@ -71,7 +70,8 @@ def _read(brain: OpenBrain) -> None:
         evidence.read(brain, events)
 
 
-def _archive(brain: OpenBrain) -> None:
+def archive_quiet(brain: OpenBrain) -> None:
+    """Archive the loops that have gone quiet or expired. Whatever could answer them is read first."""
     settings, now = brain.settings(LoopSettings), brain.now()
     soonest = timedelta(days=settings.quiet_days)
     old = [

@@ -21,9 +21,13 @@ _FILLER_WEIGHT = 0.3
 _UNSEEN_TEXTS = 20  # Keeps a handful of texts from making their own words look common.
 
 # Kinds of event that report work once. The others are chatter: there is far more of it, and it repeats.
-REPORTS = ("commit", "task", "note")
+NOTES = ("note", "episode")  # Memory hands over a mail or a remembered text as an event of kind "episode".
+REPORTS = ("commit", "task", *NOTES)
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_QUOTED_MAIL = re.compile(
+    r"^>.*|^On .{1,200}\s?wrote:$|^(?:-+ ?Original Message|From: )(?s:.*)", re.MULTILINE
+)
 _MOST_SENTENCES = 30
 _LONGEST_HEADLINE = 300
 _LONGEST_BODY = 1000
@@ -105,9 +109,16 @@ def summary(event: Event) -> Terms:
     return terms(event.text[:_LONGEST_BODY])
 
 
+def sentences(text: str) -> list[str]:
+    """The first sentences of a text, less the lines that it quotes from an earlier one."""
+    own = _QUOTED_MAIL.sub("", text)
+    found = (each.strip()[:_LONGEST_HEADLINE] for each in _SENTENCE_END.split(own))
+    return list(islice(filter(None, found), _MOST_SENTENCES))
+
+
 def _lines(event: Event) -> list[str]:
-    if event.kind in ("message", "note"):
-        return list(islice(filter(None, _SENTENCE_END.split(event.text)), _MOST_SENTENCES))
+    if event.kind in ("message", *NOTES):
+        return sentences(event.text)
     if event.kind != "command" or not _has_result(event):
         return []
     first, _, rest = event.output.strip().partition("\n")

@@ -1,8 +1,8 @@
 """Whether evidence answers a question. A wrong close is worse than a late one, so any doubt is a no."""
 
-from brain._features.loops import phrases
+from brain._features.loops import answers, phrases
 from brain._features.loops.model import ScoreThresholds, Verdict
-from brain._features.loops.terms import FILLER, Passage, Terms, Weights, terms
+from brain._features.loops.terms import FILLER, NOTES, Passage, Terms, Weights, terms
 
 _MOST = 0.7  # The share of a question that counts as naming it.
 _ENOUGH_TERMS = 3  # A long question is named by this many of its terms.
@@ -14,7 +14,7 @@ def verdict(
     """What a passage of this score is to the question and, if it is no answer, why not."""
     if why := _no_answer(question, passage):
         return "related", why
-    if passage.event.kind in ("message", "note"):
+    if passage.event.kind in ("message", *NOTES):
         return _of_sentence(question, asked, passage, weights)
     if score < scale.doubtful:
         return "related", ""
@@ -39,6 +39,12 @@ def _no_answer(question: str, passage: Passage) -> str:
         return "a revert"
     if phrases.is_unfinished(headline, question):
         return "unfinished work"
+    if (
+        event.kind != "commit"
+        and phrases.is_pending(event.output or headline, question)
+        and answers.asked(question)
+    ):
+        return "the matter is still open"
     # A task may well be named after the question that it settles.
     return "the question asked again" if event.kind != "task" and phrases.asks(headline) else ""
 
@@ -73,9 +79,14 @@ def _of_sentence(question: str, asked: Terms, passage: Passage, weights: Weights
         return "related", ""
     explains = phrases.asks(question) and _covers_question(terms(phrases.explained(sentence)), asked, weights)
     claims = explains or phrases.says_done(sentence)
+    if claims and answers.is_still_to_come(sentence) and not explains:
+        return "related", "it is still to come"
     if claims and not phrases.is_hedged(sentence, question):
         return "answer", ""
-    if claims or (passage.event.kind == "note" and passage.head - asked):
+    # Where a value is asked for, a note that gives none is no candidate, and nor is a plan.
+    everyday = answers.asked(question)
+    is_beside = everyday and (answers.is_still_to_come(sentence) or everyday.kind in answers.MEASURABLE)
+    if claims or (passage.event.kind in NOTES and passage.head - asked and not is_beside):
         return "doubtful", "it does not plainly settle it"
     return "related", ""
 

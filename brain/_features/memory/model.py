@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from datetime import datetime
+from itertools import count
 from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
@@ -22,6 +23,8 @@ FIELD_LIMIT = 500
 FRONT_MATTER = r"(?s)--- {0,80}\n(\s{0,80}[\w-]{1,80}:.{0,4000}?)\n--- {0,80}(?:\n|$)"
 NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 STATEMENT_SOURCE = "statement"  # The source of an episode that is only a statement's own wording.
+SUMMARY_SOURCE = "session summary"
+NOTE_SOURCE = "note"
 
 
 _SINGLE_VALUED = (
@@ -221,6 +224,12 @@ ALIASES = Collection(
 def is_forgotten(brain: OpenBrain, id: str) -> bool:
     entry = brain.store.get(EPISODES, id)
     return entry is not None and entry.state == "forgotten"
+
+
+def summary_id(brain: OpenBrain, session: str) -> str:
+    """The id of a session's summary. After one is forgotten, the next has another."""
+    ids = (digest(SUMMARY_SOURCE, session, number) for number in count())
+    return next(id for id in ids if not is_forgotten(brain, id))
 
 
 def current(brain: OpenBrain, aspects: Container[str] = ASPECTS) -> list[Statement]:

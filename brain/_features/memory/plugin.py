@@ -1,8 +1,9 @@
-"""Memory's part of a tick: keeping statements consistent after a merge or a hand edit."""
+"""Memory's part of a tick: notes, answers to loops, summaries, and keeping statements consistent."""
 
 from brain._core import feed
 from brain._core.brain import OpenBrain
 from brain._core.plugin import Plugin, Stage, Step
+from brain._features.loops.model import LOOPS
 from brain._features.memory.model import (
     ALIASES,
     EPISODES,
@@ -12,7 +13,37 @@ from brain._features.memory.model import (
     StatementSettings,
     is_forgotten,
 )
-from brain._text.embeddings import SemanticSettings
+from brain._text.embeddings import SemanticSettings, uses_embeddings
+
+
+def _keep_notes(brain: OpenBrain) -> None:
+    for events in brain.activity.unread("notes"):
+        if notes := [event for event in events if event.kind == "note"]:
+            from brain._features.memory import exchange
+
+            exchange.keep_notes(brain, notes)
+
+
+def answer_loops(brain: OpenBrain) -> None:
+    """Put the new and changed episodes to the live loops."""
+    with feed.unread(brain, EPISODES, "loops-episodes") as ids:
+        if ids and brain.store.items(LOOPS):
+            from brain._features.memory import exchange
+
+            exchange.put_to_loops(brain, ids)
+
+
+def _needs_time(brain: OpenBrain) -> bool:
+    """Whether reading episodes would load a model, or build their index from nothing."""
+    return uses_embeddings(brain) or not (brain.root / "local" / "episodes.sqlite").exists()
+
+
+def _summarise(brain: OpenBrain) -> None:
+    with feed.unread(brain, EPISODES, "summaries-followed") as ids:
+        if ids:
+            from brain._features.memory.episodes import summaries
+
+            summaries.write(brain, ids)
 
 
 def _supersede(brain: OpenBrain) -> None:
@@ -51,6 +82,12 @@ def _remove_forgotten(brain: OpenBrain) -> None:
 PLUGIN = Plugin(
     settings=(RecallSettings, StatementSettings, SemanticSettings),
     collections=(EPISODES, STATEMENTS, ALIASES),
-    steps=(Step("orphans", Stage.SENSE, _retire_orphans), Step("statements", Stage.REVIEW, _supersede)),
+    steps=(
+        Step("orphans", Stage.SENSE, _retire_orphans),
+        Step("notes", Stage.READ, _keep_notes),
+        Step("answers", Stage.READ, answer_loops, slow=_needs_time),
+        Step("statements", Stage.REVIEW, _supersede),
+        Step("summaries", Stage.REFLECT, _summarise, slow=True),
+    ),
     write_derived=_remove_forgotten,
 )

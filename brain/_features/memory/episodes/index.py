@@ -13,7 +13,7 @@ import msgspec
 from brain._core import feed
 from brain._core.brain import OpenBrain
 from brain._features.memory.episodes import months
-from brain._features.memory.model import EPISODES, FOLDER, STATEMENT_SOURCE, Episode
+from brain._features.memory.model import EPISODES, FOLDER, STATEMENT_SOURCE, SUMMARY_SOURCE, Episode
 from brain._senses.errors import warn
 from brain._store import database
 from brain._text.tokens import words
@@ -24,6 +24,7 @@ IN_LIST = "IN (SELECT value FROM json_each(?))"
 _CHUNK = 2_000
 # The lines have a table of their own, so that filtering many matches reads little.
 _SCHEMA = """
+-- Stems, version 2. Any change to this text rebuilds the index.
 CREATE TABLE IF NOT EXISTS episodes (
     n INTEGER PRIMARY KEY, file, key, id, hash, ts, session, speaker, labels, typed, recorded, until
 );
@@ -144,7 +145,8 @@ def _insert(
         speaker = episode.speaker or episode.agent
         labels = "\n".join(("", *episode.labels, "")).casefold()
         ts, recorded = episode.ts.timestamp(), episode.recorded_at.timestamp()
-        about = (ts, episode.session, speaker, labels, int(episode.source == STATEMENT_SOURCE), recorded)
+        typed = episode.source in (STATEMENT_SOURCE, SUMMARY_SOURCE)  # It only repeats what a search finds.
+        about = (ts, episode.session, speaker, labels, int(typed), recorded)
         rows.append((n, name, key, episode.id, episode.hash, *about))
         lines.append((n, line.decode()))
         texts.append((n, " ".join(map(stems.__getitem__, f"{_title(episode)} {episode.text}".split()))))

@@ -11,20 +11,9 @@ from brain._features.memory.episodes import ranking
 from brain._features.memory.episodes.index import IN_LIST, NO_END, as_list, decode
 from brain._features.memory.episodes.ranking import CONTEXT_TURNS, Search, Turn
 from brain._features.memory.model import Episode
-from brain._text.tokens import words
+from brain._text.verbs import forms
 
 SEEDS = 80
-
-_VERBS = """
-    become became, begin began begun, break broke broken, bring brought, build built, buy bought,
-    catch caught, choose chose chosen, come came, draw drew drawn, drive drove driven, eat ate eaten,
-    fall fell fallen, feel felt, find found, fly flew flown, forget forgot forgotten, freeze froze frozen,
-    get got gotten, give gave given, go went gone, grow grew grown, hang hung, hear heard, hide hid hidden,
-    hold held, keep kept, know knew known, lead led, leave left, lose lost, make made, mean meant, meet met,
-    pay paid, ride rode ridden, run ran, say said, see saw seen, sell sold, send sent, sing sang sung,
-    sit sat, sleep slept, speak spoke spoken, spend spent, take took taken, teach taught, tell told,
-    think thought, throw threw thrown, wear wore worn, write wrote written
-"""
 
 
 class Scope(Struct, frozen=True, kw_only=True):
@@ -34,6 +23,7 @@ class Scope(Struct, frozen=True, kw_only=True):
     until: datetime | None = None
     known_at: datetime | None = None
     labels: tuple[str, ...] = ()
+    session: str = ""
 
     def where(self) -> tuple[str, list[object]]:
         """A condition on the `episodes` table, and its parameters."""
@@ -43,6 +33,8 @@ class Scope(Struct, frozen=True, kw_only=True):
             tests.append(("ts >= ?", self.since.timestamp()))
         if self.until:
             tests.append(("ts <= ?", self.until.timestamp()))
+        if self.session:
+            tests.append(("session = ?", self.session))
         tests += [("instr(labels, ?)", f"\n{label.strip().casefold()}\n") for label in self.labels]
         return " AND ".join(["NOT typed", *(test for test, _ in tests)]), [value for _, value in tests]
 
@@ -163,11 +155,3 @@ def _beside(db: sqlite3.Connection, n: int, scope: Scope, side: str) -> list[int
         f"AND {where} ORDER BY ts {order}, n {order} LIMIT {CONTEXT_TURNS}"
     )
     return [row for (row,) in db.execute(query, (session, ts, n, *values))]
-
-
-_FORMS = {form: group for group in map(words, _VERBS.split(",")) for form in group}
-
-
-def forms(stem: str) -> list[str]:
-    """Every form of an irregular verb's stem, or else the stem alone."""
-    return _FORMS.get(stem, [stem])

@@ -8,9 +8,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from brain._core.brain import OpenBrain
+from brain._features.loops.changes import forget_quotes
 from brain._features.memory.episodes import index, months
 from brain._features.memory.episodes.index import read
-from brain._features.memory.model import EPISODES, FIELD_LIMIT, FOLDER, TEXT_LIMIT, Draft, Entry, Episode
+from brain._features.memory.model import (
+    EPISODES,
+    FIELD_LIMIT,
+    FOLDER,
+    SUMMARY_SOURCE,
+    TEXT_LIMIT,
+    Draft,
+    Entry,
+    Episode,
+    summary_id,
+)
 from brain._senses.errors import InputError, warn
 from brain._senses.events import digest
 from brain._senses.secrets.mask import mask
@@ -103,12 +114,17 @@ def forgotten_texts(brain: OpenBrain) -> set[str]:
     return {text for entry in brain.store.items(EPISODES, finished=True) for text in entry.texts}
 
 
-def mark_forgotten(brain: OpenBrain, id: str, versions: Iterable[Episode]) -> None:
+def mark_forgotten(brain: OpenBrain, id: str, versions: Sequence[Episode]) -> None:
     """Log that an episode is forgotten. `scrub` then removes its text, on every clone."""
     texts = sorted({digest(version.text) for version in versions})
     with brain.transaction() as tx:
         changes = {"state": "forgotten"} | ({"texts": texts} if texts else {})
         tx.change(EPISODES, id, "forget", "its text was removed", set=changes)
+        forget_quotes(brain, [id])
+        # The summary of a session may quote any of its parts.
+        for session in {each.session for each in versions if each.source != SUMMARY_SOURCE}:
+            if brain.store.get(EPISODES, summary := summary_id(brain, session)):
+                mark_forgotten(brain, summary, ())
 
 
 def _as_stored(episode: Episode, before: Episode | None) -> Episode:

@@ -1,10 +1,12 @@
 """The episodes that answer a question."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from brain._features.memory.episodes import index, search
+from brain._core.brain import OpenBrain
+from brain._features.memory.episodes import index, search, summaries
 from brain._features.memory.episodes import search as episode_search
 from brain._features.memory.episodes.ranking import Search
 from brain._features.memory.episodes.search import Scope
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 
 _EMBEDDED_ON_THE_WAY = 1_000  # `remember` embeds all. A question only catches up on the latest.
+_PARTS_FOR_A_SUMMARY = 3
 
 
 def found(
@@ -35,6 +38,22 @@ def found(
         vectors.embed(db, embedder, _EMBEDDED_ON_THE_WAY)
         close = vectors.semantic_matches(db, embedder, reading.without_names(question, search), scope)
     return episode_search.search(db, search, scope, limit, close)
+
+
+def session_summary(
+    brain: OpenBrain, db: sqlite3.Connection, question: Question, best: list[Episode]
+) -> list[Hit]:
+    """The summary of the session that a query names, or that most of a subject's best episodes are from.
+
+    A question in full wants its answer, and gets no summary.
+    """
+    sessions = [question.text]
+    if not reading.as_search(question, ()).is_question:
+        leading = Counter(each.session for each in best).most_common(1)
+        sessions += [
+            session for session, parts in leading if parts >= max(_PARTS_FOR_A_SUMMARY, len(best) / 2)
+        ]
+    return [as_hit(each, each.text, "") for each in summaries.covering(brain, db, sessions)[:1]]
 
 
 def by_id(db: sqlite3.Connection, text: str) -> Episode | None:

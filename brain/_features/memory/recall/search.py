@@ -13,7 +13,7 @@ from brain._core.brain import OpenBrain
 from brain._features.memory.episodes import index
 from brain._features.memory.episodes.search import Scope
 from brain._features.memory.model import STATEMENT_SOURCE, STATEMENTS, RecallSettings, Statement, is_forgotten
-from brain._features.memory.recall import learned, passages
+from brain._features.memory.recall import activity, learned, passages
 from brain._features.memory.recall import query as reading
 from brain._features.memory.recall.facts import Facts, time_asked
 from brain._features.memory.recall.hits import Hit, fitted
@@ -62,7 +62,7 @@ def _hits(
 ) -> list[Hit]:
     then = scope.until or scope.known_at
     question = reading.read(query, then or brain.now())
-    facts = _facts(brain, scope, time_asked(question, then or brain.now()))
+    facts = facts_at(brain, scope, time_asked(question, then or brain.now()))
     if scope == Scope() and (cited := passages.by_id(db, question.text)):
         return [passages.as_hit(cited, cited.text, facts.caveat(cited) or "")]
     question = facts.with_aliases(question)
@@ -70,17 +70,30 @@ def _hits(
         summary, episodes = passages.overview(db, scope.during(question.period), limit)
     else:
         summary, episodes = [], passages.found(db, question, scope, limit, embedder)
+        if scope == Scope():
+            summary = passages.session_summary(brain, db, question, episodes[:limit])
     # A statement that a pull brought may come from an episode that was forgotten here.
     stated = [pair for pair in facts.answer(question, embedder) if not is_forgotten(brain, pair[1].episode)]
     known = _cited(db, facts, stated, scope.labels, limit)
     if not (then or scope.labels or question.period):
         known += learned.answer(brain, question, embedder)
+    known += activity.answer(brain, question, scope)[:limit]
     shown = {(hit.episode, normalised_text(hit.text)) for _, hit in known}
     adding = (each for each in episodes if (each.id, normalised_text(each.text[:4_000])) not in shown)
-    return summary + _merged(known, [*islice(passages.as_hits(adding, question, facts), limit)], limit)
+    return summary + _once(_merged(known, [*islice(passages.as_hits(adding, question, facts), limit)], limit))
 
 
-def _facts(brain: OpenBrain, scope: Scope, when: datetime) -> Facts:
+def _once(hits: list[Hit]) -> list[Hit]:
+    """The hits, less a text that came in twice on one day. In a session, each repeat counts."""
+    first: dict[object, Hit] = {}
+    for hit in hits:
+        key = (normalised_text(hit.text), hit.ts.date()) if hit.ts and not hit.session else hit
+        first.setdefault(key, hit)
+    return list(first.values())
+
+
+def facts_at(brain: OpenBrain, scope: Scope, when: datetime) -> Facts:
+    """The statements as they stood at `when`."""
     statements = (
         ledger.as_known_at(brain, scope.known_at) if scope.known_at else brain.store.everything(STATEMENTS)
     )

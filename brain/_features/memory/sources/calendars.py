@@ -1,0 +1,76 @@
+"""Each event or to-do of an iCalendar file is an episode."""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta
+from io import BufferedReader
+
+from icalendar import Calendar, Component
+
+from brain._core.json_records import Records
+from brain._features.memory.model import Draft
+from brain._senses.errors import InputError
+from brain._senses.events import digest
+
+
+def read(file: BufferedReader, name: str, records: Records) -> Iterator[tuple[int, Draft]]:
+    """The draft for each entry, with its number. A damaged entry is skipped."""
+    try:
+        calendars = Calendar.from_ical(file.read().decode().lstrip().encode(), multiple=True)
+    except UnicodeDecodeError:
+        raise InputError("it is not text in UTF-8") from None
+    except ValueError as error:
+        raise InputError(f"it is not a calendar ({str(error)[:120]})") from None
+    if not calendars:
+        raise InputError("it holds no whole calendar, from BEGIN:VCALENDAR to END:VCALENDAR")
+    entries = (each for calendar in calendars for each in calendar.walk() if each.name in ("VEVENT", "VTODO"))
+    for number, entry in enumerate(entries, 1):
+        try:
+            yield number, _draft(entry)
+        except (ValueError, OverflowError) as error:
+            records.skip(number, str(error))
+
+
+def _draft(entry: Component) -> Draft:
+    start, end = _time(entry, "DTSTART") or _time(entry, "DUE"), _time(entry, "DTEND")
+    status = "Cancelled: " if str(entry.get("STATUS")).upper() == "CANCELLED" else ""
+    heading = f"{status}{entry.get('SUMMARY') or 'Untitled'}" + (f": {_span(start, end)}" if start else "")
+    details = {
+        "Where": str(entry.get("LOCATION", "")),
+        "With": ", ".join(str(each.params.get("CN") or each.email) for each in entry.attendees),
+        "Repeats": ", ".join(rule.to_ical().decode() for rule in entry.rrules),
+    }
+    lines = [heading, *(f"{label}: {value}" for label, value in details.items() if value)]
+    return Draft(
+        id=digest("calendar", str(entry["UID"]), str(_time(entry, "RECURRENCE-ID")))
+        if "UID" in entry
+        else "",
+        text="\n".join([*lines, "", str(entry.get("DESCRIPTION", ""))]),
+        ts=start and _instant(start),
+        labels=("calendar", *entry.categories),
+    )
+
+
+def _time(entry: Component, name: str) -> date | None:
+    value = getattr(entry.get(name), "dt", None)
+    if name in entry and not isinstance(value, date):
+        raise ValueError(f"its {name} is not a date")
+    return value
+
+
+def _instant(when: date) -> datetime:
+    """A day begins at midnight, and a time without a zone is taken as UTC."""
+    moment = when if isinstance(when, datetime) else datetime.combine(when, time())
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _span(start: date, end: date | None) -> str:
+    """The time in words, as the calendar's owner sees it, so that a search for "Tuesday" finds it."""
+    if isinstance(start, datetime):
+        said = f"{_day(start)} at {start:%H:%M} {start:%Z}".rstrip()
+        return f"{said}, until {_day(end)}" if end and _day(end) != _day(start) else said
+    last = end and end - timedelta(days=1)  # The end of whole days is the day after them.
+    return f"{_day(start)} to {_day(last)}" if last and _instant(last) > _instant(start) else _day(start)
+
+
+def _day(when: date) -> str:
+    return f"{when:%A} {when.day} {when:%B %Y}"
