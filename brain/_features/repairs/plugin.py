@@ -5,7 +5,6 @@ from functools import partial
 
 from brain._core.brain import OpenBrain, workplace
 from brain._core.plugin import Decision, Gauge, Plugin
-from brain._features.lessons.model import LESSONS
 from brain._senses import consent, hosts
 from brain._senses.errors import BrainError
 from brain._senses.text import count
@@ -35,11 +34,10 @@ def inbox(brain: OpenBrain) -> Iterator[Decision]:
 
 
 def status(brain: OpenBrain) -> Iterator[Gauge]:
-    lessons = [*brain.store.items(LESSONS), *brain.store.items(LESSONS, finished=True)]
-    prevented = sum(lesson.prevented for lesson in lessons if lesson.state != "merged")
-    if (consenting := _consenting_hosts(brain)) or prevented:
-        from brain._senses.hook.prevention import turned_off
+    from brain._senses.hook.prevention import calls_prevented, turned_off
 
+    prevented = calls_prevented(str(brain.root))
+    if (consenting := _consenting_hosts(brain)) or prevented:
         state = f"on for {', '.join(consenting)}" if consenting else "off"
         text = f"{count(prevented, 'failure')} prevented; {state}"
         if off := turned_off(str(brain.root)):

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 REPAIRED_KINDS = ("equals", "folder", "glob", "quoting")
 
 _TURNED_OFF = os.path.join("local", "repairs-off")
+_TALLY = os.path.join("local", "prevented")  # One empty line a call, so that hooks need no lock.
 
 
 def cures_in_force(root: str, session: str) -> dict[str, str]:
@@ -36,6 +37,12 @@ def cures_described(root: str, session: str) -> str:
 def note_cures(root: str, session: str, cured: dict[str, str], description: str) -> None:
     lessons = cures_in_force(root, session) | cured  # A session that is resumed keeps its cures.
     sessions.write_note(root, f"cures {session}", {"lessons": lessons, "description": description})
+
+
+def calls_prevented(root: str) -> int:
+    """How many calls were kept from failing in this working copy, by its lessons or the personal brain's."""
+    path = os.path.join(root, _TALLY)
+    return os.path.getsize(path) if os.path.exists(path) else 0
 
 
 def turned_off(root: str) -> list[str]:
@@ -96,7 +103,10 @@ def after_call(root: str, note: Record, call: Record) -> tuple[Record, str]:
         prevented = [*prevented, *(id for kind, id in note["repaired"].items() if kind not in failed)]
         for kind in failed:
             files.replace(os.path.join(root, _TURNED_OFF, kind), b"")
-    return fields | ({"prevented_lessons": prevented} if prevented else {}), notice
+    if prevented:
+        fields["prevented_lessons"] = prevented
+        files.append_lines(os.path.join(root, _TALLY), b"\n")
+    return fields, notice
 
 
 def _repair(root: str, hook: Hook, cured: dict[str, str]) -> tuple[Repair | None, dict[str, str]]:
