@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from brain._senses.hosts.fields import Record
 
 # By these the brain knows its own words and commands, from which it must not learn.
-_REFUSAL = "plainbrain lesson"
+CHECK_PREFIX = "plainbrain check"
+_REFUSALS = ("plainbrain lesson", CHECK_PREFIX)
 _BRIEFING = "`brain recall` finds more"
 _OWN_TOOLS = ("mcp__plainbrain", "mcp_plainbrain", "plainbrain")
 _UNIQUE_LENGTH = 20
@@ -41,7 +42,7 @@ def tool_call(name: str, arguments: Record) -> Record:
 def call_events(call: Record, ok: bool | None, output: str, exit_code: int | None = None) -> list[Record]:
     """The event of a finished call, or none if it has no content or was the brain's own doing."""
     ours = is_brain_command(call) or text(call, "tool").startswith(_OWN_TOOLS)
-    refused_by_us = not ok and _REFUSAL in output[:200]
+    refused_by_us = not ok and any(each in output[:200] for each in _REFUSALS)
     if not text(call, "command", "text").strip() or ours or refused_by_us:
         return []
     if ok and call["kind"] == "tool":
@@ -63,10 +64,15 @@ def rejection_events(call: Record, reason: str = "") -> list[Record]:
 def message_events(where: Record, speaker: str, words: str, turn: str = "") -> list[Record]:
     """The event of something said between the person and the agent. A subagent talks to neither."""
     words = words.strip()
-    if not words or _BRIEFING in words or where.get("agent"):
+    if not words or _BRIEFING in words or is_sent_back(words) or where.get("agent"):
         return []
     event_id = digest(text(where, "session"), speaker, turn, words)
     return [without_empty({**where, "id": event_id, "kind": "message", "speaker": speaker, "text": words})]
+
+
+def is_sent_back(words: str) -> bool:
+    """Whether a prompt is a check's reason for not finishing, which hosts hand back as the user's words."""
+    return CHECK_PREFIX in words[:120] and "for the user's guideline" in words[:200]
 
 
 def without_empty(fields: Record) -> Record:

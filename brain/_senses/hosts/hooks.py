@@ -86,6 +86,11 @@ class Hook:
         """The seconds after which the host gives up on the hook, as `install` sets them."""
         return cls.timeouts.get(moment, 20)
 
+    @classmethod
+    def can_refuse(cls, moment: str = BEFORE) -> bool:
+        """Whether the host asks the hook before a call, or at `STOP` before the agent finishes."""
+        return moment in cls.moments.values()
+
     def seconds_left(self) -> float:
         """The time until the hook must have ended. Half a second is allowed for starting the process."""
         return self.timeout(self.moment or "") - 0.5 - (monotonic() - self._started)
@@ -150,6 +155,10 @@ class Hook:
     def refuse(self, reason: str) -> Record:
         verdict = {"permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": {"hookEventName": self.event, **verdict}}
+
+    def send_back(self, reason: str) -> Record:
+        """The answer that makes the agent go on when it was about to finish."""
+        return {"decision": "block", "reason": reason}
 
     def rewrite(self, command: str, context: str) -> Record:
         """The answer that runs `command` in place of the call's own, and gives `context` to the model.

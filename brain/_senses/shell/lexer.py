@@ -34,6 +34,7 @@ class SimpleCommand:
         "depth",
         "document",
         "files",
+        "redirects",
         "substituted",
         "text",
         "words",
@@ -43,6 +44,7 @@ class SimpleCommand:
         self.words: list[str] = []  # as the program receives them, before any expansion
         self.bare: list[str] = []  # the same, with what was quoted blanked out
         self.files: list[str] = []  # what it redirects to or from
+        self.redirects: list[tuple[str, str]] = []  # each operator with its target, such as 2>& and 1
         self.text = ""  # as typed, up to its last word
         self.document = ""  # its here-document
         self.continued = False  # whether a backslash joins its lines
@@ -107,6 +109,7 @@ class _Scanner:
                 if redirect in ("<<", "<<-"):
                     self.documents.append((simple, word))
                 elif redirect:
+                    simple.redirects.append((redirect, word))
                     simple.files += [] if redirect.endswith(("&", "<<<")) else [word]
                 else:
                     start, end = start if simple.words else began, self.at

@@ -1,0 +1,76 @@
+"""Loads the compiled checks, and picks those that a firing of the hook may concern.
+
+Every call passes through here, so nothing is parsed or imported until a check is concerned.
+"""
+
+from __future__ import annotations
+
+import os
+
+from brain._senses import files, find
+from brain._senses.hosts import hooks
+from brain._senses.hosts.fields import parsed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from brain._senses.hosts.fields import Record
+
+SOURCE = "habits/guidelines.json"
+COMPILED = os.path.join("local", "checks.json")
+REFUSALS = os.path.join("local", "refusals")  # A file for each, until a tick counts it.
+
+
+def in_force(root: str, recompile: Callable[[str], list[Record]]) -> list[Record]:
+    """The checks of the brain at `root` and of the personal one, each with its brain as `root`.
+
+    `recompile` is called for a brain whose guidelines have changed since they were compiled.
+    """
+    found = []
+    for brain in dict.fromkeys((root, find.personal_brain())):
+        compiled = parsed(_read(brain, COMPILED) or b"{}")
+        if compiled.get("stamp") == stamp(brain):
+            checks = compiled["checks"]
+        else:
+            checks = recompile(brain) if compiled or b'"check"' in _read(brain, SOURCE) else []
+        if checks and brain != root:
+            files.refuse_links(brain, ("local",))
+        found += [check | {"root": brain} for check in checks]
+    return found
+
+
+def stamp(root: str) -> list[int]:
+    """What changes when the guidelines' file does."""
+    try:
+        status = os.stat(os.path.join(root, SOURCE))
+    except OSError:
+        return []
+    return [status.st_mtime_ns, status.st_size, status.st_ino]
+
+
+def concerned(checks: list[Record], hook: hooks.Hook) -> list[Record]:
+    """The checks that may have something to do or to note at this moment."""
+    if hook.moment == hooks.BEFORE:
+        return mentioned(checks, hook.command, "guards", "awaits")
+    if hook.moment == hooks.AFTER:
+        return mentioned(checks, hook.command, "awaits")
+    is_a_turns_edge = hook.moment in (hooks.START, hooks.PROMPT, hooks.STOP) and hook.can_refuse(hooks.STOP)
+    return [check for check in checks if check["at_finish"]] if is_a_turns_edge and not hook.agent else []
+
+
+def mentioned(checks: list[Record], command: str, *roles: str) -> list[Record]:
+    """The checks whose words a command holds: those that it `guards`, or those whose passing it `awaits`."""
+    return [
+        check
+        for check in checks
+        if any(all(word in command for word in hint) for role in roles for hint in check[role])
+    ]
+
+
+def _read(root: str, name: str) -> bytes:
+    try:
+        with open(os.path.join(root, name), "rb") as file:
+            return file.read(4_000_000)
+    except OSError:
+        return b""

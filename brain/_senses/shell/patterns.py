@@ -1,0 +1,254 @@
+"""Matches a command line against the commands that a check names, such as `git push --force`.
+
+A pattern is written as a command. A call fits if it has the same program and subcommands, and all of the
+pattern's other words and redirections, in any order and in any known spelling.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from fnmatch import fnmatchcase
+
+from brain._senses.shell import programs
+from brain._senses.shell.lexer import SimpleCommand, split
+from brain._senses.shell.parser import Step, parse, place, program_name
+
+_PROGRAMS = {"python3": "python", "pip3": "pip", "py.test": "pytest"}
+_SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")  # To these, `run lint` is `lint`.
+_ABBREVIATIONS = {
+    "npm": {"i": "install", "in": "install", "add": "install", "t": "test", "un": "uninstall"}
+    | {"rm": "uninstall", "remove": "uninstall", "up": "update", "upgrade": "update"},
+    "pnpm": {"i": "install", "t": "test", "rm": "remove", "uninstall": "remove", "up": "update"},
+    "bun": {"i": "install", "a": "add", "rm": "remove"},
+    "cargo": {"b": "build", "c": "check", "r": "run", "t": "test"},
+}
+_LONG_OPTIONS = {
+    "rm": {"-r": "--recursive", "-R": "--recursive"},
+    "git add": {"-A": "--all"},
+    "git commit": {"-a": "--all"},
+    "git push": {"-d": "--delete", "-n": "--dry-run"},
+    "npm install": {"-g": "--global"},
+}
+_FOLDER_OPTIONS = ("-C", "--prefix", "--dir", "--cwd", "--directory")
+# Options that can stand before a subcommand, with their value as the next word.
+_VALUED = {*_FOLDER_OPTIONS, "-c", "-f", "-F", "-n", "-p", "-R", "-w", "--config", "--context", "--file"}
+_VALUED |= {"--filter", "--git-dir", "--namespace", "--profile", "--project", "--registry", "--repo"}
+_VALUED |= {"--work-tree", "--workspace"}
+_PROSE_OPTIONS = ("-m", "-am", "--message", "--body", "--title", "--notes")
+_UNBUNDLED = ("find", "go", "java", "terraform", "xcodebuild")  # Their long options have one dash.
+_REHEARSALS = {"--help", "--version", "--dry-run", "--collect-only", "--co", "--listTests", "--no-run"}
+_EDITORS = {"apply_patch", "cp", "ln", "mv", "patch", "rm", "tee", "touch", "truncate"}
+_GIT_EDITS = {"am", "apply", "checkout", "cherry-pick", "merge", "mv", "pull", "rebase", "restore", "revert"}
+_GIT_EDITS |= {"rm", "stash", "switch"}
+
+
+class Command:
+    """One simple command of a line, with its wrappers and the operators around it."""
+
+    def __init__(self, steps: list[Step], depth: int) -> None:
+        self.steps, self.simple = steps, steps[0].simple
+        self.before, self.after = self.simple.before, self.simple.after
+        self.depth = depth + self.simple.depth - self.simple.closes  # That of the operator after it.
+        self.hidden = self.simple.substituted or "!" in self.simple.words[:2]  # Its status is not the line's.
+
+    def folder(self) -> str | None:
+        """The folder that it works on, which for `git -C web push` is `web`."""
+        step = self.steps[-1]
+        for option, value in zip(step.words, step.words[1:], strict=False):
+            if option in _FOLDER_OPTIONS and (step.program != "git" or option == step.words[1]):
+                return place(value, step.folder)
+        return step.folder
+
+    def moves(self) -> bool:
+        """Whether it only changes the folder."""
+        return self.steps[-1].program in ("cd", "pushd")
+
+    def is_rehearsal(self) -> bool:
+        """Whether it only asks about its job, as `pytest --version` does."""
+        return not _REHEARSALS.isdisjoint(_spelled(self.steps[-1]))
+
+    def edited(self) -> list[str | None]:
+        """The paths that it is known to change. None stands for one that cannot be told."""
+        step = self.steps[-1]
+        program, *words = _spelled(step)
+        paths = [path for operator, path in self.simple.redirects if operator.endswith((">", ">|"))]
+        if program in _EDITORS:
+            operands = [word for word in step.words[1:] if not word.startswith("-")]
+            paths += (operands[-1:] if program in ("cp", "ln") else operands) or ["."]
+        elif program == "git":
+            verb = programs.head(step).split()[1:2]
+            new_branch = verb in (["checkout"], ["switch"]) and {"-b", "-c"} & {*words}
+            paths += ["."] if (_GIT_EDITS.intersection(verb) and not new_branch) or "--hard" in words else []
+        elif {"--write", "--fix", "--in-place"} & {*words} or (program in ("sed", "perl") and "-i" in words):
+            paths.append(".")
+        return [place(path, step.folder) for path in paths]
+
+
+def commands(line: str, cwd: str | None = None) -> list[Command]:
+    """The simple commands of a line, in order. Those inside a `bash -c` follow it, as a subshell."""
+    steps: dict[SimpleCommand, list[Step]] = {}
+    for step in parse(line, cwd):
+        steps.setdefault(step.simple, []).append(step)
+    outermost = set(split(line))
+    found: list[Command] = []
+    for simple, layers in steps.items():
+        if simple in outermost:
+            found.append(outer := Command(layers, 0))
+            ending = outer.after, outer.depth
+            continue
+        inner = Command(layers, outer.simple.depth + 1)
+        inner.hidden |= outer.hidden or outer.before == "||"
+        if not inner.after and not simple.substituted:  # The script's last command ends the shell.
+            outer.after, (inner.after, inner.depth) = "&&", ending
+        found.append(inner)
+    return found
+
+
+def find(pattern: str, line: list[Command], *, any_wrapper: bool = False) -> list[int]:
+    """The positions at which a line fits a pattern. With `any_wrapper`, the pattern's own are left out."""
+    wanted = parsed(pattern)
+    return [
+        at
+        for at in range(len(line) - len(wanted) + 1 if wanted else 0)
+        if all(
+            _fits(one, other, any_wrapper) and one.after in ("", other.after)
+            for one, other in zip(wanted, line[at:], strict=False)
+        )
+    ]
+
+
+def runs(need: str, line: list[Command]) -> list[int]:
+    """The positions at which a line really runs a needed command, through whichever wrappers."""
+    return [at for at in find(need, line, any_wrapper=True) if not line[at].is_rehearsal()]
+
+
+def passes(need: str, line: list[Command], until: int) -> list[int]:
+    """The runs that must have passed once the command at `until` starts, or past the end the line passes."""
+    return [at for at in runs(need, line[:until]) if _must_pass(line, at, until)]
+
+
+def _must_pass(line: list[Command], at: int, until: int) -> bool:
+    """Whether a failure of the command `at` would be passed on as far as `until`.
+
+    `&&` passes a failure on. A pipe does after `set -o pipefail`, and `;` after `set -e`.
+    """
+    first = line[at]
+    settings = {
+        word for each in line[:at] if each.simple.words[0] == "set" for word in _spelled(each.steps[0])
+    }
+    if first.hidden or first.before == "||":
+        return False
+    depth, is_last = first.depth, True  # Whether its status is still that of the list.
+    for each in line[at:until]:
+        depth = min(depth, each.depth)
+        if each.simple.substituted or each.depth > depth or not each.after:
+            continue
+        if each.after == "&&":
+            is_last = False
+        elif each.after == "|":
+            if is_last and ("pipefail" not in settings or each is line[until - 1]):
+                return False
+        else:
+            return each.after == ";" and is_last and "-e" in settings
+    return True
+
+
+def hints(pattern: str) -> list[str]:
+    """Texts that every line which fits a pattern holds, so that most lines need not be parsed."""
+    step = parsed(pattern)[0].steps[-1]
+    program = _spelled(step)[0]
+    verbs = programs.head(step).split()[1:] if step.program in ("git", "gh") else []
+    return [word for word in (program.replace("pytest", "test"), *verbs) if "*" not in word]
+
+
+def parsed(pattern: str) -> list[Command]:
+    """A pattern's commands. One that is only a redirection stands for any program."""
+    return commands(f"* {pattern}" if re.match(r"\s*[\d&]?[<>]", pattern) else pattern)
+
+
+def _fits(pattern: Command, call: Command, any_wrapper: bool) -> bool:
+    words = pattern.simple.words
+    variables = [word for word in words[: pattern.steps[0].end] if re.match(r"\w+=", word)]
+    layers = [step for step in pattern.steps if step.words[0] not in variables][-1 if any_wrapper else 0 :]
+    candidates = iter(call.steps)  # Shared, so that wrappers match in their order.
+    return (
+        all(any(_step_fits(layer, step) for step in candidates) for layer in layers)
+        and all(_holds(call.simple.words, word) for word in variables)
+        and all(_holds(_redirects(call), each) for each in _redirects(pattern))
+    )
+
+
+def _step_fits(pattern: Step, step: Step) -> bool:
+    (program, *wanted), words = _spelled(pattern), _spelled(step)
+    if program == "python" and not wanted:  # "Never bare python" leaves `python3` and `uv run python`.
+        return step.program == pattern.program and not step.runner
+    if words[0] != program and words[0] in programs.INTERPRETERS and step.words[1:]:
+        words = [program_name(step.words[1]), *words[2:]]  # `bash lint.sh` is `./lint.sh`.
+    if words[0] == "yarn" and all(word.startswith("-") for word in words[1:]):
+        words.append("install")
+    if not _holds(words[:1], program) or ("--help" in words and "--help" not in wanted):
+        return False
+    depth = 0 if program in ("make", "gradlew", "mvn") else len(programs.head(pattern).split()) - 1
+    rest = words[1:]
+    for verb in [word for word in wanted if not word.startswith("-")][:depth]:
+        at = _subcommand(rest, verb)
+        if not _holds(rest[at : at + 1], verb):
+            return False
+        del rest[at]
+        wanted.remove(verb)
+    if program == "git":
+        rest += [word.rpartition(":")[2].removeprefix("refs/heads/") for word in rest]  # HEAD:main
+    return all(_holds(rest, word) for word in wanted)
+
+
+def _subcommand(words: list[str], wanted: str = "") -> int:
+    """The position of the first word that is neither an option nor an option's value."""
+    for at, word in enumerate(words):
+        is_value = at > 0 and words[at - 1] in _VALUED and word != wanted
+        if not word.startswith(("-", "+")) and not is_value:
+            return at
+    return len(words)
+
+
+def _spelled(step: Step) -> list[str]:
+    """A step's words in one spelling: no abbreviations, bundled options or commit messages."""
+    name = re.sub(r"^(python3|pip3)\.\d+$", r"\1", step.program)
+    program, words = _PROGRAMS.get(name, name), []
+    has_prose = program in ("git", "gh")
+    for previous, word in zip(step.words, step.words[1:], strict=False):
+        if has_prose and previous in _PROSE_OPTIONS:
+            continue
+        if re.fullmatch(r"-[A-Za-z]{2,4}|-i\.\w+", word) and program not in _UNBUNDLED:
+            words += [f"-{letter}" for letter in word[1:].partition(".")[0]]
+        elif word.startswith("--") and "=" in word:
+            words += word.split("=", 1)
+        else:
+            words.append(word.replace(os.path.expanduser("~/"), "~/").removeprefix("./").rstrip("/") or word)
+    at = _subcommand(words, "run")
+    if program in _SCRIPT_RUNNERS and words[at : at + 1] in (["run"], ["run-script"]) and words[at + 1 :]:
+        del words[at]
+    elif at < len(words):
+        words[at] = _ABBREVIATIONS.get(program, {}).get(words[at], words[at])
+    known = _LONG_OPTIONS.get(program) or _LONG_OPTIONS.get(" ".join([program, *words[at : at + 1]]), {})
+    long = programs.long_options(step) | known
+    return [program, *(long.get(word, word) for word in words)]
+
+
+def _redirects(command: Command) -> list[str]:
+    """Each redirection as one word. `&>` is also the two that it stands for."""
+    found = [(operator.removeprefix("1"), path) for operator, path in command.simple.redirects]
+    both = [
+        (stream + operator[1:], path)
+        for operator, path in found
+        if operator[0] == "&"
+        for stream in ("", "2")
+    ]
+    return [operator + path.removeprefix("./") for operator, path in found + both]
+
+
+def _holds(words: list[str], wanted: str) -> bool:
+    """Whether one of the words is the wanted one, in which `*` stands for any text."""
+    if "*" not in wanted:
+        return wanted in words
+    return any(fnmatchcase(word, wanted.replace("[", "[[]")) for word in words)
