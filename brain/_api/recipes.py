@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 from datetime import datetime
 
-from msgspec import Struct
+from msgspec import Struct, convert
 
 from brain._api.namespace import Namespace
 from brain._features.recipes import edits, model
@@ -58,4 +58,4 @@ class Recipes(Namespace):
 
 def _shown(recipe: model.Recipe) -> Recipe:
     fields = {name: getattr(recipe, name) for name in Recipe.__struct_fields__}
-    return Recipe(**fields | {"evidence": list(recipe.evidence)})
+    return convert(fields, Recipe)

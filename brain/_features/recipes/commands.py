@@ -79,10 +79,10 @@ def uses(event: Event, root_of: Callable[[str], str | None]) -> Iterator[tuple[T
             continue
         start = [*_preparation(step, inner, root), *_runner(step, steps, root)]
         typed = [_quoted(word, bare) for word, bare in zip(words, step.bare, strict=True)]
-        parts, command, pattern, filling = _forms(typed[length:], job)
+        parts, kept, general, filling = _forms(typed[length:], job)
         command, pattern = (
             line if form is not None and _is_fit(line := " ".join([*start, *typed[:length], *form])) else ""
-            for form in (command, pattern)
+            for form in (kept, general)
         )
         if (command or pattern) and not (job == "install" and filling):
             name = [step.program, *(word for word in words[1:length] if word not in ("run", "--")), *parts]

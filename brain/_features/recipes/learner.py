@@ -44,6 +44,7 @@ def learn(brain: OpenBrain, events: list[Event]) -> None:
     if touched:
         with brain.transaction() as tx:
             _write(brain, tx, uses, touched)
+            _retire_outdated(brain, tx, uses, touched)
     # One-off commands are the first to go.
     kept = sorted(uses.items(), key=lambda pair: pair[1][-1].ts + _CONFIRM_AFTER * min(len(pair[1]), 6))
     starts, left_in = list(counts.starts.items()), list(counts.left_in.items())
@@ -85,6 +86,12 @@ def _write(brain: OpenBrain, tx: Transaction, uses: dict[Tool, list[Use]], touch
                 tx.create(RECIPES, found, "learn", reason)
             elif not _is_a_persons(brain, known[found.id]):
                 _update(tx, known[found.id], found)
+
+
+def _retire_outdated(
+    brain: OpenBrain, tx: Transaction, uses: dict[Tool, list[Use]], touched: set[Tool]
+) -> None:
+    """Retire the recipes that another has replaced, or that no longer run."""
     tools = {choice.recipe_id(tool, pattern=each): tool for tool in uses for each in (False, True)}
     active = {tools[each.id]: each for each in brain.store.items(RECIPES) if each.id in tools}
     for recipe in brain.store.items(RECIPES):
