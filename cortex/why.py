@@ -42,7 +42,8 @@ def main(brain: Brain, id: str) -> Result:
 def _tell(story: Story) -> Iterator[str]:
     today = story.today
     about = next(
-        (today[key] for key in ("text", "summary", "question", "title", "value") if key in today), ""
+        (today[key] for key in ("text", "summary", "question", "title", "value", "command") if key in today),
+        "",
     )
     yield bold(f"{story.kind.capitalize()} {story.id}") + (f": {one_line(str(about), 400)}" if about else "")
     shown: set[str] = set()
