@@ -39,6 +39,7 @@ _FOOTER_ROOM = 200
 class BriefingSettings(Settings, frozen=True):
     section = "briefing"
     tokens: Annotated[int, about("Budget of the briefing, at four characters a token", least=100)] = 3000
+    usual: Annotated[int, about("Characters to keep within, unless instructions or a task need more")] = 4500
     most_lessons: Annotated[int, about("Lessons in one briefing, at most")] = 15
     most_pathways: Annotated[int, about("Scars, and proven pathways, in one briefing, at most")] = 10
 
@@ -89,7 +90,10 @@ def compose(
     if task:
         lines = _ranked_for(task, lines)
     lines = _without_echoes(brain, lines, scars=_within(Section.SCARS, _capped(lines, settings)))
-    chosen = _fit(_capped(lines, settings), room - len(_TITLE + _OBSERVED) - _FOOTER_ROOM)
+    frame = len(_TITLE + _OBSERVED) + _FOOTER_ROOM
+    chosen = _fit(_capped(lines, settings), room - frame)
+    if not task:
+        chosen = _shortened(chosen, settings.usual - frame)
     left_out = Counter(line.kind for line in lines) - Counter(line.kind for line in chosen)
     text = _render(_said_once(chosen), left_out) if lines or not known else ""
     return Briefing(
@@ -198,6 +202,14 @@ def _fit(lines: list[Line], room: int) -> list[Line]:
     shared = sum(take(mine, room // (2 * len(sections))) for mine in sections)
     take(lines, room - shared)
     return [line for line in dict.fromkeys(lines) if line in chosen]
+
+
+def _shortened(lines: list[Line], room: int) -> list[Line]:
+    """The user's instructions whole, and the observations that fit beside them or in half of `room`."""
+    instructions = _within(Section.INSTRUCTIONS, lines)
+    used = sum(len(_bullet(line)) for line in instructions) + len(_heading(Section.INSTRUCTIONS))
+    observed = [line for line in lines if line.section != Section.INSTRUCTIONS]
+    return instructions + _fit(observed, max(room - used, room // 2))
 
 
 def _render(lines: list[Line], left_out: Counter[str]) -> str:

@@ -417,6 +417,14 @@ def test_output_reaches_the_briefing_as_one_short_quoted_line(agent):
     assert (text.count('"'), text.isprintable(), len(text) < 200) == (2, True, True)
 
 
+def test_a_usual_briefing_is_short_however_much_there_is_to_say(brain):
+    for number in range(15):
+        brain.lessons.add(f"Lesson {number} " + "is long " * 50)
+    briefing = brain.context()
+    assert 3500 < len(briefing.text) <= 4500
+    assert briefing.left_out == {"lesson": 15 - len(briefing.lessons)}
+
+
 def test_the_commands(agent, cli):
     assert "No lessons." in cli("lessons").stdout
     agent.runs("npm install left-pad")

@@ -15,8 +15,7 @@ from brain._features.lessons.error_patterns import TEST_REPORT
 from brain._features.lessons.fixes import Fix
 from brain._features.lessons.history import History, Trial
 from brain._features.lessons.kinds import KINDS
-from brain._features.lessons.kinds.shell import PIPED
-from brain._features.lessons.kinds.usage import ARGUMENTS, CORRECTED, UNEXPLAINED, USAGE
+from brain._features.lessons.kinds.usage import ARGUMENTS, UNEXPLAINED, USAGE
 from brain._features.lessons.mistake import Cause, Trigger
 from brain._features.lessons.model import EVIDENCE_LIMIT, LESSONS, Lesson, LessonSettings
 from brain._features.lessons.receipts import Deliveries
@@ -115,11 +114,12 @@ class LessonWriter:
                 each: new for each in met if (new := history.passed_trial(call, each, lesson.rules.exact))
             }
             heeded = not met and lesson.heeded_by is not None and bool(call.matching(lesson.heeded_by))
+            period = self._period(lesson, call) if heeded or trials else ""
             if heeded or any(each.trusted for each in trials):
-                chance = {f"chances_{self._period(lesson, call)}": 1}
-                reason = "the fix was taken" if heeded else "its trigger worked"
-                self._change(lesson, "chance", reason, add=chance, once=call.event.id)
-            if heeded and self._period(lesson, call) == "since":
+                avoided = "the fix was taken" if period == "since" else "done right without being told"
+                reason = avoided if heeded else "its trigger worked"
+                self._change(lesson, "chance", reason, add={f"chances_{period}": 1}, once=call.event.id)
+            if heeded and period == "since":
                 self.outcomes.append(Outcome(lesson, call.event, call.session, heeded=True))
             if trials and not lesson.pinned:
                 self._retire_if_working(self._add_trials(lesson, trials), call)
@@ -149,7 +149,7 @@ class LessonWriter:
 
     def narrow_triggers(self, lesson: Lesson, cause: Cause, failed: Call, later: Call, fix: Fix) -> None:
         """Replace the triggers that fire on a fix by one that blames what the fix changed."""
-        if lesson.pinned or not failed.diagnosis or lesson.rules in (CORRECTED, PIPED):
+        if lesson.pinned or not failed.diagnosis or lesson.rules.by_correction:
             return
         if fix.prepares:
             cure = programs.head(fix.step)
@@ -228,10 +228,7 @@ class LessonWriter:
         for chosen in filter(call.matching, candidates):
             if not (successes := self._past.successes(chosen, call, lesson.rules.exact)):
                 break
-        if lesson.rules in (
-            CORRECTED,
-            PIPED,
-        ):  # The learner has tried it on the calls since the first failure.
+        if lesson.rules.by_correction:  # It has been tried on the calls since the first failure.
             successes = []
         contradicted = len(successes) >= _CONTRADICTED and not lesson.rules.exact
         if chosen and not contradicted and str(chosen) not in map(str, lesson.triggers):

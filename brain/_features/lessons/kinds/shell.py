@@ -353,5 +353,5 @@ SYNTAX = Kind(
 )
 ESCAPING = Kind("escaping", about_machine=True, says_remedy=True)
 # Known by its correction alone, since the error comes from whatever reads the empty output.
-PIPED = Kind("piped", scope="shell", about_machine=True, says_remedy=True, any_error=True)
+PIPED = Kind("piped", scope="shell", about_machine=True, says_remedy=True, by_correction=True, any_error=True)
 QUOTING = Kind("quoting", about_machine=True, says_remedy=True)

@@ -328,7 +328,7 @@ UNEXPLAINED = Kind(
 )
 
 # A call that works once it is edited, whatever its error said. `corrections` finds its causes.
-CORRECTED = Kind("corrected", scope="project", names_cause=False, lists_others="any")
+CORRECTED = Kind("corrected", scope="project", names_cause=False, lists_others="any", by_correction=True)
 
 # Failures of a host's other tools: those that teach nothing, and those that are about one file or site.
 _TOOL_STATE = "timed out | timeout | rate limit | econnreset | status code 50 | no changes to make"
