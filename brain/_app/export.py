@@ -90,6 +90,10 @@ def _is_about_the_project(lesson: Lesson) -> bool:
     if lesson.kind == "written":
         return not (lesson.systems or lesson.shells)
     is_local = lesson.about_machine or lesson.rules.scope == "shell" or lesson.kind in _LOCAL_KINDS
+    # A wrapper or an alias of one person's may be what lacks an option or a subcommand.
+    same_program = all(each.program in lesson.safe_fix.split() for each in lesson.triggers[:1])
+    if lesson.rules.blames and not (same_program and "It is run through" not in lesson.summary):
+        return False
     return not is_local and bool(lesson.safe_fix or lesson.rules.says_remedy)
 
 

@@ -70,8 +70,16 @@ def resident_mb(pid: str) -> float:
     with suppress(OSError):
         own = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * resource.getpagesize() / 1e6
         children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
-        return own + sum(map(resident_mb, children.split()))
+        # Until a child has started its own program, its memory is its parent's.
+        started = (child for child in children.split() if _command(child) != _command(pid))
+        return own + sum(map(resident_mb, started))
     return 0
+
+
+def _command(pid: str) -> bytes:
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/cmdline").read_bytes()
+    return b""
 
 
 def measure(home: Path) -> Row:

@@ -117,7 +117,7 @@ def _unwire(host: str, dry: bool) -> Installation:
 
 def _plan_consent(plan: Plan, host: str, allowed: bool | None) -> None:
     if hosts.hook_type(host).can_rewrite and (text := consent.changed(host, None, allowed)) is not None:
-        plan.write(Path(consent.path()), text, f"cures and repairs {'on' if allowed else 'off'}")
+        plan.write(Path(consent.path()), text, f"cures and repairs {'on' if allowed else 'off'} for {host}")
 
 
 def _carry_out(host: str, plan: Plan, receipt: Receipt, dry: bool, *, keep: bool) -> Installation:

@@ -71,6 +71,8 @@ class Hook(hooks.Hook):
     host = NAME
     shell_tools = ("Bash", "PowerShell")
     can_rewrite = True
+    instruction_files = ("CLAUDE.md .claude/CLAUDE.md CLAUDE.local.md", "AGENTS.md")
+    follows_imports = True
     setup_variable = "CLAUDE_ENV_FILE"
     moments: ClassVar = hooks.Hook.moments | {"PostToolUseFailure": hooks.AFTER}
 

@@ -54,6 +54,8 @@ class Hook(hooks.Hook):
     shell_tools = (_SHELL,)
     reminds_at = hooks.AFTER
     can_rewrite = True
+    instruction_files = ("GEMINI.md",)
+    follows_imports = True
     moments: ClassVar = {
         "SessionStart": hooks.START,
         "BeforeAgent": hooks.PROMPT,

@@ -62,6 +62,9 @@ class Hook:
     shell_tools: tuple[str, ...] = ("Bash",)
     timeouts: ClassVar[dict[str, int]] = {END: 10}  # Seconds, for the moments that do not get the usual 20.
     reminds_at = BEFORE  # When the host takes a note for the model about a call.
+    # The files that the host loads by itself: those of the first group that has one.
+    instruction_files: tuple[str, ...] = ("AGENTS.md",)
+    follows_imports = False  # Whether it also loads what they name as `@path`.
     keeps_context = True  # Whether what a hook said stays in the conversation.
     can_rewrite = False  # Whether the adapter has `rewrite`.
     setup_variable = ""  # At a session's start, it names a file that the host runs before each command.
