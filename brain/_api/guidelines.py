@@ -9,7 +9,8 @@ from brain._app.tick import write_derived
 from brain._core.brain import OpenBrain
 from brain._features.guidelines import contradictions, decisions, drafts, plugin
 from brain._features.guidelines.evidence import current_statements, summary
-from brain._features.guidelines.model import GUIDELINES, Contradiction, Guideline, in_state
+from brain._features.guidelines.model import GUIDELINES, Contradiction, Guideline, drafts_here, in_state
+from brain._features.guidelines.repeats.inbox import best_first
 from brain._features.memory.model import Statement
 from brain._senses.errors import warn
 
@@ -22,11 +23,11 @@ class Guidelines(Namespace):
         return _published(brain, decisions.add(brain, text or central, ids))
 
     def list(self, *, finished: bool = False) -> builtins.list[Guideline]:
-        """The active guidelines and then the proposed ones, or else those that are neither."""
+        """The active guidelines and then the proposed ones, best first, or else those that are neither."""
         brain = self._brain
         if finished:
             return brain.store.items(GUIDELINES, finished=True)
-        return in_state(brain, "active") + in_state(brain, "proposed")
+        return in_state(brain, "active") + best_first(brain)
 
     def get(self, id: str) -> Guideline:
         """One guideline, in any state."""
@@ -53,12 +54,13 @@ class Guidelines(Namespace):
         from brain._judge.choice import configured_judges
 
         brain, judges = self._brain, configured_judges()
-        if not drafts.drafts_here(brain):
+        if not drafts_here(brain):
             warn("Another machine drafts: see guidelines.drafted_on in config.yaml.")
             return []
         with brain.store.collect_mutations() as logged:
             plugin.note_prompts(brain)
             plugin.note_episodes(brain)
+            plugin.find_repeats(brain)
             drafts.draft(brain)
             if judges and not brain.dry:
                 from brain._app import questions

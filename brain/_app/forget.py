@@ -10,6 +10,7 @@ from brain._app import briefing
 from brain._core.brain import OpenBrain
 from brain._features.guidelines import drafts
 from brain._features.guidelines.model import GUIDELINES
+from brain._features.guidelines.repeats import proposing
 from brain._features.memory.episodes import index, storage
 from brain._features.memory.episodes.storage import remove_forgotten
 from brain._features.memory.model import EPISODES, STATEMENTS
@@ -43,6 +44,7 @@ def forget(brain: OpenBrain, prefixes: Sequence[str]) -> Forgotten:
             storage.mark_forgotten(brain, id, versions[id])
         retired = changes.forget(brain, ids)
         drafts.withdraw_unsupported(brain)
+    proposing.forget(brain, ids)
     remove_forgotten(brain)
     if not brain.dry:
         _drop_derived(brain)

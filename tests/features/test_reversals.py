@@ -2,7 +2,7 @@
 
 import pytest
 
-from brain._features.guidelines.similarity import polarity_of
+from brain._features.guidelines.polarity import polarity_of
 from brain._text.reversals import replaces
 
 

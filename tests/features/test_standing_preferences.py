@@ -1,7 +1,7 @@
 import pytest
 
+from brain._features.guidelines.polarity import polarity_of
 from brain._features.guidelines.preferences import lasting_preferences
-from brain._features.guidelines.similarity import polarity_of
 
 
 def found(prompt):

@@ -143,7 +143,8 @@ def _notice(brain: OpenBrain, hook: Hook) -> str:
             return ""
         if waiting := inbox.waiting(brain):
             brain.local.write("notices", Notices(today))
-            return f"plainbrain has {count(len(waiting), 'decision')} waiting for you: `brain inbox`."
+            line = f"plainbrain has {count(len(waiting), 'decision')} waiting for you: `brain inbox`."
+            return next((f"{line} {each.notice}" for each in waiting if each.notice), line)
     return ""
 
 

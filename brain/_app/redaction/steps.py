@@ -17,6 +17,7 @@ from brain._app.redaction.plugin import REDACTIONS, Redaction
 from brain._app.redaction.spellings import Spellings
 from brain._core import settings
 from brain._core.brain import OpenBrain
+from brain._features.guidelines.repeats import proposing
 from brain._features.memory.model import Episode
 from brain._senses import files
 from brain._senses.errors import BrainError
@@ -104,6 +105,7 @@ class _Job:
         places = f"{count(len(self.summary.files), 'file')} and {count(self.summary.commits, 'commit')}"
         with brain.transaction() as tx:
             tx.create(REDACTIONS, Redaction(id), "redact", f"a text was taken out of {places}")
+        proposing.forget(brain, proposing.pieces_of(brain, self._cleaner.spellings.text))
         self._clean_caches()
         if self._history:
             self._history.apply()

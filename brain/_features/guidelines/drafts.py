@@ -1,6 +1,5 @@
 """Drafts guidelines by rule: each new statement joins a proposal, starts one, or contradicts something."""
 
-import platform
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,8 +8,10 @@ from msgspec import Struct
 from brain._core.brain import OpenBrain
 from brain._features.guidelines import contradictions, proposals, similarity
 from brain._features.guidelines.evidence import current_statements, is_unedited_draft, preferences, sayings
+from brain._features.guidelines.instructions import instructions
 from brain._features.guidelines.model import GUIDELINES, RULES, Guideline, GuidelineSettings, in_state
-from brain._features.guidelines.similarity import polarity_of
+from brain._features.guidelines.polarity import polarity_of
+from brain._features.guidelines.repeats.finder import already_told
 from brain._features.memory.model import Statement
 from brain._senses.errors import BrainError
 from brain._text.embeddings import embedder, fall_back
@@ -24,13 +25,6 @@ class _Seen(Struct):
     """The uncovered statements that were looked at, and how often each had been said by then."""
 
     sayings: dict[str, int] = {}
-
-
-def drafts_here(brain: OpenBrain) -> bool:
-    """Whether this machine drafts guidelines, according to `drafted_on`."""
-    named = brain.settings(GuidelineSettings).drafted_on.strip().lower()
-    here = platform.node().lower() if named else ""
-    return named in (here, here.partition(".")[0])
 
 
 def draft(brain: OpenBrain) -> None:
@@ -193,6 +187,7 @@ def _join(brain: OpenBrain, statement: Statement, guideline: Guideline, measure:
 
 def _draft_groups(brain: OpenBrain, pool: list[Statement], new: set[str], measure: TextVectors) -> None:
     largest = brain.settings(GuidelineSettings).largest_group
+    told = instructions(brain)
     # What was seen is only known in `local/`, but a group that a judge declined is known everywhere.
     declined = [
         {*each.statements} for each in brain.store.everything(GUIDELINES) if each.state == "withdrawn"
@@ -202,7 +197,8 @@ def _draft_groups(brain: OpenBrain, pool: list[Statement], new: set[str], measur
         ids = {each.id for each in group}
         if len(sayings(group)) >= 2 and ids & new and ids not in declined:
             central = _most_central([each.text for each in sayings(group)], measure)
-            proposals.propose(brain, central, [each.id for each in group], RULES)
+            if not already_told(central, told):
+                proposals.propose(brain, central, [each.id for each in group], RULES)
 
 
 def _most_central(texts: list[str], measure: TextVectors) -> str:

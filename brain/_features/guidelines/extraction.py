@@ -18,8 +18,8 @@ from brain._core.question import (
     check_line,
 )
 from brain._features.guidelines.evidence import ASPECTS
+from brain._features.guidelines.polarity import subject_words
 from brain._features.guidelines.preferences import claims_in
-from brain._features.guidelines.similarity import subject_words
 from brain._features.memory.episodes import index
 from brain._features.memory.model import (
     EPISODES,

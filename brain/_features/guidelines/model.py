@@ -1,7 +1,8 @@
 """A guideline, a contradiction, and the numbers behind drafting."""
 
+import platform
 import re
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
@@ -13,13 +14,18 @@ from brain._store.collection import Collection, Time, changing
 from brain._store.layout import Keyed
 from brain._store.mutation import Fields
 
+if TYPE_CHECKING:
+    from brain._store.event_index import Event
+
 RULES, USER = "rules", "user"
 LONGEST_TEXT = 1000
 
 
 class GuidelineSettings(Settings, frozen=True):
     section = "guidelines"
-    from_prompts: Annotated[bool, Meta(description="Record standing preferences found in prompts")] = True
+    from_prompts: Annotated[bool, Meta(description="Learn preferences and repeated rules from prompts")] = (
+        True
+    )
     drafted_on: Annotated[
         str, Meta(description="Host name of the one machine that drafts; empty for any")
     ] = ""
@@ -43,6 +49,7 @@ class Guideline(Struct, frozen=True, rename="camel"):
     unrelated: tuple[str, ...] = ()  # Statements that a judge took out again.
     created: Time | None = None
     prompts: tuple[str, ...] = ()  # The ids of the latest messages in which the user said it.
+    merged_into: str | None = None  # The proposal that a judge found to say the same.
 
 
 class Contradiction(Struct, frozen=True):
@@ -91,6 +98,18 @@ CONTRADICTIONS = Collection(
     dropped="withdrawn",
     reserved=changing("kept"),
 )
+
+
+def drafts_here(brain: OpenBrain) -> bool:
+    """Whether this machine drafts guidelines, according to `drafted_on`."""
+    named = brain.settings(GuidelineSettings).drafted_on.strip().lower()
+    here = platform.node().lower() if named else ""
+    return named in (here, here.partition(".")[0])
+
+
+def is_prompt(event: "Event") -> bool:
+    """Whether the user typed it. What a subagent takes for its user is the agent."""
+    return (event.kind, event.speaker, event.agent) == ("message", "user", "")
 
 
 def in_state(brain: OpenBrain, state: str) -> list[Guideline]:

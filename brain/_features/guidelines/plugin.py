@@ -15,7 +15,9 @@ from brain._features.guidelines.model import (
     RULES,
     Guideline,
     GuidelineSettings,
+    drafts_here,
     in_state,
+    is_prompt,
 )
 from brain._features.memory.model import EPISODES, STATEMENTS
 from brain._senses.text import one_line
@@ -23,6 +25,7 @@ from brain._text.embeddings import uses_embeddings
 
 if TYPE_CHECKING:
     from brain._core.question import Topic
+    from brain._features.guidelines.repeats.model import Finding
 
 _READER = "preferences"
 _CHUNK = 2_000
@@ -37,10 +40,7 @@ def _brief(brain: OpenBrain) -> Iterator[Line]:
 def note_prompts(brain: OpenBrain) -> None:
     """Record the preferences in the user's new prompts as statements."""
     for events in brain.activity.unread(_READER):
-        # What a subagent takes for its user is the agent.
-        prompts = [
-            each for each in events if (each.kind, each.speaker, each.agent) == ("message", "user", "")
-        ]
+        prompts = list(filter(is_prompt, events))
         if prompts and brain.settings(GuidelineSettings).from_prompts:
             from brain._features.guidelines import preferences
 
@@ -57,6 +57,12 @@ def note_episodes(brain: OpenBrain) -> None:
                 preferences.note_episodes(brain, ids[start : start + _CHUNK])
 
 
+def find_repeats(brain: OpenBrain) -> None:
+    from brain._features.guidelines.repeats import step
+
+    step.find_repeats(brain)
+
+
 def draft_if_due(brain: OpenBrain) -> None:
     """Run a drafting pass if a statement, a guideline or a contradiction has changed."""
     with ExitStack() as stack:
@@ -64,11 +70,10 @@ def draft_if_due(brain: OpenBrain) -> None:
         changed = [
             stack.enter_context(feed.unread(brain, each, f"drafting-{each.name}")) for each in followed
         ]
-        if any(changed):
+        if any(changed) and drafts_here(brain):
             from brain._features.guidelines import drafts
 
-            if drafts.drafts_here(brain):
-                drafts.draft(brain)
+            drafts.draft(brain)
 
 
 def _inbox(brain: OpenBrain) -> Iterator[Decision]:
@@ -76,14 +81,20 @@ def _inbox(brain: OpenBrain) -> Iterator[Decision]:
         from brain._features.guidelines import contradictions
 
         yield from contradictions.decisions(brain)
-    for proposal in in_state(brain, "proposed"):
-        if decision := _decision(brain, proposal):
-            yield decision
+    from brain._features.guidelines.repeats import inbox
+    from brain._features.guidelines.repeats.model import findings
+
+    found = findings(brain)
+    entries = [(each, _decision(brain, each, found.get(each.id))) for each in inbox.best_first(brain)]
+    yield from (decision for each, decision in entries if decision and not each.prompts)
+    repeated = [decision for each, decision in entries if decision and each.prompts]
+    yield from inbox.shortlist([*repeated, *inbox.ignored_instructions(brain)], found)
 
 
-def _decision(brain: OpenBrain, proposal: Guideline) -> Decision | None:
+def _decision(brain: OpenBrain, proposal: Guideline, finding: "Finding | None") -> Decision | None:
     from brain._features.guidelines import decisions
     from brain._features.guidelines.evidence import current_statements
+    from brain._features.guidelines.repeats import inbox
     from brain._features.memory.model import cited
 
     statements = current_statements(brain, proposal.statements)
@@ -91,15 +102,17 @@ def _decision(brain: OpenBrain, proposal: Guideline) -> Decision | None:
         return None  # The next drafting pass withdraws it.
     amended = brain.store.get(GUIDELINES, proposal.amends or "")
     evidence = [f'It would replace "{amended.text}"'] if amended else []
-    if proposal.worded_by == RULES:
-        evidence.append(f"The {'latest' if amended else 'most central'} statement, as it was said.")
-    else:
+    if proposal.worded_by != RULES:
         evidence.append(f"Worded by {proposal.worded_by}.")
+    elif amended or not proposal.prompts:
+        evidence.append(f"The {'latest' if amended else 'most central'} statement, as it was said.")
+    evidence += inbox.evidence(proposal, finding)
+    unquoted = [each for each in statements if not finding or each.episode not in finding.prompts]
     return Decision(
         id=proposal.id,
         kind="guideline",
         title=proposal.text,
-        evidence=(*evidence, *map(cited, statements[-_CITED:])),
+        evidence=(*evidence, *map(cited, unquoted[-_CITED:])),
         approve=partial(decisions.approve, id=proposal.id),
         reject=partial(decisions.reject, id=proposal.id),
         edit=lambda brain, text: decisions.approve(brain, proposal.id, text),
@@ -118,6 +131,7 @@ PLUGIN = Plugin(
     steps=(
         Step("preferences", Stage.READ, note_prompts),
         Step("preferences", Stage.READ, note_episodes, slow=True),  # It needs the episodes' index.
+        Step("repeats", Stage.REFLECT, find_repeats),  # First, so that drafting finds its statements taken.
         Step("guidelines", Stage.REFLECT, draft_if_due, slow=uses_embeddings),
     ),
     brief=_brief,

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from brain._core.brain import OpenBrain
 from brain._features.guidelines.decisions import free_id
-from brain._features.guidelines.model import GUIDELINES, Guideline, id_of
+from brain._features.guidelines.model import GUIDELINES, RULES, Guideline, id_of
+from brain._features.guidelines.repeats.model import MOST_PROMPTS, Finding
 from brain._store.mutation import Push
 
 MOST_STATEMENTS = 1000
@@ -48,6 +51,18 @@ def propose(
         tx.create(GUIDELINES, proposal, "propose", text)
 
 
+def propose_finding(brain: OpenBrain, finding: Finding, statements: Sequence[str] = ()) -> None:
+    """Propose a rule that was found in the user's messages, or revive it if it was withdrawn."""
+    id, text, prompts = finding.id, finding.text, finding.prompts
+    with brain.transaction() as tx:
+        if brain.store.get(GUIDELINES, id):
+            wanted = {"state": "proposed", "text": text, "prompts": prompts, "statements": statements}
+            tx.change(GUIDELINES, id, "propose", text, set=wanted, guard=("state",))
+        else:
+            proposal = Guideline(id, text, "proposed", RULES, created=tx.now, prompts=prompts)
+            tx.create(GUIDELINES, replace(proposal, statements=tuple(statements)), "propose", text)
+
+
 def amendment_of(brain: OpenBrain, id: str | None) -> Guideline | None:
     """The waiting proposal that amends the guideline with this id, if any."""
     live = brain.store.items(GUIDELINES) if id else []
@@ -69,6 +84,30 @@ def withdraw(brain: OpenBrain, proposal: Guideline, why: str) -> Guideline:
         # Its words go too, since they may be those of a statement that the user had forgotten.
         gone = {"state": "withdrawn", "text": WITHDRAWN}
         return tx.change(GUIDELINES, proposal.id, "withdraw", why, set=gone, guard=("state",))
+
+
+def decline(brain: OpenBrain, proposal: Guideline, why: str) -> None:
+    """Withdraw a proposal on a judge's word, so that saying it again does not bring it back."""
+    with brain.transaction() as tx:
+        tx.change(
+            GUIDELINES, proposal.id, "weigh", why, set={"worded_by": brain.store.actor}, guard=("state",)
+        )
+        withdraw(brain, proposal, why)
+
+
+def merge(brain: OpenBrain, same: Sequence[Guideline], text: str) -> None:
+    """Let the first of some proposals stand for them all, in a judge's words."""
+    kept, *others = same
+    with brain.transaction() as tx:
+        for other in others:
+            why = f"merged into {kept.id}"
+            if other.prompts:
+                merged = {"worded_by": brain.store.actor, "merged_into": kept.id}
+                tx.change(GUIDELINES, other.id, "weigh", why, set=merged, guard=("state",))
+            withdraw(brain, other, why)
+        prompts = [*dict.fromkeys(id for each in same for id in each.prompts)][-MOST_PROMPTS:]
+        tx.change(GUIDELINES, kept.id, "support", text, set={"prompts": prompts}, guard=("state",))
+        revise(brain, kept, text, [id for each in same for id in each.statements], brain.store.actor)
 
 
 def support(brain: OpenBrain, guideline: Guideline, statement: str, *, for_a_judge: bool) -> Guideline:

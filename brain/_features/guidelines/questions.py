@@ -4,14 +4,25 @@ import re
 from collections.abc import Container
 
 from brain._core.brain import OpenBrain
-from brain._core.question import Answer, OpenQuestion, Question, Subject, Topic, check_cited, check_line
+from brain._core.question import (
+    Answer,
+    OpenQuestion,
+    Question,
+    Subject,
+    Topic,
+    check_cited,
+    check_line,
+    check_wording,
+)
 from brain._features.guidelines import contradictions, proposals
-from brain._features.guidelines.drafts import drafts_here
 from brain._features.guidelines.evidence import current_statements, is_unedited_draft, sayings
-from brain._features.guidelines.model import GUIDELINES, RULES, Guideline, id_of, in_state
+from brain._features.guidelines.model import GUIDELINES, RULES, Guideline, drafts_here, id_of
+from brain._features.guidelines.repeats.inbox import best_first, quotations
+from brain._features.guidelines.repeats.model import LONGEST_TEXT, findings
 from brain._senses.errors import InputError
 
 MOST_SHOWN = 24
+MOST_QUOTED = 12
 MOST_COMPARED = 40
 
 _STYLE = "An instruction is one imperative sentence on one subject, without dates or one-off details."
@@ -19,6 +30,11 @@ _DRAFT = f"""\
 A user made these statements to their assistant. Write the standing instruction that at least two of \
 them support, and list the numbers of those in `covers`. {_STYLE} If no two share a lasting wish, \
 `instruction` is null. In `contradictions`, list any pairs that cannot both be followed."""
+_WORDING = f"""\
+A user said these things to their assistant, in several sessions. Write the standing instruction that \
+would spare them saying it again, in their language and at most {LONGEST_TEXT} characters. {_STYLE} Give no \
+leave to push, merge, publish or delete that they did not give for good. If these were only separate tasks, \
+`instruction` is null."""
 _REWRITE = f"""\
 Item 1 is a standing instruction of a user, and the others are things that they said since. List in \
 `unrelated` the numbers of those that are on another subject. If the rest add to the instruction or go \
@@ -46,6 +62,10 @@ class Drafted(Answer, frozen=True):
     contradictions: list[Pair]
 
 
+class Worded(Answer, frozen=True):
+    instruction: str | None
+
+
 class Rewritten(Answer, frozen=True):
     unrelated: list[int]
     instruction: str | None
@@ -68,7 +88,7 @@ def _check_instruction(text: str | None) -> None:
 
 
 def _drafts(brain: OpenBrain) -> list[Guideline]:
-    return [each for each in in_state(brain, "proposed") if not each.amends] if drafts_here(brain) else []
+    return [each for each in best_first(brain) if not each.amends] if drafts_here(brain) else []
 
 
 def _unworded_drafts(brain: OpenBrain, answered: Container[str]) -> list[Subject]:
@@ -96,7 +116,7 @@ def _draft(brain: OpenBrain, subject: Subject) -> OpenQuestion | None:
             contradictions.dispute(brain, said[pair.one - 1], said[pair.other - 1])
         covered = [said[number - 1].id for number in sorted(answer.covers)]
         if answer.instruction is None:
-            proposals.withdraw(brain, draft, "its statements share no lasting wish")
+            proposals.decline(brain, draft, "its statements share no lasting wish")
         elif contradictions.disputed(brain).intersection(covered):
             proposals.withdraw(brain, draft, "its statements contradict each other")
         else:
@@ -106,6 +126,29 @@ def _draft(brain: OpenBrain, subject: Subject) -> OpenQuestion | None:
     return OpenQuestion(
         Question("draft", draft.id, _DRAFT, [each.text for each in said], by_rules, check), apply
     )
+
+
+def _wording(brain: OpenBrain, subject: Subject) -> OpenQuestion | None:
+    draft, finding = brain.store.find(GUIDELINES, subject[0]), findings(brain).get(subject[0])
+    if not finding or finding.sessions < 2 or (draft.state, draft.text) != ("proposed", finding.text):
+        return None
+    if draft.worded_by != RULES or _draft(brain, subject):
+        return None
+    said = [each.text for each in quotations(finding, MOST_QUOTED)]
+
+    def check(answer: Worded) -> None:
+        _check_instruction(answer.instruction)
+        if answer.instruction is not None:
+            check_line("instruction", answer.instruction, LONGEST_TEXT)
+            check_wording(answer.instruction, said)
+
+    def apply(answer: Worded) -> None:
+        if answer.instruction is None:
+            proposals.decline(brain, draft, "its messages state no lasting rule")
+        else:
+            proposals.revise(brain, draft, answer.instruction.strip(), draft.statements, brain.store.actor)
+
+    return OpenQuestion(Question("wording", draft.id, _WORDING, said, Worded(draft.text), check), apply)
 
 
 def _with_new_statements(brain: OpenBrain, answered: Container[str]) -> list[Subject]:
@@ -168,14 +211,13 @@ def _merge(brain: OpenBrain, subject: Subject) -> OpenQuestion | None:
             raise InputError("Each set needs at least two drafts, and a draft can be in only one.")
         for repeat in answer.repeats:
             _check_instruction(repeat.instruction)
+            if any(drafts[number - 1].prompts for number in repeat.drafts):
+                check_line("instruction", repeat.instruction, LONGEST_TEXT)
 
     def apply(answer: Merged) -> None:
         for repeat in answer.repeats:
-            kept, *others = same = [drafts[number - 1] for number in sorted(repeat.drafts)]
-            for other in others:
-                proposals.withdraw(brain, other, f"merged into {kept.id}")
-            covered = [id for each in same for id in each.statements]
-            proposals.revise(brain, kept, repeat.instruction.strip(), covered, brain.store.actor)
+            same = [drafts[number - 1] for number in sorted(repeat.drafts)]
+            proposals.merge(brain, same, repeat.instruction.strip())
 
     return OpenQuestion(
         Question("merge", "", _MERGE, [each.text for each in drafts], Merged([]), check), apply
@@ -184,6 +226,7 @@ def _merge(brain: OpenBrain, subject: Subject) -> OpenQuestion | None:
 
 TOPICS = (
     Topic("draft", _unworded_drafts, _draft),
+    Topic("wording", _unworded_drafts, _wording),
     Topic("rewrite", _with_new_statements, _rewrite),
     Topic("merge", _compared, _merge),
 )

@@ -1,0 +1,192 @@
+"""Groups the sayings that state one rule, and ranks the groups.
+
+A rule is a pair of terms, such as "add" and "test", that orders in several sessions share while the words
+around them change. The best pair takes its sayings, and the other pairs are scored again on what is left.
+"""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from brain._features.guidelines.repeats.model import Ledger, Saying
+from brain._features.guidelines.repeats.sayings import hashed, is_at_hand
+from brain._features.guidelines.repeats.terms import (
+    GO_AHEAD,
+    LIGHT,
+    PRACTICE,
+    SAME_RULE,
+    USE,
+    agree,
+    forbids,
+    likeness,
+    mass,
+    terms,
+)
+
+ENOUGH = 2.0  # The score at which a group is worth the user's time.
+OUTRIGHT = 5.0  # The least score of a rule that was stated outright.
+PRACTICE_BONUS = 2.0  # For sayings about how work is done, such as testing or reviewing.
+REMARK = 0.5  # What a pair loses by each use outside an order, as the product's own nouns often are.
+SAME_DAY = 0.5  # What a further session on one day counts.
+UNREAD = 0.75  # What a saying counts if we cannot tell that it is an order.
+HEAD = 3  # A pair starts among the first terms of a clause; the task comes after.
+REACH = 3  # How many terms apart the two of a pair may stand.
+
+Key = tuple[str, ...]
+
+
+class Group(NamedTuple):
+    score: float
+    key: Key
+    sayings: tuple[Saying, ...]
+    companions: tuple[Saying, ...] = ()  # Orders that are only ever given in one breath with these.
+
+    @property
+    def prompts(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(saying.prompt for saying in self.sayings))
+
+    @property
+    def sessions(self) -> int:
+        return len({saying.session for saying in self.sayings})
+
+    @property
+    def rule(self) -> Saying | None:
+        """Its latest saying that states the rule outright."""
+        return next((saying for saying in reversed(self.sayings) if saying.mood == "rule"), None)
+
+    @property
+    def forbids(self) -> bool:
+        return forbids(self.sayings[0].text)
+
+    @property
+    def core(self) -> frozenset[str]:
+        """The terms that are said in more than half of its sessions."""
+        said = {(term, saying.session) for saying in self.sayings for term in terms(saying.text)}
+        sessions = self.sessions
+        return frozenset(term for term, n in Counter(term for term, _ in said).items() if 2 * n > sessions)
+
+
+def groups(ledger: Ledger) -> list[Group]:
+    """The groups that score enough, best first. No saying is in two."""
+    holding: defaultdict[tuple[Key, bool], list[Saying]] = defaultdict(list)
+    for saying in ledger.sayings:
+        for key in _keys(saying):
+            holding[key, forbids(saying.text)].append(saying)
+    mentions = _mentions(ledger)
+    scored = (_scored(key, sayings, mentions) for (key, _), sayings in holding.items() if _recur(sayings))
+    queue = [(-group.score, group.key, n, group) for n, group in enumerate(scored) if group.score >= ENOUGH]
+    heapq.heapify(queue)
+    found: list[Group] = []
+    taken: set[Saying] = set()
+    while queue:
+        *_, n, group = heapq.heappop(queue)
+        left = [saying for saying in group.sayings if saying not in taken]
+        if len(left) == len(group.sayings):
+            found.append(group)
+            taken.update(left)
+        elif _recur(left) and (rest := _scored(group.key, left, mentions)).score >= ENOUGH:
+            heapq.heappush(queue, (-rest.score, rest.key, n, rest))
+    return _with_outright_rules(_joined(found), ledger.sayings)
+
+
+def _with_outright_rules(found: Sequence[Group], sayings: Iterable[Saying]) -> list[Group]:
+    """Give a group to every outright rule that none words, since such a rule needs saying only once."""
+    worded = ((saying, rule) for group in found if (rule := group.rule) for saying in group.sayings)
+    spoken = {saying for saying, rule in worded if agree(saying.text, rule.text)}
+    alone: list[list[Saying]] = []
+    for rule in sayings:
+        if rule.mood == "rule" and rule not in spoken and terms(rule.text):
+            if same := next((rules for rules in alone if agree(rule.text, rules[0].text)), None):
+                same.append(rule)
+            else:
+                alone.append([rule])
+    moved = {rule for rules in alone for rule in rules}
+    kept = [group._replace(sayings=tuple(s for s in group.sayings if s not in moved)) for group in found]
+    kept += [Group(OUTRIGHT, tuple(sorted(terms(rules[0].text))), tuple(rules)) for rules in reversed(alone)]
+    return sorted(kept, key=lambda group: -max(group.score, OUTRIGHT if group.rule else 0))
+
+
+def _joined(found: Sequence[Group]) -> list[Group]:
+    """Fold each group that only restates a better one, or only comes with it, into that one."""
+    kept: list[Group] = []
+    for group in found:
+        for n, better in enumerate(kept):
+            if _accompanies(group, better):
+                kept[n] = better._replace(companions=better.companions + group.sayings)
+                break
+            if group.forbids == better.forbids and likeness(group.core, better.core) >= SAME_RULE:
+                kept[n] = better._replace(sayings=tuple(sorted(better.sayings + group.sayings)))
+                break
+        else:
+            kept.append(group)
+    return [group for group in kept if len(group.key) > 1 or group.sessions > 2]
+
+
+def _accompanies(group: Group, other: Group) -> bool:
+    steps = {(saying.prompt, saying.step) for saying in other.sayings}
+    return sum((saying.prompt, saying.step) in steps for saying in group.sayings) >= 0.8 * len(group.sayings)
+
+
+def _keys(saying: Saying) -> Iterator[Key]:
+    said = terms(saying.text)
+    if len(said) == 1:
+        yield said
+    for at, one in enumerate(said):
+        if at >= HEAD and one != USE and saying.mood != "unknown":
+            continue
+        for other in said[at + 1 : at + 1 + REACH]:
+            if {one, other} - LIGHT - GO_AHEAD:
+                yield (min(one, other), max(one, other))
+
+
+def _recur(sayings: Sequence[Saying]) -> bool:
+    return any(saying.session != sayings[0].session for saying in sayings)
+
+
+def _added_up(sessions: Iterable[tuple[float, int]]) -> float:
+    """The sum of the sessions' weights. One task can fill a day, so all but a day's best count less."""
+    total, days = 0.0, set()
+    for weight, day in sorted(sessions, reverse=True):
+        total += weight * (SAME_DAY if day in days else 1)
+        days.add(day)
+    return total
+
+
+def _mentions(ledger: Ledger) -> dict[str, set[int]]:
+    """For each term, the remarks that have it."""
+    mentions: defaultdict[str, set[int]] = defaultdict(set)
+    for n, (_, said) in enumerate(ledger.remarks):
+        for term in said.split():
+            mentions[term].add(n)
+    return mentions
+
+
+def _scored(key: Key, sayings: Sequence[Saying], mentions: dict[str, set[int]]) -> Group:
+    """Each session counts once, by its weightiest saying and by how much of that saying the others share."""
+    group = Group(0, key, tuple(sayings))
+    core = group.core
+    best: dict[str, tuple[float, int]] = {}
+    for saying in sayings:
+        worth = saying.weight * _fit(saying, key, core) * _bonus(saying, core)
+        best[saying.session] = max(best.get(saying.session, (0, 0)), (worth, saying.ts.toordinal()))
+    remarks = len(set.intersection(*(mentions.get(hashed(term), set()) for term in key)))
+    ordered = len(sayings) / (len(sayings) + REMARK * remarks)
+    return group._replace(score=round(_added_up(best.values()) * ordered, 6))
+
+
+def _fit(saying: Saying, key: Key, core: frozenset[str]) -> float:
+    """How much of a saying its group shares. Of "do X with Y", only "with Y" need be shared."""
+    said = terms(saying.text)
+    if USE in key and said.index(USE) < max(map(said.index, key)):
+        said = said[said.index(USE) :][: 1 + REACH]
+    shared = mass(core.intersection(said)) / mass(said)
+    if saying.mood == "unknown":  # The shared pair may be two function words, so most must recur.
+        return UNREAD if shared >= SAME_RULE else 0
+    return shared
+
+
+def _bonus(saying: Saying, core: frozenset[str]) -> float:
+    """More if what is shared is about how work is done, unless only by a go-ahead or a task at hand."""
+    practice = PRACTICE.intersection(core, terms(saying.text)) - GO_AHEAD.intersection(terms(saying.text)[:1])
+    return PRACTICE_BONUS if practice and not is_at_hand(saying.text) else 1

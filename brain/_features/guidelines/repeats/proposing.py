@@ -1,0 +1,180 @@
+"""Keeps the ledger and the findings, and makes, updates and withdraws the proposals for them."""
+
+from collections.abc import Container, Iterator, Sequence
+from datetime import timedelta
+
+from brain._core import feed
+from brain._core.brain import OpenBrain
+from brain._features.guidelines import proposals
+from brain._features.guidelines.evidence import ASPECTS
+from brain._features.guidelines.instructions import instructions
+from brain._features.guidelines.model import GUIDELINES, RULES, Guideline, drafts_here, in_state, is_prompt
+from brain._features.guidelines.repeats import sayings
+from brain._features.guidelines.repeats.clauses import clauses
+from brain._features.guidelines.repeats.finder import Known, find
+from brain._features.guidelines.repeats.model import (
+    FINDINGS,
+    LEDGER,
+    MOST_PROMPTS,
+    After,
+    Finding,
+    Findings,
+    Ledger,
+    findings,
+)
+from brain._features.guidelines.repeats.terms import agree, reverses
+from brain._features.memory.model import EPISODES, STATEMENTS, Statement
+from brain._senses.events import digest
+from brain._store.event_index import Event
+
+MOST_PROPOSALS = 20
+_LONGEST_PAUSE = timedelta(days=1)  # Before a message, in which the agent's last words are looked for.
+
+
+def learn(brain: OpenBrain, prompts: Sequence[Event]) -> None:
+    """Add these messages to the ledger, find the rules in it, and propose the best."""
+    before = findings(brain)
+    ledger = sayings.remember(brain.local.read(LEDGER, Ledger), _messages(brain, prompts))
+    ledger = sayings.trimmed(ledger, before.values())
+    brain.local.write(LEDGER, ledger)
+    _update(brain, ledger, before)
+
+
+def forget(brain: OpenBrain, prompts: Container[str]) -> None:
+    """Take the messages with these ids out of the ledger, and withdraw the proposals that rested on them."""
+    ledger = brain.local.read(LEDGER, Ledger)
+    if (left := sayings.without(ledger, prompts)) != ledger:
+        brain.local.write(LEDGER, left)
+        _update(brain, left, findings(brain))
+
+
+def pieces_of(brain: OpenBrain, text: str) -> set[str]:
+    """The ids of the messages with a saying that is only a piece of this text, which no search for it finds."""
+    pieces = {each.text.lower() for each in clauses(text)} - {text.lower()}
+    said = brain.local.read(LEDGER, Ledger).sayings
+    return {each.prompt for each in said if each.text.lower() in pieces}
+
+
+def _messages(brain: OpenBrain, prompts: Sequence[Event]) -> Iterator[sayings.Message]:
+    """Each prompt that was not forgotten, with what came just before it."""
+    if not prompts:
+        return
+    times = [each.ts for each in prompts]
+    last_words: dict[str, str] = {}
+    after_done = set()
+    for event in brain.activity.select(
+        since=min(times) - _LONGEST_PAUSE, until=max(times), kinds=["message"]
+    ):
+        if event.speaker == "agent":
+            last_words[event.session] = event.text
+        elif is_prompt(event) and sayings.claims_done(last_words.pop(event.session, "")):
+            after_done.add(event.id)
+    for each in prompts:
+        if (episode := brain.store.get(EPISODES, each.id)) is None or episode.state == "kept":
+            session = each.session or f"{each.ts:%Y-%m-%d}"
+            yield sayings.Message(each.id, session, each.ts, each.text, _after(each, each.id in after_done))
+
+
+def _after(prompt: Event, done: bool) -> After | None:
+    if prompt.rejected:
+        return "rejection"
+    if prompt.interrupts:
+        return "interruption"
+    return "done" if done else None
+
+
+def _update(brain: OpenBrain, ledger: Ledger, before: dict[str, Finding]) -> None:
+    told = instructions(brain)
+    found = find(ledger, list(_known(brain, before)), told)
+    if drafts_here(brain) and (found or before):
+        with brain.transaction():
+            _propose(brain, found, before)
+    _, bookmark = feed.since(brain, GUIDELINES, feed.Bookmark())
+    brain.local.write(FINDINGS, Findings(tuple(found), digest(told), bookmark))
+
+
+def _known(brain: OpenBrain, before: dict[str, Finding]) -> Iterator[Known]:
+    """Each guideline that a finding may be, in its own words and in those that it was found in."""
+    for each in brain.store.everything(GUIDELINES):
+        if _is_free(each):
+            continue
+        last = before.get(each.id)
+        is_settled = not _is_ours(each, last)
+        own = [] if each.state == "withdrawn" else [each.text]
+        texts = (*own, *([last.text] if last and is_settled else []))
+        said = last.sayings if last and is_settled else ()
+        yield Known(each.id, texts, each.prompts, is_settled, said, each.merged_into)
+
+
+def _is_free(guideline: Guideline) -> bool:
+    """Whether it was withdrawn by rule, and so may be proposed again. A judge's verdict stands."""
+    return guideline.state == "withdrawn" and guideline.worded_by == RULES
+
+
+def _is_ours(guideline: Guideline, last: Finding | None) -> bool:
+    """Whether it is a proposal that still reads as this machine found it: nobody has worded it since."""
+    is_draft = (guideline.state, guideline.worded_by, guideline.amends) == ("proposed", RULES, None)
+    return is_draft and last is not None and last.text == guideline.text
+
+
+def _propose(brain: OpenBrain, found: Sequence[Finding], before: dict[str, Finding]) -> None:
+    wanted = {each.id for each in found if not each.told}
+    for each in in_state(brain, "proposed"):
+        if each.id not in wanted and _is_ours(each, before.get(each.id)):
+            proposals.withdraw(brain, each, "it no longer stands out, or the agent is already told")
+    statements = [each for each in brain.store.everything(STATEMENTS) if each.aspect in ASPECTS]
+    waiting = 0
+    for finding in found:
+        guideline = brain.store.get(GUIDELINES, finding.id)
+        if guideline and not _is_free(guideline):
+            waiting += guideline.state == "proposed"
+            _refresh(brain, guideline, finding, before.get(finding.id))
+        elif not finding.told and waiting < MOST_PROPOSALS:
+            own = _statements_of(finding, statements)
+            if not _is_for_drafting(brain, own, statements):
+                waiting += 1
+                proposals.propose_finding(
+                    brain, finding, [*dict.fromkeys(each.id for each in own if each.state == "current")]
+                )
+
+
+def _refresh(brain: OpenBrain, guideline: Guideline, finding: Finding, last: Finding | None) -> None:
+    """Give a guideline its new messages and, unless somebody has worded it, its new wording."""
+    if guideline.state not in ("proposed", "active"):
+        return
+    with brain.transaction() as tx:
+        if _is_ours(guideline, last) and finding.text != guideline.text:
+            new = {"text": finding.text}
+            tx.change(GUIDELINES, guideline.id, "revise", finding.text, set=new, guard=("state", "text"))
+        # The messages that this machine never had in the finding are another machine's, and stay.
+        ours = {each.prompt for each in (*finding.sayings, *(last.sayings if last else ()))}
+        prompts = [*(id for id in guideline.prompts if id not in ours), *finding.prompts]
+        if {*prompts} != {*guideline.prompts} and (last is None or last.prompts != finding.prompts):
+            latest = {"prompts": prompts[-MOST_PROMPTS:]}
+            tx.change(GUIDELINES, guideline.id, "support", f"said {finding.how_often}", set=latest)
+
+
+def _statements_of(finding: Finding, statements: Sequence[Statement]) -> list[Statement]:
+    """The statements that were recorded from the same words as a finding's sayings."""
+    said = {each.prompt: each.text for each in finding.sayings}
+    return [
+        statement
+        for statement in statements
+        for episode in (statement.episode, *(repeat.episode for repeat in statement.repeats))
+        if episode in said and agree(said[episode], statement.text)
+    ]
+
+
+def _is_for_drafting(brain: OpenBrain, own: Sequence[Statement], statements: Sequence[Statement]) -> bool:
+    """Whether a finding's statements have ended, are taken, or go against something.
+
+    Drafting from statements then has the last word: it raises the contradiction, or proposes the amendment.
+    """
+    current = [each for each in own if each.state == "current"]
+    if not current:
+        return bool(own)
+    if proposals.covered_statements(brain).intersection(each.id for each in current):
+        return True
+    others = [each.text for each in statements if each.state == "current"]
+    others += [each.text for each in in_state(brain, "active")]
+    return any(reverses(text, current[-1].text) for text in others)

@@ -1,0 +1,78 @@
+"""The terms by which clauses are compared, and how much each says about a way of working."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from brain._features.guidelines.polarity import polarity_of
+from brain._features.guidelines.repeats import vocabulary as v
+from brain._text.reversals import replaces
+from brain._text.tokens import stems, tokens
+
+SAME_RULE = 0.7  # The likeness at which two wordings are one rule.
+
+_PARTICULAR = re.compile(r"https?://\S+|#\d+|(?<=\w)\.[a-z]{1,4}\b")  # Links, numbers and file extensions.
+_PULL_REQUEST = re.compile(r"\b(?:pull|merge)[ -]requests?\b")
+_INSTRUCTIONS = re.compile(r"\b(?:claude|agents?|gemini)\.md\b")
+_MEANS = re.compile(rf"\b{v.MEANS}")
+_FORBIDDING = re.compile(rf"(?:^|, ){v.FORBIDDING}", re.IGNORECASE)
+
+
+@lru_cache(maxsize=20_000)
+def terms(text: str) -> tuple[str, ...]:
+    """The distinct stems of a text in order, without fillers and numbers."""
+    plain = _PULL_REQUEST.sub("pr", _PARTICULAR.sub("", _INSTRUCTIONS.sub("agentsmd", text.lower())))
+    plain = _MEANS.sub("use", plain).replace("check out", "checkout")
+    words = (word for word in tokens(plain) if word not in v.FILLER and not word.isdigit())
+    return tuple(dict.fromkeys(stem for word in words for stem in stems(v.SAME.get(word, word))))
+
+
+def _terms_of(words: Iterable[str]) -> frozenset[str]:
+    return frozenset(term for word in words for term in terms(word))
+
+
+USE = "use"
+PRACTICE = _terms_of(v.PRACTICE | v.DELIVERY)
+LIGHT = _terms_of(v.LIGHT | v.STEERING | v.EDITING) - PRACTICE
+GO_AHEAD = _terms_of(v.GO_AHEAD)
+
+
+def overlap(one: Iterable[str], other: Iterable[str]) -> float:
+    """The share of the shorter text's terms that the other has too, from 0 to 1."""
+    first, second = set(one), set(other)
+    return mass(first & second) / (min(mass(first), mass(second)) or 1)
+
+
+def mass(some: Iterable[str]) -> float:
+    """How much some terms say. A verb such as "add" says half as much as its object."""
+    return sum(0.5 if term in LIGHT else 1.0 for term in some)
+
+
+def likeness(one: Iterable[str], other: Iterable[str]) -> float:
+    """The share of two texts' terms that both have, from 0 to 1."""
+    first, second = set(one), set(other)
+    return 2 * mass(first & second) / (mass(first) + mass(second) or 1)
+
+
+def opposed(one: str, other: str) -> bool:
+    """Whether two texts with the same terms take different sides, as "A, never B" and "B, never A" do."""
+    return forbids(one) != forbids(other) or reverses(one, other)
+
+
+def reverses(one: str, other: str) -> bool:
+    """Whether one text asks for just what the other bans, or the other takes its place."""
+    return polarity_of(one).opposes(polarity_of(other)) or replaces(one, other)
+
+
+def agree(one: str, other: str) -> bool:
+    """Whether the shorter of two texts says what the other does."""
+    return overlap(terms(one), terms(other)) >= SAME_RULE and not opposed(one, other)
+
+
+def restates(saying: str, rule: str) -> bool:
+    return likeness(terms(saying), terms(rule)) >= SAME_RULE and not opposed(saying, rule)
+
+
+def forbids(text: str) -> bool:
+    """Whether an order is against something. It then never counts with one that is for the same thing."""
+    return bool(_FORBIDDING.match(text))

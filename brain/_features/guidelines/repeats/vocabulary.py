@@ -1,0 +1,151 @@
+"""The function words and verbs by which an order is told from other talk. None names a tool or a product."""
+
+import re
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def _any(words: str) -> str:
+    """A pattern for one of these words. An underscore stands for a space."""
+    return "(?:" + "|".join(word.replace("_", " ") for word in words.split()) + r")\b"
+
+
+# Verbs that move the conversation on or ask for an answer. An order that starts with one is for this turn.
+STEERING = _set("""
+    abort accept approve begin brainstorm cancel carry clarify consider continue debug describe diagnose
+    figure find finish forget give go help imagine implement investigate kick let pause print proceed redo
+    resume retry revert say see show start stop suggest take talk tell think try undo wonder worry explain
+""")
+# Verbs that change the product. What they act on is usually the task at hand.
+EDITING = _set("""
+    adjust align build change convert disable display drop edit enable enhance extend extract fix hide
+    improve increase insert migrate modify move reduce refactor remove delete rename render replace return
+    rewrite set sort swap switch turn
+""")
+# Verbs whose object carries the meaning.
+LIGHT = _set("""
+    add address apply be bring call check create do ensure execute generate get handle have include invoke
+    keep launch leave look make open pass perform provide put read run send update use work write
+""")
+# Verbs for how work is done, checked and delivered, whatever the product.
+PRACTICE = _set("""
+    amend ask assert benchmark branch bump checkout cite comment commit compile confirm cover deduplicate
+    delegate deploy document duplicate fetch format lint measure merge mock pin plan profile publish pull
+    push rebase release reply reproduce resolve reuse review simplify squash stage stash tag test typecheck
+    validate verify wait watch
+""")
+_OTHER_VERBS = _set("""
+    answer avoid clean close compare copy double-check evaluate favor favour follow ignore inspect install
+    link list log mark mention monitor name note post prefer prefix record refer reference report respond
+    restart rerun save scan search sign skip spawn split stay stick store summarise summarize sweep sync
+    track treat upgrade wrap
+""")
+VERBS = STEERING | EDITING | LIGHT | PRACTICE | _OTHER_VERBS
+# Nouns of the same kind. The last stands for CLAUDE.md and its like.
+DELIVERY = _set("pr ci agentsmd")
+# The owner's go-ahead to hand work in, which says nothing about how to work.
+GO_AHEAD = _set("commit push merge git change pull deploy ship publish")
+
+# Words that are compared as one.
+SAME = {
+    **dict.fromkeys(("create", "open", "write", "make", "generate", "raise"), "add"),
+    **dict.fromkeys(("invoke", "execute", "launch", "spawn", "rerun", "run"), "use"),
+    **dict.fromkeys(("look", "inspect"), "check"),
+    **dict.fromkeys(("respond", "answer"), "reply"),
+    **dict.fromkeys(("doc", "docs", "documentation"), "document"),
+    "linter": "lint",
+    "formatter": "format",
+    "prs": "pr",
+}
+FILLER = _set("""
+    able actually already alright always another anything back bit cool currently double e else etc even
+    ever first fine g going gonna good great hey hmm instead kind last later least let lets like little lot
+    many maybe much necessary need needed needs never next nice now oh ok okay one ones only out over please
+    pls possible probably properly quick quickly rather really right second see something sorry still stuff
+    sure thank thanks thing things think though time together two up want way well without yeah yep yes yet
+    don dont
+""")
+
+OPENER = _any("""
+    ok okay alright yes yeah yep yup sure no(?=,) nope(?=,) good(?=,) great cool nice perfect thanks
+    thank_you also and but so oh ah hm+ ugh hey btw please pls plz just actually again well(?=,) now then
+    next(?=,) first finally afterwards after_that sorry maybe ideally wait(?=,) i_think i_guess
+""")
+# What turns a verb into a polite order.
+ASKING = _any("""
+    (?:can|could|would|will)_(?:you|we|u) let'?s let_us (?:i|we)(?:_want|'d_like|_would_like|_need)_you_to
+    (?:you|we)_(?:should|must|need_to|have_to|forgot_to)(?:_be(?=_\\w+ing))? you_can (?:remember|be_sure)_to
+    make_sure_(?:to|you) (?:don'?t|do_not)_forget_to
+""")
+# A question that is asked as a reminder.
+REMINDING = _any("""
+    did_you(?:_forget_to|_also)? have_you (?:why_)?(?:are|aren'?t)_(?:you|we)(?:_not)?(?=_using)
+    (?:why_)?(?:didn'?t|shouldn'?t|can'?t)_(?:you|we) why_don'?t_(?:you|we)
+""")
+# What names the means by which a task is to be done: "with X", "using X".
+MEANS = (
+    r"(?:using\b|via\b|with(?= (?!(?:this|that|it|them|me|us)\b)(?:an? )?\S+(?: \d\S*)?"
+    r"(?:\W*$| (?:as|in|to|and|for|on|once|according|instead|where|when)\b)))"
+)
+STATUS = _any("(?:check|look)_(?:at_|on_)?(?:the_|its_)?(?:\\w+_)?(?:status|progress|logs?|output|again)")
+PAST = _any("seen been heard got saw knew thought said did done had")
+FROM_NOW_ON = _any("from_now_on from_here_on henceforth")
+FOR_GOOD = _any("""
+    from_now_on from_here_on going_forward moving_forward henceforth as_a_(?:general_)?rule at_all_times
+    (?:in|for)_(?:the_)?future(?=,) next_time ever_again never_again
+    (?:when|where)ever_(?:possible|we_can|you_can)
+""")
+FORBIDDING = _any("don'?t do_not never avoid no_need_to no_more stop(?=_\\w+ing)")
+CONDITION = _any("if when whenever once after before until unless while as_soon_as for_each for_every")
+DETERMINER = _any("the a an all any each every your our my some")
+# The subject, auxiliary or question word with which a remark starts.
+REMARK = _any("""
+    i we you he she it they there this that these those the a an my our your its is are was were am has had
+    does did can could would should will shall might why what how where which who whose still not no nothing
+    seems looks in on at for with to of from as by or because since same both all one some here
+    do_(?:we|you|i|they) have_(?:we|you) isn aren wasn doesn didn couldn shouldn wouldn regarding about
+""")
+ENGLISH = _any("""
+    the is are it this that and with you we not be have has still why what how my from after when now there
+    should can but if or at all
+""")
+AMISS = _any("fails failed failing broken crashe[sd] (?:doesn'?t|not)_work(?:ing)?")
+FOR_NOW = _any("""
+    for_now right_now this_time this_once yet today tonight tomorrow at_the_moment temporarily in_this_case
+    option_\\w (?:phase|step|wave|part|item)_\\d+
+""")
+DISMISSING = _any("never_?mind (?:don'?t|do_not)_worry no_worries no_problem forget_(?:it|that)")
+GENERAL = _any("always never every each whenever before after once until first don'?t do_not as_well too")
+DONE = _any("done completed? finished implemented fixed ready all_set (?:tests|checks)_pass(?:ed|ing)?")
+SOFTENER = _any(
+    "please pls again instead(?!_of) now(?!_on) as_well actually just maybe also quickly for_me somehow"
+)
+ATTACHING = _any("for to in on with about so that which because by from as and of at")
+# A ticket, a link, a path or a hash.
+PARTICULAR = r"#\d|\b(?:pr|issue) \d|https?:|\w/\w+[/-]|\b(?=[a-f]*\d)[0-9a-f]{7,}\b"
+POINTING = _any("this that these those it them his her here there above below both")
+
+# "From now on" in other widely typed languages.
+FROM_NOW_ON_ABROAD = re.compile(
+    r"a partir de (?:agora|ahora)|de (?:agora em diante|ahora en adelante)|d'ora in poi|désormais|ab jetzt"
+    r"|отныне|впредь|今後は|これからは|从现在(?:开始|起)|從現在(?:開始|起)|앞으로는"
+)
+# "Always" and "never", in the same languages.
+FOR_GOOD_ABROAD = re.compile(
+    r"\b(?:sempre|nunca|siempre|jamás|toujours|jamais|immer|niemals|altijd|nooit|zawsze"
+    r"|nigdy|всегда|никогда)\b"
+    r"|必ず|常に|今後|禁止|絶対に|总是|始终|务必|必须|永远|以后|一律|總是|務必|必須|以後|항상|반드시|절대|앞으로"
+)
+# "Still", "error" and "does not work", with which a failure is reported.
+AMISS_ABROAD = re.compile(
+    r"\b(?:ainda|todavía|sigue|encore|immer noch|ancora|nadal|erro|errore?|erreur|fehler|ошибка|falh\w+"
+    r"|(?:não|no|non) funz?c?iona|marche pas|funktioniert nicht|не работает)\b"
+    r"|エラー|まだ|動かない|动不了|还是|报错|失败|不行|에러|오류|아직"
+)
+# "Please" and the endings of a request, in the same languages.
+ASKING_ABROAD = re.compile(
+    r"\b(?:por favor|s'il (?:te|vous) pla[iî]t|bitte|per favore|proszę|пожалуйста)\b"
+    r"|ください|下さい|ないで|こと$|[して]て$|请|請|记得|記得|不要|세요|해 ?줘|지 ?마"
+)
