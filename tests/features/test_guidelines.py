@@ -13,10 +13,17 @@ from scripted_judges import say
 from brain import Brain, BrainWarning, InputError
 
 PNPM = ("always use pnpm", "we use pnpm here, not npm")
+DRAFT = "Always use pnpm."
 
 
 def label(brain):
     return [(each.state, each.text) for each in brain.guidelines.list()]
+
+
+def state(brain, *texts):
+    """Statements that no prompt is behind."""
+    brain.memory.ingest({"speaker": "user", "text": text} for text in texts)
+    brain.tick()
 
 
 def decide(brain, action):
@@ -35,7 +42,7 @@ def test_only_the_users_standing_preferences_are_recorded(brain, clock):
     assert [(each.aspect, each.text) for each in brain.statements.list()] == [
         ("directive", "always use pnpm")
     ]
-    assert label(brain) == []
+    assert label(brain) == [("proposed", "Always use pnpm.")]
 
 
 def test_remembered_words_of_the_user_count_too(brain):
@@ -47,11 +54,11 @@ def test_remembered_words_of_the_user_count_too(brain):
 def test_prompts_can_be_left_alone(brain, clock):
     (brain.path / "config.yaml").write_text("guidelines:\n  from_prompts: false\n")
     say(brain, clock, *PNPM)
-    assert brain.statements.list() == []
+    assert (brain.statements.list(), label(brain)) == ([], [])
 
 
 def test_two_statements_on_a_subject_give_one_draft_marked_as_the_most_central(brain, clock):
-    say(brain, clock, *PNPM, "never force push")
+    state(brain, *PNPM, "never force push")
     (entry,) = brain.inbox.list()
     assert (entry.kind, entry.title) == ("guideline", PNPM[0])
     assert entry.evidence[0].startswith("The most central statement")
@@ -59,9 +66,9 @@ def test_two_statements_on_a_subject_give_one_draft_marked_as_the_most_central(b
 
 
 def test_the_same_words_on_two_occasions_are_enough(brain, clock):
-    say(brain, clock, "never force push")
-    say(brain, clock, "never force push")
-    assert label(brain) == [("proposed", "never force push")]
+    say(brain, clock, "I prefer short names")
+    say(brain, clock, "I prefer short names")
+    assert label(brain) == [("proposed", "I prefer short names")]
 
 
 def test_prompts_from_within_this_very_second_are_drafted_from(brain, clock):
@@ -88,9 +95,9 @@ def test_a_group_holds_twelve_at_most(brain):
 
 
 def test_a_waiting_draft_is_revised_in_place(brain, clock):
-    say(brain, clock, "always use pnpm for installs", "we use pnpm for scripts, not npm")
+    state(brain, "always use pnpm for installs", "we use pnpm for scripts, not npm")
     (before,) = brain.guidelines.list()
-    say(brain, clock, "always use pnpm for installs and scripts")
+    state(brain, "always use pnpm for installs and scripts")
     (after,) = brain.guidelines.list()
     assert (after.id, after.text) == (before.id, "always use pnpm for installs and scripts")
 
@@ -98,7 +105,7 @@ def test_a_waiting_draft_is_revised_in_place(brain, clock):
 def test_a_draft_that_was_reworded_by_hand_keeps_its_words(brain, clock):
     say(brain, clock, *PNPM)
     path = brain.path / "habits/guidelines.json"
-    path.write_text(path.read_text().replace(PNPM[0], "Only pnpm"))
+    path.write_text(path.read_text().replace(DRAFT, "Only pnpm"))
     say(brain, clock, "never use anything but pnpm", "I prefer pnpm")
     assert label(brain) == [("proposed", "Only pnpm")]
 
@@ -160,7 +167,7 @@ def test_the_user_settles_a_contradiction(brain, clock, cli, keep, left):
     cli("guidelines", "settle", entry.id, keep, "--yes")
     brain.tick()
     assert [each.text for each in brain.statements.list()] == left
-    assert [each.kind for each in brain.inbox.list()] == ([] if keep == "later" else ["guideline"])
+    assert [each.kind for each in brain.inbox.list()] == ["guideline"] * (2 if keep == "both" else 1)
 
 
 def test_forgetting_takes_the_words_out_of_a_draft(brain, clock):
@@ -168,7 +175,7 @@ def test_forgetting_takes_the_words_out_of_a_draft(brain, clock):
     brain.memory.forget(brain.statements.list()[0].episode)
     assert brain.inbox.list() == []
     brain.tick()
-    assert not any(PNPM[0] in path.read_text() for path in brain.path.glob("habits/*.json"))
+    assert not any(PNPM[0] in path.read_text().lower() for path in brain.path.glob("habits/*.json"))
 
 
 def test_only_the_named_machine_drafts(brain, clock):
@@ -180,7 +187,7 @@ def test_only_the_named_machine_drafts(brain, clock):
 
     (brain.path / "config.yaml").write_text(f"guidelines:\n  drafted_on: '{platform.node().upper()}'\n")
     brain.guidelines.draft()
-    assert label(brain) == [("proposed", PNPM[0])]
+    assert label(brain) == [("proposed", DRAFT)]
 
 
 def test_on_two_machines_the_user_outranks_rules_and_judges(brain, clock, tmp_path):
@@ -205,7 +212,7 @@ def test_on_two_machines_the_user_outranks_rules_and_judges(brain, clock, tmp_pa
     with warnings.catch_warnings(action="ignore", category=BrainWarning):
         other.history.sync(str(remote))
         brain.history.sync(str(remote))
-    assert label(brain) == [("active", PNPM[0]), ("active", "Never force push.")]
+    assert label(brain) == [("active", DRAFT), ("active", "Never force push.")]
     assert brain.habits.get("editor").value == "vim"
 
 
@@ -226,6 +233,7 @@ def test_the_personal_brains_guidelines_come_first(brain, clock, cli):
     brain.guidelines.add("Ask before pushing")
     say(brain, clock, "never force push")
     cli("guidelines", "add", "--from", brain.statements.list()[0].id, "--global")
+    brain.tick()
     assert "- never force push\n- Ask before pushing\n" in brain.context().text
     assert label(brain) == [("active", "Ask before pushing")]
 
@@ -262,8 +270,8 @@ def test_nothing_but_an_active_guideline_reaches_the_agent(brain, clock, cli, pr
     say(brain, clock, "always sign heron tags", "never sign heron tags")  # A contradiction.
     say(brain, clock, "I prefer ibex fonts")  # Only a statement.
     entries = {entry.title: entry for entry in brain.inbox.list()}
-    brain.inbox.approve(entries["always quote zebra paths"])
-    brain.inbox.reject(entries["never mock otter servers"])
+    brain.inbox.approve(entries["Always quote zebra paths."])
+    brain.inbox.reject(entries["Never mock otter servers."])
     brain.tick()
 
     topics = "zebra paths, walrus files, otter servers, heron tags, ibex fonts"

@@ -12,6 +12,7 @@ from brain._features.guidelines.instructions import instructions
 from brain._features.guidelines.model import GUIDELINES, RULES, Guideline, GuidelineSettings, in_state
 from brain._features.guidelines.polarity import polarity_of
 from brain._features.guidelines.repeats.finder import already_told
+from brain._features.guidelines.repeats.model import findings, is_as_found
 from brain._features.memory.model import Statement
 from brain._senses.errors import BrainError
 from brain._text.embeddings import embedder, fall_back
@@ -177,9 +178,10 @@ def _join(brain: OpenBrain, statement: Statement, guideline: Guideline, measure:
     if polarity_of(statement.text).opposes(polarity_of(guideline.text)):
         return guideline
     rough = is_unedited_draft(brain, guideline)
-    for_a_judge = guideline.state != "rejected" and not rough
+    as_found = is_as_found(guideline, findings(brain).get(guideline.id))
+    for_a_judge = guideline.state != "rejected" and not (rough or as_found)
     guideline = proposals.support(brain, guideline, statement.id, for_a_judge=for_a_judge)
-    if rough:
+    if rough and not as_found:
         central = _most_central(_texts(brain, guideline)[1:], measure)
         return proposals.revise(brain, guideline, central, guideline.statements, RULES)
     return guideline

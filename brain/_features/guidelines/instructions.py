@@ -23,13 +23,6 @@ _LONGEST_FILE = 100_000  # Characters.
 _MOST_FILES = 100
 
 
-class Told(Struct, frozen=True):
-    """A line of the agent's instructions."""
-
-    file: str
-    line: str
-
-
 def instructions(brain: OpenBrain) -> dict[str, str]:
     """The text of each source of instructions, by its name. What we wrote into one is left out."""
     project = workplace(brain.root)

@@ -18,7 +18,7 @@ from brain._features.guidelines import contradictions, proposals
 from brain._features.guidelines.evidence import current_statements, is_unedited_draft, sayings
 from brain._features.guidelines.model import GUIDELINES, RULES, Guideline, drafts_here, id_of
 from brain._features.guidelines.repeats.inbox import best_first, quotations
-from brain._features.guidelines.repeats.model import LONGEST_TEXT, findings
+from brain._features.guidelines.repeats.model import LONGEST_TEXT, findings, is_as_found
 from brain._senses.errors import InputError
 
 MOST_SHOWN = 24
@@ -80,9 +80,9 @@ class Merged(Answer, frozen=True):
     repeats: list[Repeat]
 
 
-def _check_instruction(text: str | None) -> None:
+def _check_instruction(text: str | None, *drafts: Guideline) -> None:
     if text is not None:
-        check_line("instruction", text)
+        check_line("instruction", text, LONGEST_TEXT if any(each.prompts for each in drafts) else 300)
         if dated := _DATED.search(text):
             raise InputError(f"An instruction holds no date, and this one says {dated[0]!r}.")
 
@@ -98,11 +98,12 @@ def _unworded_drafts(brain: OpenBrain, answered: Container[str]) -> list[Subject
 def _draft(brain: OpenBrain, subject: Subject) -> OpenQuestion | None:
     draft = brain.store.find(GUIDELINES, subject[0])
     said = sayings(current_statements(brain, draft.statements))[-MOST_SHOWN:]
-    if not is_unedited_draft(brain, draft) or len(said) < 2:
+    is_rough = is_unedited_draft(brain, draft) or is_as_found(draft, findings(brain).get(draft.id))
+    if not is_rough or len(said) < 2:
         return None
 
     def check(answer: Drafted) -> None:
-        _check_instruction(answer.instruction)
+        _check_instruction(answer.instruction, draft)
         check_cited(
             [*answer.covers, *(n for pair in answer.contradictions for n in (pair.one, pair.other))], said
         )
@@ -130,16 +131,13 @@ def _draft(brain: OpenBrain, subject: Subject) -> OpenQuestion | None:
 
 def _wording(brain: OpenBrain, subject: Subject) -> OpenQuestion | None:
     draft, finding = brain.store.find(GUIDELINES, subject[0]), findings(brain).get(subject[0])
-    if not finding or finding.sessions < 2 or (draft.state, draft.text) != ("proposed", finding.text):
-        return None
-    if draft.worded_by != RULES or _draft(brain, subject):
+    if not finding or finding.sessions < 2 or not is_as_found(draft, finding) or _draft(brain, subject):
         return None
     said = [each.text for each in quotations(finding, MOST_QUOTED)]
 
     def check(answer: Worded) -> None:
-        _check_instruction(answer.instruction)
+        _check_instruction(answer.instruction, draft)
         if answer.instruction is not None:
-            check_line("instruction", answer.instruction, LONGEST_TEXT)
             check_wording(answer.instruction, said)
 
     def apply(answer: Worded) -> None:
@@ -210,9 +208,7 @@ def _merge(brain: OpenBrain, subject: Subject) -> OpenQuestion | None:
         if len(set(numbers)) < len(numbers) or any(len(repeat.drafts) < 2 for repeat in answer.repeats):
             raise InputError("Each set needs at least two drafts, and a draft can be in only one.")
         for repeat in answer.repeats:
-            _check_instruction(repeat.instruction)
-            if any(drafts[number - 1].prompts for number in repeat.drafts):
-                check_line("instruction", repeat.instruction, LONGEST_TEXT)
+            _check_instruction(repeat.instruction, *(drafts[number - 1] for number in repeat.drafts))
 
     def apply(answer: Merged) -> None:
         for repeat in answer.repeats:

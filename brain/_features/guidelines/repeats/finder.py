@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from brain._features.guidelines.instructions import Told
 from brain._features.guidelines.repeats import vocabulary as v
 from brain._features.guidelines.repeats.grouping import Group, groups
-from brain._features.guidelines.repeats.model import Finding, Ledger, Saying
+from brain._features.guidelines.repeats.model import Finding, Ledger, Saying, Told
 from brain._features.guidelines.repeats.terms import (
     LIGHT,
     SAME_RULE,

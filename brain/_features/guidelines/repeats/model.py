@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from brain._core.brain import OpenBrain
 from brain._core.feed import Bookmark
-from brain._features.guidelines.instructions import Told
+from brain._features.guidelines.model import RULES, Guideline
 from brain._senses.text import count
 
 LEDGER, FINDINGS = "sayings", "findings"  # The names of the two notes.
@@ -45,6 +45,13 @@ class Ledger(Struct, frozen=True):
     remarks: tuple[tuple[str, str], ...] = ()
 
 
+class Told(Struct, frozen=True):
+    """A line of the agent's instructions."""
+
+    file: str
+    line: str
+
+
 class Finding(Struct, frozen=True):
     """A rule that the user repeats, or stated outright."""
 
@@ -78,3 +85,9 @@ class Findings(Struct, frozen=True):
 def findings(brain: OpenBrain) -> dict[str, Finding]:
     """This machine's findings by the id of their guideline, best first."""
     return {each.id: each for each in brain.local.read(FINDINGS, Findings).found}
+
+
+def is_as_found(guideline: Guideline, finding: Finding | None) -> bool:
+    """Whether it is a proposal that still reads as this machine found it: nobody has worded it since."""
+    is_draft = (guideline.state, guideline.worded_by, guideline.amends) == ("proposed", RULES, None)
+    return is_draft and finding is not None and finding.text == guideline.text

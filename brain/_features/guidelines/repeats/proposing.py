@@ -8,7 +8,7 @@ from brain._core.brain import OpenBrain
 from brain._features.guidelines import proposals
 from brain._features.guidelines.evidence import ASPECTS
 from brain._features.guidelines.instructions import instructions
-from brain._features.guidelines.model import GUIDELINES, RULES, Guideline, drafts_here, in_state, is_prompt
+from brain._features.guidelines.model import CONTRADICTIONS, GUIDELINES, RULES, Guideline, drafts_here, in_state, is_prompt
 from brain._features.guidelines.repeats import sayings
 from brain._features.guidelines.repeats.clauses import clauses
 from brain._features.guidelines.repeats.finder import Known, find
@@ -21,6 +21,7 @@ from brain._features.guidelines.repeats.model import (
     Findings,
     Ledger,
     findings,
+    is_as_found,
 )
 from brain._features.guidelines.repeats.terms import agree, reverses
 from brain._features.memory.model import EPISODES, STATEMENTS, Statement
@@ -49,7 +50,7 @@ def forget(brain: OpenBrain, prompts: Container[str]) -> None:
 
 
 def pieces_of(brain: OpenBrain, text: str) -> set[str]:
-    """The ids of the messages with a saying that is only a piece of this text, which no search for it finds."""
+    """The ids of the messages with a saying that is a mere piece of a text, which a search would miss."""
     pieces = {each.text.lower() for each in clauses(text)} - {text.lower()}
     said = brain.local.read(LEDGER, Ledger).sayings
     return {each.prompt for each in said if each.text.lower() in pieces}
@@ -99,7 +100,7 @@ def _known(brain: OpenBrain, before: dict[str, Finding]) -> Iterator[Known]:
         if _is_free(each):
             continue
         last = before.get(each.id)
-        is_settled = not _is_ours(each, last)
+        is_settled = not is_as_found(each, last)
         own = [] if each.state == "withdrawn" else [each.text]
         texts = (*own, *([last.text] if last and is_settled else []))
         said = last.sayings if last and is_settled else ()
@@ -111,31 +112,23 @@ def _is_free(guideline: Guideline) -> bool:
     return guideline.state == "withdrawn" and guideline.worded_by == RULES
 
 
-def _is_ours(guideline: Guideline, last: Finding | None) -> bool:
-    """Whether it is a proposal that still reads as this machine found it: nobody has worded it since."""
-    is_draft = (guideline.state, guideline.worded_by, guideline.amends) == ("proposed", RULES, None)
-    return is_draft and last is not None and last.text == guideline.text
-
-
 def _propose(brain: OpenBrain, found: Sequence[Finding], before: dict[str, Finding]) -> None:
-    wanted = {each.id for each in found if not each.told}
-    for each in in_state(brain, "proposed"):
-        if each.id not in wanted and _is_ours(each, before.get(each.id)):
-            proposals.withdraw(brain, each, "it no longer stands out, or the agent is already told")
     statements = [each for each in brain.store.everything(STATEMENTS) if each.aspect in ASPECTS]
-    waiting = 0
+    own = {each.id: _statements_of(each, statements) for each in found}
+    wanted = {each.id for each in found if not (each.told or _is_contested(brain, own[each.id], statements))}
+    for each in in_state(brain, "proposed"):
+        if each.id not in wanted and is_as_found(each, before.get(each.id)):
+            proposals.withdraw(brain, each, "it no longer stands out, or the agent is already told")
+    waiting, taken = 0, proposals.covered_statements(brain)
     for finding in found:
         guideline = brain.store.get(GUIDELINES, finding.id)
+        current = [each.id for each in own[finding.id] if each.state == "current"]
         if guideline and not _is_free(guideline):
             waiting += guideline.state == "proposed"
             _refresh(brain, guideline, finding, before.get(finding.id))
-        elif not finding.told and waiting < MOST_PROPOSALS:
-            own = _statements_of(finding, statements)
-            if not _is_for_drafting(brain, own, statements):
-                waiting += 1
-                proposals.propose_finding(
-                    brain, finding, [*dict.fromkeys(each.id for each in own if each.state == "current")]
-                )
+        elif finding.id in wanted and waiting < MOST_PROPOSALS and taken.isdisjoint(current):
+            waiting += 1
+            proposals.propose_finding(brain, finding, current)
 
 
 def _refresh(brain: OpenBrain, guideline: Guideline, finding: Finding, last: Finding | None) -> None:
@@ -143,7 +136,7 @@ def _refresh(brain: OpenBrain, guideline: Guideline, finding: Finding, last: Fin
     if guideline.state not in ("proposed", "active"):
         return
     with brain.transaction() as tx:
-        if _is_ours(guideline, last) and finding.text != guideline.text:
+        if is_as_found(guideline, last) and finding.text != guideline.text:
             new = {"text": finding.text}
             tx.change(GUIDELINES, guideline.id, "revise", finding.text, set=new, guard=("state", "text"))
         # The messages that this machine never had in the finding are another machine's, and stay.
@@ -157,24 +150,25 @@ def _refresh(brain: OpenBrain, guideline: Guideline, finding: Finding, last: Fin
 def _statements_of(finding: Finding, statements: Sequence[Statement]) -> list[Statement]:
     """The statements that were recorded from the same words as a finding's sayings."""
     said = {each.prompt: each.text for each in finding.sayings}
-    return [
-        statement
-        for statement in statements
-        for episode in (statement.episode, *(repeat.episode for repeat in statement.repeats))
-        if episode in said and agree(said[episode], statement.text)
-    ]
+
+    def is_its(statement: Statement) -> bool:
+        episodes = (statement.episode, *(repeat.episode for repeat in statement.repeats))
+        return any(agree(said[id], statement.text) for id in episodes if id in said)
+
+    return list(filter(is_its, statements))
 
 
-def _is_for_drafting(brain: OpenBrain, own: Sequence[Statement], statements: Sequence[Statement]) -> bool:
-    """Whether a finding's statements have ended, are taken, or go against something.
+def _is_contested(brain: OpenBrain, own: Sequence[Statement], statements: Sequence[Statement]) -> bool:
+    """Whether a finding's statements have all ended, or go against a guideline or another statement.
 
     Drafting from statements then has the last word: it raises the contradiction, or proposes the amendment.
     """
     current = [each for each in own if each.state == "current"]
     if not current:
         return bool(own)
-    if proposals.covered_statements(brain).intersection(each.id for each in current):
-        return True
-    others = [each.text for each in statements if each.state == "current"]
-    others += [each.text for each in in_state(brain, "active")]
-    return any(reverses(text, current[-1].text) for text in others)
+    latest = current[-1]
+    others = [each.text for each in in_state(brain, "active")]
+    settled = (each for each in brain.store.items(CONTRADICTIONS, finished=True) if each.kept)
+    if not any(latest.id in each.earlier + each.later for each in settled):
+        others += [each.text for each in statements if each.state == "current"]
+    return any(reverses(text, latest.text) for text in others)
