@@ -13,13 +13,13 @@ _PLACES = {"contradiction": 0, "guideline": 1}  # Settling a contradiction can w
 
 def waiting(brain: OpenBrain) -> list[Decision]:
     """Every plugin's waiting decisions: contradictions, then guidelines, then the rest."""
-    decisions = (each for each in _all(brain) if not each.deferred)
+    decisions = (decision for plugin in brain.plugins() for decision in plugin.inbox(brain))
     return sorted(decisions, key=lambda each: _PLACES.get(each.kind, len(_PLACES)))
 
 
 def find(brain: OpenBrain, prefix: str) -> Decision:
     """The waiting decision with this id or prefix. Raises InputError unless there is exactly one."""
-    decisions = [each for each in _all(brain) if prefix and each.id.startswith(prefix)]
+    decisions = [each for each in waiting(brain) if prefix and each.id.startswith(prefix)]
     found = [each for each in decisions if each.id == prefix] or decisions
     if len(found) > 1:
         raise InputError(
@@ -28,10 +28,6 @@ def find(brain: OpenBrain, prefix: str) -> Decision:
     if not found:
         raise InputError(f"No decision {prefix[:80]!r} is waiting. `brain inbox list` shows those that are.")
     return found[0]
-
-
-def _all(brain: OpenBrain) -> Iterator[Decision]:
-    return (decision for plugin in brain.plugins() for decision in plugin.inbox(brain))
 
 
 def _status(brain: OpenBrain) -> Iterator[Gauge]:

@@ -25,7 +25,7 @@ def states(brain):
 
 
 def test_without_a_terminal_it_lists_and_each_action_needs_yes(waiting, cli):
-    assert 'user, 2 times: "never force push"' in cli("inbox").stdout
+    assert '2026-03-02: "never force push"' in cli("inbox").stdout
     first, second, third, _ = (entry["id"] for entry in cli.json("inbox"))
     for action in (["approve", first], ["reject", second], ["edit", third, "Use a real database"]):
         assert "Add --yes" in cli("inbox", *action, input="y\n", status=2).stderr

@@ -13,7 +13,6 @@ from scripted_judges import say
 from brain import Brain, BrainWarning, InputError
 
 PNPM = ("always use pnpm", "we use pnpm here, not npm")
-DRAFT = "Always use pnpm."
 
 
 def label(brain):
@@ -42,7 +41,7 @@ def test_only_the_users_standing_preferences_are_recorded(brain, clock):
     assert [(each.aspect, each.text) for each in brain.statements.list()] == [
         ("directive", "always use pnpm")
     ]
-    assert label(brain) == [("proposed", "Always use pnpm.")]
+    assert label(brain) == [("proposed", PNPM[0])]
 
 
 def test_remembered_words_of_the_user_count_too(brain):
@@ -105,7 +104,7 @@ def test_a_waiting_draft_is_revised_in_place(brain, clock):
 def test_a_draft_that_was_reworded_by_hand_keeps_its_words(brain, clock):
     say(brain, clock, *PNPM)
     path = brain.path / "habits/guidelines.json"
-    path.write_text(path.read_text().replace(DRAFT, "Only pnpm"))
+    path.write_text(path.read_text().replace(PNPM[0], "Only pnpm"))
     say(brain, clock, "never use anything but pnpm", "I prefer pnpm")
     assert label(brain) == [("proposed", "Only pnpm")]
 
@@ -175,7 +174,7 @@ def test_forgetting_takes_the_words_out_of_a_draft(brain, clock):
     brain.memory.forget(brain.statements.list()[0].episode)
     assert brain.inbox.list() == []
     brain.tick()
-    assert not any(PNPM[0] in path.read_text().lower() for path in brain.path.glob("habits/*.json"))
+    assert not any(PNPM[0] in path.read_text() for path in brain.path.glob("habits/*.json"))
 
 
 def test_only_the_named_machine_drafts(brain, clock):
@@ -187,7 +186,7 @@ def test_only_the_named_machine_drafts(brain, clock):
 
     (brain.path / "config.yaml").write_text(f"guidelines:\n  drafted_on: '{platform.node().upper()}'\n")
     brain.guidelines.draft()
-    assert label(brain) == [("proposed", DRAFT)]
+    assert label(brain) == [("proposed", PNPM[0])]
 
 
 def test_on_two_machines_the_user_outranks_rules_and_judges(brain, clock, tmp_path):
@@ -212,7 +211,7 @@ def test_on_two_machines_the_user_outranks_rules_and_judges(brain, clock, tmp_pa
     with warnings.catch_warnings(action="ignore", category=BrainWarning):
         other.history.sync(str(remote))
         brain.history.sync(str(remote))
-    assert label(brain) == [("active", DRAFT), ("active", "Never force push.")]
+    assert label(brain) == [("active", PNPM[0]), ("active", "Never force push.")]
     assert brain.habits.get("editor").value == "vim"
 
 
@@ -270,8 +269,8 @@ def test_nothing_but_an_active_guideline_reaches_the_agent(brain, clock, cli, pr
     say(brain, clock, "always sign heron tags", "never sign heron tags")  # A contradiction.
     say(brain, clock, "I prefer ibex fonts")  # Only a statement.
     entries = {entry.title: entry for entry in brain.inbox.list()}
-    brain.inbox.approve(entries["Always quote zebra paths."])
-    brain.inbox.reject(entries["Never mock otter servers."])
+    brain.inbox.approve(entries["always quote zebra paths"])
+    brain.inbox.reject(entries["never mock otter servers"])
     brain.tick()
 
     topics = "zebra paths, walrus files, otter servers, heron tags, ibex fonts"

@@ -143,8 +143,7 @@ def _notice(brain: OpenBrain, hook: Hook) -> str:
             return ""
         if waiting := inbox.waiting(brain):
             brain.local.write("notices", Notices(today))
-            line = f"plainbrain has {count(len(waiting), 'decision')} waiting for you: `brain inbox`."
-            return next((f"{line} {each.notice}" for each in waiting if each.notice), line)
+            return f"plainbrain has {count(len(waiting), 'decision')} waiting for you: `brain inbox`."
     return ""
 
 

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from msgspec import Struct
-
 from brain._core.brain import OpenBrain, open_personal, workplace
 from brain._features.guidelines.model import in_state
 from brain._senses.errors import BrainError

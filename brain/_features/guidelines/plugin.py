@@ -88,7 +88,7 @@ def _inbox(brain: OpenBrain) -> Iterator[Decision]:
     entries = [(each, _decision(brain, each, found.get(each.id))) for each in inbox.best_first(brain)]
     yield from (decision for each, decision in entries if decision and not each.prompts)
     repeated = [decision for each, decision in entries if decision and each.prompts]
-    yield from inbox.shortlist([*repeated, *inbox.ignored_instructions(brain)], found)
+    yield from [*repeated, *inbox.ignored_instructions(brain)]
 
 
 def _decision(brain: OpenBrain, proposal: Guideline, finding: "Finding | None") -> Decision | None:

@@ -13,7 +13,7 @@ _AGAINST = re.compile(
 )
 _INSTEAD = re.compile(r"\b(?:instead of|rather than|over)\b")
 # "Never push without tests" and "don't forget the tests" both agree with "always test before a push".
-_HEDGED = re.compile(r"\b(?:without|unless|until|except|other than|anything but|forget|hesitate|skip)\b")
+HEDGED = re.compile(r"\b(?:without|unless|until|except|other than|anything but|forget|hesitate|skip)\b")
 _CLAUSE_END = re.compile(r"[,;.!] |(?<!anything) but ")
 _SAME_THING = 0.7
 
@@ -68,7 +68,7 @@ def polarity_of(text: str) -> Polarity:
     for clause in _CLAUSE_END.split(TAKES_BACK.sub("", without_reasons(text))):
         main, *alternatives = _INSTEAD.split(clause)
         before, *banned = _AGAINST.split(main)
-        if len(banned) > 1 or (banned and _HEDGED.search(clause)):
+        if len(banned) > 1 or (banned and HEDGED.search(clause)):
             continue  # Two negations may cancel out.
         after = subject_words("".join(banned))
         instead = subject_words(" ".join(alternatives))

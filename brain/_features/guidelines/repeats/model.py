@@ -78,7 +78,7 @@ class Findings(Struct, frozen=True):
     """The latest findings, best first, and the state that they were made from."""
 
     found: tuple[Finding, ...] = ()
-    instructions: str = ""  # A digest.
+    basis: str = ""  # A digest of the instructions, and of whether this machine drafts.
     bookmark: Bookmark = Bookmark()
 
 

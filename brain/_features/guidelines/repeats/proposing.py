@@ -8,7 +8,15 @@ from brain._core.brain import OpenBrain
 from brain._features.guidelines import proposals
 from brain._features.guidelines.evidence import ASPECTS
 from brain._features.guidelines.instructions import instructions
-from brain._features.guidelines.model import CONTRADICTIONS, GUIDELINES, RULES, Guideline, drafts_here, in_state, is_prompt
+from brain._features.guidelines.model import (
+    CONTRADICTIONS,
+    GUIDELINES,
+    RULES,
+    Guideline,
+    drafts_here,
+    in_state,
+    is_prompt,
+)
 from brain._features.guidelines.repeats import sayings
 from brain._features.guidelines.repeats.clauses import clauses
 from brain._features.guidelines.repeats.finder import Known, find
@@ -91,7 +99,7 @@ def _update(brain: OpenBrain, ledger: Ledger, before: dict[str, Finding]) -> Non
         with brain.transaction():
             _propose(brain, found, before)
     _, bookmark = feed.since(brain, GUIDELINES, feed.Bookmark())
-    brain.local.write(FINDINGS, Findings(tuple(found), digest(told), bookmark))
+    brain.local.write(FINDINGS, Findings(tuple(found), digest(told, drafts_here(brain)), bookmark))
 
 
 def _known(brain: OpenBrain, before: dict[str, Finding]) -> Iterator[Known]:

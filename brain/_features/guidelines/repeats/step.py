@@ -3,7 +3,13 @@
 from brain._core import feed
 from brain._core.brain import OpenBrain
 from brain._features.guidelines.instructions import instructions
-from brain._features.guidelines.model import CONTRADICTIONS, GUIDELINES, GuidelineSettings, is_prompt
+from brain._features.guidelines.model import (
+    CONTRADICTIONS,
+    GUIDELINES,
+    GuidelineSettings,
+    drafts_here,
+    is_prompt,
+)
 from brain._features.guidelines.repeats.model import FINDINGS, Findings
 from brain._features.memory.model import STATEMENTS
 from brain._senses.events import digest
@@ -33,4 +39,4 @@ def _is_stale(brain: OpenBrain) -> bool:
     if not last.found:
         return False
     changed = (feed.since(brain, each, last.bookmark)[0] for each in (GUIDELINES, STATEMENTS, CONTRADICTIONS))
-    return any(changed) or last.instructions != digest(instructions(brain))
+    return any(changed) or last.basis != digest(instructions(brain), drafts_here(brain))

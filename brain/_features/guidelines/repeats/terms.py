@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from brain._features.guidelines.polarity import polarity_of
+from brain._features.guidelines.polarity import HEDGED, polarity_of
 from brain._features.guidelines.repeats import vocabulary as v
 from brain._text.reversals import replaces
 from brain._text.tokens import stems, tokens
@@ -74,5 +74,8 @@ def restates(saying: str, rule: str) -> bool:
 
 
 def forbids(text: str) -> bool:
-    """Whether an order is against something. It then never counts with one that is for the same thing."""
-    return bool(_FORBIDDING.match(text))
+    """Whether an order is against something. It then never counts with one that is for the same thing.
+
+    "Never push without tests" is for tests.
+    """
+    return bool(_FORBIDDING.match(text)) and not HEDGED.search(text.lower())

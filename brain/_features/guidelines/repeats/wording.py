@@ -14,6 +14,7 @@ _BARE_ORDER = 3  # Terms. An order this short needs an occasion to read as a rul
 
 _WEIGHTY = v.GO_AHEAD | v.EDITING | {"release", "tag", "reset", "force", "close", "clean", "skip"}
 _OCCASION = re.compile(r"^When you \w+, |^Before you say that work is done, | without being asked\.$")
+_WHOLE = re.compile(r"(?:always|never|we) ", re.IGNORECASE)  # It needs no word of ours, and gets none.
 _ASIDE = re.compile(r" ?\([^()]*\)?")
 _SOFTENER = re.compile(rf",? {v.SOFTENER}(?![-'])|(?: too| right| then)?[\s?!.,:;)]*$", re.IGNORECASE)
 _PHRASE = re.compile(rf",? (?={v.ATTACHING}|{v.CONDITION})|, ", re.IGNORECASE)
@@ -28,7 +29,7 @@ def wording(group: Group) -> str | None:
     """The instruction, of at most 200 characters. None if no saying can stand without its task."""
     sayings = group.sayings[-_LATEST:]
     if rule := group.rule:
-        return _sentence(rule.text)
+        return rule.text.rstrip("?") if _WHOLE.match(rule.text) else _sentence(rule.text)
     recurring = _recurring(sayings)
     cuts = ((_cut(saying.text, recurring, group.key), saying) for saying in sayings)
     drafts = [(text, saying) for text, saying in cuts if terms(text) and not _PARTICULAR.search(text)]
