@@ -74,7 +74,7 @@ def test_an_answer_is_stale_once_the_evidence_has_changed(brain, clock):
 def test_declined_statements_are_not_offered_again_until_a_new_one_joins(brain, clock):
     say(brain, clock, *PNPM)
     answer(brain, "draft", WORDED | {"instruction": None, "covers": []})
-    say(brain, clock, "never force push")
+    say(brain, clock, "I prefer short names")
     assert label(brain) == []
     say(brain, clock, "I prefer pnpm")
     assert [len(each.statements) for each in brain.guidelines.list()] == [3]
@@ -154,7 +154,7 @@ def test_an_episode_whose_source_changed_is_asked_about_again(brain):
 
 
 def test_one_remark_in_two_wordings_is_no_reason_for_a_draft(brain, clock):
-    say(brain, clock, PNPM[0])
+    say(brain, clock, "I prefer pnpm")
     answer(brain, "statements", {"statements": [found(text="Use pnpm always", aspect="directive")]})
     assert label(brain) == []
 

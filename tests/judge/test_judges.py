@@ -307,5 +307,5 @@ def test_an_endpoint_can_serve_the_embeddings_for_drafting(brain, clock, endpoin
     endpoint.replies = [embed]
     configure(embeddings=endpoint.settings)
     (brain.path / "config.yaml").write_text("semantic:\n  enabled: true\n")
-    say(brain, clock, "always use pnpm", "never run yarn", "always sign commits")
+    say(brain, clock, "I prefer pnpm", "I dislike yarn", "I prefer signed commits")
     assert [len(each.statements) for each in brain.guidelines.list()] == [2]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from brain._features.guidelines.model import id_of
 from brain._features.guidelines.repeats import vocabulary as v
 from brain._features.guidelines.repeats.grouping import Group, groups
 from brain._features.guidelines.repeats.model import Finding, Ledger, Saying, Told
@@ -45,7 +46,7 @@ def find(ledger: Ledger, known: Sequence[Known], instructions: Mapping[str, str]
     for group in groups(ledger):
         if (text := wording(group)) is None:
             continue
-        same = _known_as(group, text, known) or Known(_new_id(group), ())
+        same = _known_as(group, text, known) or Known(_new_id(group, text), ())
         id = same.merged_into or same.id
         if id not in found:
             told = _told(group.core, text, instructions) or already_told(text, instructions)
@@ -60,9 +61,9 @@ def already_told(text: str, instructions: Mapping[str, str]) -> Told | None:
     return _told(frozenset(terms(without_occasion(text))), text, instructions)
 
 
-def _new_id(group: Group) -> str:
+def _new_id(group: Group, text: str) -> str:
     """The same on every machine that finds the rule by the same terms."""
-    return digest(group.forbids, terms(group.rule.text) if group.rule else group.key)
+    return id_of(text) if group.rule else digest(group.forbids, group.key)
 
 
 def _known_as(group: Group, text: str, known: Iterable[Known]) -> Known | None:
@@ -74,7 +75,7 @@ def _known_as(group: Group, text: str, known: Iterable[Known]) -> Known | None:
 
 def _closeness(group: Group, text: str, known: Known) -> float:
     """By id, by wording, or by the messages behind both, which is what tells a rule in other words."""
-    if known.id == _new_id(group):
+    if known.id == _new_id(group, text):
         return 2
     if 2 * len({*known.sayings}.intersection(group.sayings)) >= len(group.sayings):
         return 1

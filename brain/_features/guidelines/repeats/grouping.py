@@ -103,8 +103,8 @@ def _with_outright_rules(found: Sequence[Group], sayings: Iterable[Saying]) -> l
                 alone.append([rule])
     moved = {rule for rules in alone for rule in rules}
     kept = [group._replace(sayings=tuple(s for s in group.sayings if s not in moved)) for group in found]
-    kept += [Group(OUTRIGHT, tuple(sorted(terms(rules[0].text))), tuple(rules)) for rules in reversed(alone)]
-    return sorted(kept, key=lambda group: -max(group.score, OUTRIGHT if group.rule else 0))
+    kept += [Group(OUTRIGHT, tuple(sorted(terms(rules[0].text))), tuple(rules)) for rules in alone]
+    return sorted(kept, key=lambda group: (-max(group.score, OUTRIGHT if group.rule else 0), -group.sessions))
 
 
 def _joined(found: Sequence[Group]) -> list[Group]:
