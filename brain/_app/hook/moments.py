@@ -14,6 +14,7 @@ from brain._app.tick import tick
 from brain._core.brain import OpenBrain
 from brain._core.plugin import Section
 from brain._features.lessons.plugin import retire_installed
+from brain._features.repairs import session as cures
 from brain._senses import files
 from brain._senses.errors import BrainError
 from brain._senses.hook import deliveries, sessions
@@ -47,6 +48,8 @@ def _start(brain: OpenBrain, hook: Hook) -> Answer:
             with guarded_step(brain, hook):
                 retire_installed(brain)
         _tick(brain, hook)
+    with guarded_step(brain, hook):
+        cures.set_up(str(brain.root), hook)
     if hook.keeps_context and not (is_new or lost):
         return {}
     text = _brief(brain, hook, note)
@@ -115,15 +118,16 @@ def _brief(brain: OpenBrain, hook: Hook, note: dict[str, Any]) -> str:
         composed = _compose(brain, hook)
         text = composed.text
         _mark_delivered(brain, hook, composed.lessons)
-        sessions.write_note(str(brain.root), hook.session, note | {"given": composed.items})
+        given = [*composed.items, *cures.replacements(str(brain.root), hook)]
+        sessions.write_note(str(brain.root), hook.session, note | {"given": given})
     return text
 
 
 def _compose(brain: OpenBrain, hook: Hook, **options: Any) -> briefing.Briefing:
     """The briefing, in as many whole items as the host takes."""
-    characters = hooks.LONGEST_CONTEXT
+    characters, cured = hooks.LONGEST_CONTEXT, cures.replacements(str(brain.root), hook)
     while True:
-        composed = briefing.compose(brain, characters=characters, **options)
+        composed = briefing.compose(brain, characters=characters, replacing=cured, **options)
         if (size := hook.size(composed.text)) <= hooks.LONGEST_CONTEXT or not characters:
             return composed
         characters = min(characters, len(composed.text)) * hooks.LONGEST_CONTEXT // size
