@@ -15,6 +15,9 @@ from brain._store.replay import in_order
 
 Key = tuple[str, str]  # A collection and a target.
 
+# An archive file is rewritten whenever an item finishes, so it holds only this many. The log has the rest.
+ARCHIVED = 300
+
 _COLUMNS = attrgetter("actor", "type", "collection", "target", "once")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (
@@ -84,12 +87,17 @@ class Index:
     def texts(
         self, collection: str, states: Collection[str], *, among: bool, render: Callable[[Fields], str]
     ) -> dict[str, str]:
-        """The items that `items` selects, by id, as their file shows them.
+        """The live items, or with `among` the latest finished ones, by id, as their file shows them.
 
         Each is rendered once for each change.
         """
         texts = {}
-        for id, text in self._select("id, text", collection, states, among):
+        rows = (
+            self._archived(collection, states)
+            if among
+            else self._select("id, text", collection, states, among)
+        )
+        for id, text in rows:
             texts[id] = text or render(self.item((collection, id)) or {})
             if not text:
                 self.db.execute(
@@ -156,6 +164,13 @@ class Index:
         recent = "AND changed >= ? ORDER BY +id" if since else "ORDER BY id"  # `+id` frees the other index.
         values = (collection, *states, among, *([iso(since)] if since else []))
         return self.db.execute(f"SELECT {columns} FROM items WHERE {tests} {recent}", values).fetchall()
+
+    def _archived(self, collection: str, states: Collection[str]) -> list[Any]:
+        query = (
+            "SELECT id, text FROM items INDEXED BY by_change WHERE collection = ? AND state IN "
+            f"({', '.join('?' * len(states))}) ORDER BY changed DESC, id LIMIT ?"
+        )
+        return sorted(self.db.execute(query, (collection, *states, ARCHIVED)))
 
     def _new_generation(self) -> None:
         """Invalidate every bookmark. Removing items frees their positions, which may be given out again."""

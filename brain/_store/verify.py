@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from brain._store import database, log, staging, statefiles
 from brain._store.collection import Collection
-from brain._store.index import Index
+from brain._store.index import ARCHIVED, Index
 from brain._store.log_reader import LostLogError, update_from_log
 from brain._store.store import Store
 
@@ -91,6 +91,8 @@ def _differences(store: Store, fresh: Index, collection: Collection[Any]) -> Ite
             yield f"{name}: {error}."
             continue
         found = {item["id"]: item for side in sides for item in side.items}
-        for id in sorted({*logged, *found}):
+        # A full archive leaves its oldest items to the log.
+        is_full = name == collection.archive and len(found) >= ARCHIVED
+        for id in sorted({*found} if is_full else {*logged, *found}):
             if logged.get(id) != found.get(id):
                 yield f"{name}: {id} differs from the log. Run `brain rebuild`."

@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from brain._features.pathways.model import Pathway, PathwaySettings
 
+_IDLE_ON_FLOOR = timedelta(days=120)  # Longer than a quarterly job stays away.
+
 
 class Move(Struct, frozen=True):
     type: str
@@ -120,9 +122,15 @@ def _decay(pathway: Pathway, settings: PathwaySettings, now: datetime) -> Move |
 
 
 def pruning(pathway: Pathway, settings: PathwaySettings, now: datetime) -> Move | None:
-    if pathway.weight > 0 or floor(pathway, settings) > 0 or pathway.lesson or pathway.pruned_at:
+    """Prune a pathway at 0, or one that has long lain unused on the floor of its kind."""
+    lowest, used = floor(pathway, settings), pathway.last_fired or pathway.created
+    if pathway.weight > lowest or pathway.lesson or pathway.pruned_at:
         return None
-    return Move("prune", "its weight reached 0", {"state": "pruned", "pruned_at": now}, ("weight", "fires"))
+    is_idle = used is not None and now - with_timezone(used, now) > _IDLE_ON_FLOOR
+    if lowest > 0 and (not is_idle or pathway.floor is not None or pathway.kind == "instinct"):
+        return None
+    reason = f"at its floor, and unused for {_IDLE_ON_FLOOR.days} days" if lowest else "its weight reached 0"
+    return Move("prune", reason, {"state": "pruned", "pruned_at": now}, ("weight", "fires"))
 
 
 def reviewed(pathway: Pathway) -> dict[str, Any]:
