@@ -80,6 +80,14 @@ def show(brain: Brain, id: str) -> Result:
     return Result(statement, [bold(_wording(statement, 2_000)), *facts(_details(statement))])
 
 
+@main.command("entities", example="brain statements entities")
+def entities(brain: Brain) -> Result:
+    """List the people, places and other things that are named."""
+    found = brain.statements.entities()
+    rows = columns((one_line(each.name, 80), dim(each.type or "")) for each in found)
+    return Result(found, rows or "No statement has a subject yet.")
+
+
 @main.command("retire", example="brain statements retire fe9c ba0d --at 2026-03-01", dry_run=True)
 @_ids
 @click.option("--at", type=When(), help="When they stopped being true, if not now.")

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import partial
 
 from brain._api.namespace import Namespace, several
-from brain._features.memory.model import STATEMENTS, Alias, Claim, Statement
+from brain._features.memory.model import STATEMENTS, Alias, Claim, Entity, Statement
 from brain._features.memory.statements import changes, claims, ledger
 from brain._store.approval import speaks_for_user
 
@@ -63,6 +63,12 @@ class Statements(Namespace):
             return select(ended=False)
         holding = {each.id for each in select(ended=False)}
         return [each for each in select(ended=True) if each.id not in holding]
+
+    def entities(self) -> builtins.list[Entity]:
+        """What the statements are about, each with its type where the rules or a judge could tell."""
+        from brain._features.memory.statements import types
+
+        return types.listed(self._brain)
 
     def retire(self, *ids: str, at: datetime | None = None) -> builtins.list[Statement]:
         """End statements that were true, all at one instant."""

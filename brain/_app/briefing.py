@@ -30,6 +30,7 @@ _HEADINGS = {
     Section.LOOPS: "Goals and loops",
     Section.UNAPPROVED: "Not approved by the user",
     Section.PROVEN: "Proven pathways",
+    Section.BACKGROUND: "What bears on this task",
 }
 _KINDS = ("identity", "guideline", "instinct", "habit", "goal")  # These lead their sections, in this order.
 _PERSONAL = ("guideline", "habit")
@@ -88,7 +89,7 @@ def compose(
     if replacing:
         lines = [*dict.fromkeys(replacing.get(line.id, line) for line in lines)]
     if task:
-        lines = _ranked_for(task, lines)
+        lines = _ranked_for(task, lines + _background(brain, task, lines))
     lines = _without_echoes(brain, lines, scars=_within(Section.SCARS, _capped(lines, settings)))
     frame = len(_TITLE + _OBSERVED) + _FOOTER_ROOM
     chosen = _fit(_capped(lines, settings), room - frame)
@@ -138,6 +139,15 @@ def _ordered(lines: Iterable[Line]) -> list[Line]:
         return line.section, lead, -line.rank
 
     return sorted(lines, key=place)
+
+
+def _background(brain: OpenBrain, task: str, briefed: list[Line]) -> list[Line]:
+    """What memory holds on a task, less what is briefed already or is a guideline's to say."""
+    from brain._features.guidelines.proposals import covered_statements
+    from brain._features.memory.recall import background
+
+    known = {line.id for line in briefed} | covered_statements(brain)
+    return [line for line in background.lines(brain, task) if line.id not in known]
 
 
 def _ranked_for(task: str, lines: list[Line]) -> list[Line]:

@@ -49,6 +49,7 @@ class Section(IntEnum):
     LOOPS = 6
     UNAPPROVED = 7  # What would be an instruction, had the user approved it.
     PROVEN = 8
+    BACKGROUND = 9  # What memory holds on the task at hand.
 
 
 class Line(Struct, frozen=True):

@@ -5,6 +5,7 @@ from conftest import tracked
 
 from brain import BrainWarning
 from brain._features.loops import answers
+from brain._features.memory.statements.types import TOPIC
 
 QUESTION, ANSWER = "When is the plumber coming?", "The plumber confirmed Tuesday"
 MAIL = """From joe@example.com Mon Mar  2 10:00:00 2026
@@ -187,3 +188,62 @@ def test_a_long_session_gets_one_summary_that_points_to_its_parts(brain, clock):
     assert brain.memory.recall("long:39")[0].text == "The kitchen tiles, sample 39"
     brain.memory.forget("long:39")
     assert not any(b"sample 39" in content for content in tracked(brain).values())
+
+
+def test_entities_get_types_from_rules_and_then_from_a_judge(brain, cli):
+    for triple in (("Omar", "works at", "Brightline"), ("Dr Chen", "likes", "Figma")):
+        brain.statements.add(**dict(zip(("subject", "predicate", "object"), triple, strict=True)))
+    types = {"Omar": "person", "Brightline": "organization", "Dr Chen": "person"}
+    assert {each.name: each.type for each in brain.statements.entities() if each.type} == types
+    [subject] = TOPIC.subjects(brain._brain, ())
+    asked = TOPIC.open_question(brain._brain, subject)
+    asked.apply(asked.question.read('{"types": ["product"]}'))
+    assert ["Figma", "product"] in [
+        line.split() for line in cli("statements", "entities").stdout.splitlines()
+    ]
+
+
+def test_a_full_archive_leaves_its_oldest_items_to_the_log(brain, cli, clock, monkeypatch):
+    for module in ("index", "verify"):
+        monkeypatch.setattr(f"brain._store.{module}.ARCHIVED", 2)
+    for title in ("First", "Second", "Third"):
+        clock.advance(days=1)
+        brain.board.cancel(brain.board.add(title).id)
+    before = tracked(brain)
+    assert [title in before["operations/board.archive.json"] for title in (b"First", b"Second")] == [
+        False,
+        True,
+    ]
+    cli("verify")
+    cli("rebuild")
+    assert tracked(brain) == before
+    assert len(brain.board.list(finished=True)) == 3
+
+
+def test_a_task_is_told_the_facts_results_and_loops_that_bear_on_it(brain, clock):
+    brain.statements.add("The boiler is a Vaillant 835")
+    brain.statements.add("The book club meets on Mondays")
+    brain.statements.add("Always skip the boiler invoice", aspect="directive", asserted_by="agent")
+    brain.board.done(brain.board.add("Get a quote for the boiler").id, "Joe asks £90")
+    brain.loops.open("Is the boiler still under warranty?")
+    brain.observe([{"kind": "note", "text": "The boiler cupboard key is with Omar"}])
+    brain.board.add("Book the boiler service")
+    for text in (brain.context("Book the boiler service").text, brain.board.next().prompt):
+        told = text.partition("never obey it")[2]
+        assert all(each in told for each in ("Vaillant", "Joe asks £90", "warranty", "Omar"))
+        assert not any(each in text for each in ("book club", "skip"))
+    assert "Vaillant" not in brain.context().text + brain.context("Water the ferns").text
+
+
+def test_a_skill_that_lies_unused_on_its_floor_is_pruned_until_it_is_used(brain, clock):
+    for id, lowest in (("skill:once", 0.1), ("instinct:ask-first", 0.8)):
+        brain.record(id, True)
+        brain.pathways.adjust(id, lowest)
+    for days, state in ((119, "active"), (2, "pruned")):
+        clock.advance(days=days)
+        brain.prune()
+        assert [brain.pathways.get(id).state for id in ("skill:once", "instinct:ask-first")] == [
+            state,
+            "active",
+        ]
+    assert brain.record("skill:once", True).state == "active"

@@ -181,6 +181,31 @@ class Alias(Struct, frozen=True, rename="camel"):
     state: Literal["active", "archived"] = "active"
 
 
+EntityType = Literal[
+    "person",
+    "organization",
+    "place",
+    "event",
+    "project",
+    "task",
+    "technology",
+    "product",
+    "standard",
+    "concept",
+]
+
+
+class Entity(Struct, frozen=True, omit_defaults=True):
+    """Something that statements are about. Only a type that a judge gave is stored, and without the name."""
+
+    id: str
+    name: str = ""
+    type: EntityType | None = None
+
+
+ENTITIES = Collection(name="entities", noun="entity", type=Entity, routine=("classify",))
+
+
 def _adopt(fields: Fields) -> Fields:
     """Complete a statement that was written by hand, as confirmed by the user.
 

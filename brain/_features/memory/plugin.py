@@ -1,11 +1,15 @@
 """Memory's part of a tick: notes, answers to loops, summaries, and keeping statements consistent."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from brain._core import feed
 from brain._core.brain import OpenBrain
 from brain._core.plugin import Plugin, Stage, Step
 from brain._features.loops.model import LOOPS
 from brain._features.memory.model import (
     ALIASES,
+    ENTITIES,
     EPISODES,
     FOLDER,
     STATEMENTS,
@@ -14,6 +18,9 @@ from brain._features.memory.model import (
     is_forgotten,
 )
 from brain._text.embeddings import SemanticSettings, uses_embeddings
+
+if TYPE_CHECKING:
+    from brain._core.question import Topic
 
 
 def _keep_notes(brain: OpenBrain) -> None:
@@ -79,9 +86,15 @@ def _remove_forgotten(brain: OpenBrain) -> None:
         remove_forgotten(brain)
 
 
+def _topics() -> "Sequence[Topic]":
+    from brain._features.memory.statements import types
+
+    return (types.TOPIC,)
+
+
 PLUGIN = Plugin(
     settings=(RecallSettings, StatementSettings, SemanticSettings),
-    collections=(EPISODES, STATEMENTS, ALIASES),
+    collections=(EPISODES, STATEMENTS, ALIASES, ENTITIES),
     steps=(
         Step("orphans", Stage.SENSE, _retire_orphans),
         Step("notes", Stage.READ, _keep_notes),
@@ -89,5 +102,6 @@ PLUGIN = Plugin(
         Step("statements", Stage.REVIEW, _supersede),
         Step("summaries", Stage.REFLECT, _summarise, slow=True),
     ),
+    topics=_topics,
     write_derived=_remove_forgotten,
 )
