@@ -210,7 +210,9 @@ def _refuse_the_format(brain: OpenBrain, spellings: Spellings) -> None:
     types = [Mutation, Episode, event_index.Event, *kinds, *(each.type for each in collections)]
     words = [MARK, MASK, _CONTROL_FILES, log.FOLDER, *(kind.section for kind in kinds)]
     words += [word for each in collections for word in (each.name, *each.files)]
-    words += _keys_and_choices(msgspec.json.schema_components(types)[1])
+    words += _keys_and_choices(
+        msgspec.json.schema_components(types, schema_hook=lambda _: {"type": "object"})[1]
+    )
     if spellings.is_in("\1".join(words).encode()):
         raise FormatError
 
