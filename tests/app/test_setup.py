@@ -113,6 +113,14 @@ def test_a_large_project_is_read_apart_and_a_broken_one_stops_nothing(home, clau
     assert {each.subject for each in Machine().doctor() if not each.ok} == {"claude-code", "projects"}
 
 
+def test_a_dormant_project_still_teaches_the_machine(home):
+    path = transcript(
+        home, repository(home / "old"), "a", ("pyton x", "Exit code 127\npyton: command not found")
+    )
+    path.write_text(path.read_text().replace("2026-03-01", "2025-03-01"))
+    assert Machine().setup().lessons == ["`pyton` is not installed here, or not on PATH."]
+
+
 def test_which_folders_get_a_brain_and_share_one(home, tmp_path, cli, monkeypatch):
     shop, notes = repository(home / "shop"), home / "notes"
     assert Session(shop).fire("SessionStart") == {}

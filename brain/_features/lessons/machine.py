@@ -9,7 +9,7 @@ import re
 from brain._core.brain import OpenBrain, open_personal
 from brain._features.lessons.mistake import Trigger
 from brain._features.lessons.model import LESSONS, Lesson
-from brain._senses import projects
+from brain._senses import clock, projects
 from brain._senses.events import digest
 from brain._senses.system import in_scope, this_system
 from brain._store.transaction import Transaction
@@ -45,6 +45,8 @@ def share(brain: OpenBrain) -> None:
     changed = [each for each in ours if marks[each.id] != seen.get(each.id)]
     if personal and changed and not brain.dry:
         personal.lock_timeout = brain.lock_timeout
+        if brain.clock_is_held:  # At this project's last activity, which would make the copy look stale.
+            personal.clock = clock.now
         with personal.acting_as("tick"), personal.transaction() as tx:
             for lesson in changed:
                 _update(tx, personal.store.get(LESSONS, lesson.id), lesson)
