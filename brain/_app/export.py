@@ -65,10 +65,11 @@ def export(brain: OpenBrain, path: Path) -> Exported:
     return Exported(str(path), "\n".join(diff), items, withheld)
 
 
-def read_by_host(brain: OpenBrain, hook: Hook) -> set[str]:
-    """The ids of the items that the host reads, as they are worded today, from a block in its own files."""
+def read_by_host(brain: OpenBrain, hook: Hook) -> dict[str, str]:
+    """The kind, by id, of each item that the host reads, as it is worded today, in its own files."""
     exported = {line for text in _instructions(hook) for line in _block(text).splitlines()}
-    return {line.id for line in _exportable(brain)[0] if _bullet(line) in exported} if exported else set()
+    lines = _exportable(brain)[0] if exported else []
+    return {line.id: line.kind for line in lines if _bullet(line) in exported}
 
 
 def _exportable(brain: OpenBrain) -> tuple[list[Line], list[str]]:

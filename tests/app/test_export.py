@@ -1,6 +1,7 @@
 """`brain export`: one block in an instruction file."""
 
 import pytest
+from test_hook import Session
 
 from brain import Brain
 from brain._senses import find
@@ -64,6 +65,17 @@ def test_a_file_that_is_unclear_is_left_alone(brain, project, cli, content, said
     (project / "AGENTS.md").write_bytes(content)
     assert said in cli("export", "--yes", status=2).stderr
     assert (project / "AGENTS.md").read_bytes() == content
+
+
+def test_what_a_host_reads_there_is_not_briefed_to_it(brain, project):
+    brain.hosts.export()
+    brain.guidelines.add("Never push to main.")
+    (project / "CLAUDE.md").write_text("Not `@AGENTS.md`.")
+    told = Session(project, "codex", "a").told("SessionStart")
+    assert ("Never push" in told, RULE in told) == (True, False)
+    assert RULE in Session(project, "claude-code", "b").told("SessionStart")
+    (project / "CLAUDE.md").write_text("See @AGENTS.md.")
+    assert RULE not in Session(project, "claude-code", "c").told("SessionStart")
 
 
 def test_nothing_is_learned_from_the_block(brain, project):

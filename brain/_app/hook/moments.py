@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from brain._app import briefing, inbox
+from brain._app import briefing, export, inbox
 from brain._app.hook.parts import guarded_step, open_for_hook
 from brain._app.intake import transcripts
 from brain._app.intake.plugin import HostSettings
@@ -115,10 +115,11 @@ def _job(brain: OpenBrain, hook: Hook) -> Answer:
 def _brief(brain: OpenBrain, hook: Hook, note: dict[str, Any]) -> str:
     text = _published(brain)  # Serves if the brain is too busy to be read.
     with guarded_step(brain, hook):
-        composed = _compose(brain, hook)
+        known = export.read_by_host(brain, hook)
+        composed = _compose(brain, hook, known=known)
         text = composed.text
-        _mark_delivered(brain, hook, composed.lessons)
-        given = [*composed.items, *cures.replacements(str(brain.root), hook)]
+        _mark_delivered(brain, hook, [*composed.lessons, *(id for id in known if known[id] == "lesson")])
+        given = [*composed.items, *known, *cures.replacements(str(brain.root), hook)]
         sessions.write_note(str(brain.root), hook.session, note | {"given": given})
     return text
 
