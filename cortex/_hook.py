@@ -32,7 +32,7 @@ def main() -> None:
 
 
 def _answer(arguments: list[str]) -> Record:
-    from brain._senses import adoption, files, hosts
+    from brain._senses import adoption, files, find, hosts
     from brain._senses.errors import BrainError
     from brain._senses.hook import sessions
     from brain._senses.hosts.fields import parsed
@@ -47,14 +47,19 @@ def _answer(arguments: list[str]) -> Record:
     _thread.start_new_thread(_exit_after, (hook.seconds_left(),))
     if len(arguments) == 3 and arguments[1] == "--brain":
         os.environ["BRAIN_ROOT"] = arguments[2]
-    if not (root := _brain_for(hook)) or not adoption.is_heard(root):
+    found = _brain_for(hook)
+    heard = found if found and adoption.is_heard(found) else None
+    # The personal brain's checks hold in every project, also in one that has no brain to be heard.
+    if not (root := heard or find.brain_at(find.personal_brain())):
         return {}
     try:
         files.refuse_links(root, ("local",))  # The rest is searched when the brain is opened.
     except BrainError:
         return {}  # Not even the error can be written there. Every command names it.
     try:
-        return {} if sessions.is_second_copy(root, hook.payload, sys.argv) else _respond(root, hook)
+        if sessions.is_second_copy(root, hook.payload, sys.argv):
+            return {}
+        return _respond(root, hook) if heard else _enforce(root, hook)
     except Exception as error:
         sessions.log_error(root, hook.name, error)
         return {}
@@ -85,13 +90,42 @@ def _payload() -> bytes:
     return payload
 
 
+def _enforce(root: str, hook: Hook) -> Record:
+    """The refusal of a guideline's check, if there is one. A check that breaks holds nothing up."""
+    from brain._senses.hook import checks, sessions
+
+    try:
+        if concerned := checks.concerned(checks.in_force(root, _recompile), hook):
+            from brain._senses.hook import enforcement
+
+            return enforcement.answer(concerned, hook)
+    except Exception as error:
+        sessions.log_error(root, hook.name, error)
+    return {}
+
+
+def _is_checked(root: str, command: str, cwd: str) -> bool:
+    from brain._senses.hook import checks, enforcement
+
+    return bool(enforcement.refusals(checks.in_force(root, _recompile), command, cwd))
+
+
+def _recompile(root: str) -> list[Record]:
+    from brain._app.hook.parts import open_for_hook
+    from brain._features.guidelines.checks import publish
+
+    return publish(open_for_hook(root))
+
+
 def _respond(root: str, hook: Hook) -> Record:
     from brain._senses.hook import calls
     from brain._senses.hosts import hooks
 
     calls.note_firing(root, hook)
+    if refusal := _enforce(root, hook):
+        return refusal
     if hook.moment == hooks.BEFORE:
-        return calls.before_call(root, hook)
+        return calls.before_call(root, hook, lambda command: _is_checked(root, command, hook.folder()))
     if hook.moment != hooks.AFTER:
         from brain._app.hook.moments import respond
 

@@ -20,7 +20,8 @@ from cortex._show import dim
 def main(brain: Brain, words: tuple[str, ...], cwd: str | None, shell: str | None) -> Result:
     """Give advice on a command before it is run.
 
-    Prints nothing and exits 0 if no lesson applies, and exits 1 if one does. The command is never run.
+    Prints nothing and exits 0 if no lesson or guideline's check applies, and exits 1 if one does. The
+    command is never run.
     """
     advice = brain.check(words[0] if len(words) == 1 else shlex.join(words), cwd, shell=shell)
     lines = [f"{'Stop: ' if each.stop else ''}{each.text} {dim(f'({each.id})')}" for each in advice]

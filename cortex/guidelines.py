@@ -1,7 +1,8 @@
 """`brain guidelines`."""
 
 import os
-from typing import Literal
+from collections.abc import Callable
+from typing import Any, Literal
 
 import click
 
@@ -9,11 +10,24 @@ from brain import Brain
 from brain._features.guidelines.model import LONGEST_TEXT, Guideline
 from brain._features.memory.model import cited
 from brain._senses.find import find_brain
-from brain._senses.text import one_line
+from brain._senses.text import count, one_line
 from cortex._command import Result, shared
 from cortex._group import group
 from cortex._options import confirm, finished_option, yes_option
 from cortex._show import bold, change_lines, columns, dim, nothing
+
+
+def _check_options(function: Callable[..., Result]) -> Callable[..., Result]:
+    commands = {
+        "--needs": "With --before or --at-finish: it must have passed since the last edit.",
+        "--before": "Refuse this command until --needs has passed, or else once in a session.",
+        "--never": "Always refuse this command.",
+    }
+    finish = "Send the agent back once in a turn in which files were edited."
+    function = click.option("--at-finish", is_flag=True, help=finish)(function)
+    for name, text in commands.items():
+        function = click.option(name, metavar="COMMAND", multiple=True, help=text)(function)
+    return function
 
 
 @group("guidelines")
@@ -29,7 +43,7 @@ def main() -> None:
 def list_(brain: Brain, finished: bool) -> Result:
     """List the active and the proposed guidelines."""
     guidelines = brain.guidelines.list(finished=finished)
-    rows = columns((dim(one_line(each.id)), each.state, _text(each)) for each in guidelines)
+    rows = columns((dim(one_line(each.id)), each.state, _text(each) + _check(each)) for each in guidelines)
     empty = nothing("guidelines", "Add one: brain guidelines add TEXT", finished=finished)
     return Result(guidelines, rows or empty)
 
@@ -42,20 +56,22 @@ def show(brain: Brain, id: str) -> Result:
     amends = f", amends {guideline.amends}" if guideline.amends else ""
     facts = one_line(f"{guideline.id}: {guideline.state}, worded by {guideline.worded_by}{amends}")
     cites = [f"  {one_line(cited(each), LONGEST_TEXT)}" for each in brain.guidelines.evidence(id)]
-    return Result(guideline, [bold(_text(guideline)), dim(facts), *cites])
+    return Result(guideline, [bold(_text(guideline)), dim(facts), *_record(brain, guideline), *cites])
 
 
 @main.command(
     "add",
-    example='brain guidelines add "Ask before pushing" --global\nbrain guidelines add --from 1c0e',
+    example='brain guidelines add "Ask before pushing" --global\nbrain guidelines add --from 1c0e\n'
+    'brain guidelines add "Lint before pushing" --before "git push" --needs "pnpm lint"',
     dry_run=True,
 )
 @click.argument("text", nargs=-1)
 @click.option("--from", "statements", metavar="ID", multiple=True, help="A statement that it rests on.")
-def add(brain: Brain, text: tuple[str, ...], statements: tuple[str, ...]) -> Result:
+@_check_options
+def add(brain: Brain, text: tuple[str, ...], statements: tuple[str, ...], **check: Any) -> Result:
     """Make a guideline, active at once, from a text or from statements.
 
-    With --global it goes to every project.
+    With --global it goes to every project. The other options give it a check, which the hook enforces.
     """
     words = " ".join(text)
     if statements and shared("personal") and find_brain(os.getcwd()) not in (None, str(brain.path)):
@@ -63,7 +79,47 @@ def add(brain: Brain, text: tuple[str, ...], statements: tuple[str, ...]) -> Res
         project = Brain.open()
         with project.dry_run():
             words, statements = project.guidelines.add(words, statements=statements).text, ()
-    return _done("Added", brain.guidelines.add(words, statements=statements))
+    added = brain.guidelines.add(words, statements=statements, **check)
+    return _done("Added", added, *_suggestion(brain, added))
+
+
+@main.command("check", example='brain guidelines check 3f9a --never "npm install"', dry_run=True)
+@click.argument("id")
+@_check_options
+def check(brain: Brain, id: str, **check: Any) -> Result:
+    """Give a guideline a check, in place of any other.
+
+    With no options, it is the check that `brain guidelines show` suggests.
+    """
+    return _done("Checking", brain.guidelines.check(id, **check))
+
+
+@main.command("uncheck", example="brain guidelines uncheck 3f9a", dry_run=True)
+@click.argument("id")
+def uncheck(brain: Brain, id: str) -> Result:
+    """Remove a guideline's check, and keep the guideline."""
+    return _done("Removed the check of", brain.guidelines.uncheck(id))
+
+
+@main.command("waive", example="brain guidelines waive 3f9a", dry_run=True)
+@click.argument("id")
+def waive(brain: Brain, id: str) -> Result:
+    """Let one call through that a check would refuse."""
+    return _done("Waived", brain.guidelines.waive(id), "The next refusal within a day is left out.")
+
+
+@main.command("pause", example="brain guidelines pause 3f9a", dry_run=True)
+@click.argument("id")
+def pause(brain: Brain, id: str) -> Result:
+    """Keep a check from acting until it is resumed."""
+    return _done("Paused", brain.guidelines.pause(id))
+
+
+@main.command("resume", example="brain guidelines resume 3f9a", dry_run=True)
+@click.argument("id")
+def resume(brain: Brain, id: str) -> Result:
+    """Let a paused check act again."""
+    return _done("Resumed", brain.guidelines.resume(id))
 
 
 @main.command("edit", example='brain guidelines edit 3f9a "Ask before pushing to main"', dry_run=True)
@@ -106,8 +162,30 @@ def _text(guideline: Guideline) -> str:
     return one_line(guideline.text, LONGEST_TEXT)
 
 
-def _done(verb: str, guideline: Guideline) -> Result:
-    return Result(guideline, f"{verb} {guideline.id}: {_text(guideline)}")
+def _check(guideline: Guideline) -> str:
+    if not (check := guideline.check):
+        return ""
+    return f" ({'paused' if check.paused else 'check'}: {one_line(str(check), LONGEST_TEXT)})"
+
+
+def _record(brain: Brain, guideline: Guideline) -> list[str]:
+    receipt = brain.guidelines.receipt(guideline.id)
+    said = f"Said {count(receipt.said_before, 'time')} before approval, and {receipt.said_since} since."
+    fired = f"Refused {count(receipt.fired, 'time')}{_check(guideline)}."
+    lines = [said] if guideline.state == "active" else []
+    return lines + ([fired] if guideline.check or receipt.fired else []) + _suggestion(brain, guideline)
+
+
+def _suggestion(brain: Brain, guideline: Guideline) -> list[str]:
+    if guideline.check or not (found := brain.guidelines.suggest(guideline.id)).check:
+        return []
+    take = f"brain guidelines check {guideline.id}{' --global' if shared('personal') else ''}"
+    line = one_line(f"A check would fit: {found.check}. It {found.backtest}.", LONGEST_TEXT)
+    return [line, f"To enforce it: {take}"] if guideline.state == "active" else [line]
+
+
+def _done(verb: str, guideline: Guideline, *more: str) -> Result:
+    return Result(guideline, [f"{verb} {guideline.id}: {_text(guideline)}{_check(guideline)}", *more])
 
 
 if __name__ == "__main__":

@@ -142,7 +142,7 @@ class Brain(Namespace):
 
     def observe(self, events: Iterable[Mapping[str, Any]]) -> int:
         """Add events to the activity. Returns how many were new. If one is invalid, none is added."""
-        from brain._core.events import observe
+        from brain._app.checks import observe
 
         return observe(self._brain, events)
 
@@ -182,9 +182,12 @@ class Brain(Namespace):
         self, command: str, cwd: str | os.PathLike[str] | None = None, *, shell: str | None = None
     ) -> list[Advice]:
         """Advice on a command that is about to run in `cwd`, by default here. Empty if there is none."""
-        from brain._api.lessons import advice
+        from brain._api.lessons import Advice, advice
+        from brain._app.checks import refusals
 
-        return advice(self._brain, command, os.fspath(cwd or os.getcwd()), shell)
+        folder = os.fspath(cwd or os.getcwd())
+        refused = refusals(self._brain, command, os.path.abspath(os.path.expanduser(folder)))
+        return [*(Advice(*each, True) for each in refused), *advice(self._brain, command, folder, shell)]
 
     def run(
         self,

@@ -7,20 +7,79 @@ from brain._api.namespace import Namespace, several
 from brain._app.changes import Change, notable_changes
 from brain._app.tick import write_derived
 from brain._core.brain import OpenBrain
-from brain._features.guidelines import contradictions, decisions, drafts, plugin
+from brain._features.guidelines import checks, contradictions, decisions, drafts, plugin
 from brain._features.guidelines.evidence import current_statements, summary
 from brain._features.guidelines.model import GUIDELINES, Contradiction, Guideline, drafts_here, in_state
 from brain._features.guidelines.repeats.inbox import best_first
+from brain._features.guidelines.repeats.receipts import said
+from brain._features.guidelines.suggestions import Suggester, Suggestion
 from brain._features.memory.model import Statement
-from brain._senses.errors import warn
+from brain._senses.errors import InputError, warn
 
 
 class Guidelines(Namespace):
-    def add(self, text: str = "", *, statements: Sequence[str] = ()) -> Guideline:
-        """Make an active guideline at once. Without a text, it is the most central of the statements."""
-        brain = self._brain
+    def add(
+        self,
+        text: str = "",
+        *,
+        statements: Sequence[str] = (),
+        never: Sequence[str] = (),
+        before: Sequence[str] = (),
+        needs: Sequence[str] = (),
+        at_finish: bool = False,
+    ) -> Guideline:
+        """Make an active guideline at once, with a check if one is described.
+
+        Without a text, it is the most central of the statements.
+        """
+        brain, check = self._brain, checks.made(several(never), several(before), several(needs), at_finish)
         central, ids = summary(brain, several(statements)) if statements else ("", [])
-        return _published(brain, decisions.add(brain, text or central, ids))
+        with brain.transaction():
+            added = decisions.add(brain, text or central, ids)
+            added = checks.attach(brain, added.id, check) if check else added
+        return _published(brain, added)
+
+    def check(
+        self,
+        id: str,
+        *,
+        never: Sequence[str] = (),
+        before: Sequence[str] = (),
+        needs: Sequence[str] = (),
+        at_finish: bool = False,
+    ) -> Guideline:
+        """Give an active guideline a check, in place of any other. With no options, the one that fits."""
+        brain, check = self._brain, checks.made(several(never), several(before), several(needs), at_finish)
+        if not (check := check or self.suggest(id).check):
+            raise InputError("No check fits its words. Give one: --never, --before or --at-finish.")
+        return _published(brain, checks.attach(brain, id, check))
+
+    def suggest(self, id: str) -> Suggestion:
+        """The check that fits a guideline's words and the activity, if one does, with its backtest."""
+        guideline = self.get(id)
+        return Suggester(self._brain).suggest(guideline.id, guideline.text)
+
+    def uncheck(self, id: str) -> Guideline:
+        """Remove a guideline's check. The guideline is still briefed."""
+        return _published(self._brain, checks.attach(self._brain, id, None))
+
+    def pause(self, id: str) -> Guideline:
+        """Keep a guideline's check from acting until it is resumed."""
+        return _published(self._brain, checks.pause(self._brain, id, paused=True))
+
+    def resume(self, id: str) -> Guideline:
+        """Let a paused check act again."""
+        return _published(self._brain, checks.pause(self._brain, id, paused=False))
+
+    def waive(self, id: str) -> Guideline:
+        """Let the next call or finish through that a guideline's check would refuse, within a day."""
+        return checks.waive(self._brain, id)
+
+    def receipt(self, id: str) -> checks.Receipt:
+        """How often the user said a guideline before and since approval, and how often its check refused."""
+        brain, guideline = self._brain, self.get(id)
+        times = said(brain, guideline)
+        return checks.Receipt(times.before, times.since, checks.fired(brain, guideline))
 
     def list(self, *, finished: bool = False) -> builtins.list[Guideline]:
         """The active guidelines and then the proposed ones, best first, or else those that are neither."""

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import warnings
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from importlib.util import find_spec
@@ -9,14 +10,18 @@ from importlib.util import find_spec
 from msgspec import Struct
 
 from brain._app import install
+from brain._app.checks import in_force
 from brain._app.history import commits, sync
 from brain._app.tick import LastTick
 from brain._core.brain import OpenBrain
 from brain._core.settings import StoreSettings
+from brain._features.guidelines.checks import problem
+from brain._features.guidelines.model import in_state
 from brain._judge.usage import ledger
 from brain._senses import adoption, clock, hosts, projects
 from brain._senses.errors import BrainError
 from brain._senses.hook import sessions
+from brain._senses.hosts.hooks import BEFORE, STOP
 from brain._senses.text import count, one_line
 from brain._store import git
 from brain._store.verify import verify
@@ -41,6 +46,7 @@ def examine(brain: OpenBrain) -> list[Finding]:
         "brain": _brain,
         "git": _git,
         "hooks": _hooks,
+        "checks": _checks,
         "errors": _errors,
         "tick": _tick,
         "judge": _judge,
@@ -121,6 +127,23 @@ def _hooks(brain: OpenBrain) -> Iterator[Finding]:
     yield from findings
     if not (findings or projects.is_set_up()):
         yield Finding("hooks", True, f"none installed. To add them: {cure}")
+
+
+def _checks(brain: OpenBrain) -> Iterator[Finding]:
+    with warnings.catch_warnings(action="ignore"):  # Damage to the log is a finding of its own.
+        active = in_state(brain, "active")
+    for guideline in active:
+        if guideline.check and (cause := problem(guideline.check)):
+            yield _problem("checks", f"the check of guideline {guideline.id} cannot act", cause)
+    if not (checks := in_force(brain)):
+        return
+    names, text = sessions.hooked_hosts(str(brain.root)), f"{count(len(checks), 'check')} in force"
+    moments = {STOP if each["at_finish"] else BEFORE for each in checks}
+    if unable := [name for name in names if not all(map(hosts.hook_type(name).can_refuse, moments))]:
+        text += f". {' and '.join(unable)} cannot refuse: there the guidelines are only said"
+    elif not names:
+        text += ", but only a host with hooks installed can refuse"
+    yield Finding("checks", True, text)
 
 
 def _errors(brain: OpenBrain) -> Iterator[Finding]:

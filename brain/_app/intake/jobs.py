@@ -14,8 +14,8 @@ from typing import IO
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from brain._app.checks import observe
 from brain._core.brain import OpenBrain
-from brain._core.events import observe
 from brain._features.pathways import changes
 from brain._features.pathways.model import BY_JOB
 from brain._senses.process import runnable

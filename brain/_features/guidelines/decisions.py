@@ -39,6 +39,9 @@ def approve(brain: OpenBrain, id: str, text: str | None = None) -> Guideline:
         approved = tx.change(GUIDELINES, proposal.id, "approve", wanted["text"], set=wanted)
         amended = brain.store.get(GUIDELINES, proposal.amends or "")
         if amended and amended.state == "active":
+            if amended.check:  # New wording does not switch a check off.
+                kept = {"check": amended.check}
+                approved = tx.change(GUIDELINES, proposal.id, "check", wanted["text"], set=kept)
             reason = f"amended by {proposal.id}: {amended.text}"
             tx.change(GUIDELINES, amended.id, "retire", reason, set={"state": "retired"})
         return approved

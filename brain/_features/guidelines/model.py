@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 RULES, USER = "rules", "user"
 LONGEST_TEXT = 1000
+SUGGESTED = "suggested-checks"  # The name of a note in `local/`.
 
 
 class GuidelineSettings(Settings, frozen=True):
@@ -36,6 +37,28 @@ class GuidelineSettings(Settings, frozen=True):
     group_by_meaning: Annotated[float, about("group_by_words, with embeddings", most=1)] = 0.58
 
 
+class Check(Struct, frozen=True, rename="camel", omit_defaults=True):
+    """The part of a guideline that the hook enforces. In the file, one command needs no list around it."""
+
+    never: tuple[str, ...] | str = ()
+    before: tuple[str, ...] | str = ()
+    needs: tuple[str, ...] | str = ()
+    at_finish: bool = False
+    paused: bool = False
+
+    def commands(self) -> list[tuple[str, ...]]:
+        """`never`, `before` and `needs`, each as a tuple."""
+        return [(each,) if isinstance(each, str) else each for each in (self.never, self.before, self.needs)]
+
+    def __str__(self) -> str:
+        never, before, needs = ([f"`{command}`" for command in each] for each in self.commands())
+        parts = [f"never {' or '.join(never)}"] if never else []
+        if occasions := " or ".join(before + ["finishing"] * self.at_finish):
+            duty = f"{' and '.join(needs)} must pass" if needs else "stop to read this"
+            parts.append(f"{duty} before {occasions}")
+        return "; ".join(parts)
+
+
 class Guideline(Struct, frozen=True, rename="camel"):
     """An instruction that generalises statements. Only an active one is briefed."""
 
@@ -50,6 +73,8 @@ class Guideline(Struct, frozen=True, rename="camel"):
     created: Time | None = None
     prompts: tuple[str, ...] = ()  # The ids of the latest messages in which the user said it.
     merged_into: str | None = None  # The proposal that a judge found to say the same.
+    check: Check | None = None
+    fired: int = 0  # How often its check refused, as of the last tick.
 
 
 class Contradiction(Struct, frozen=True):
@@ -67,10 +92,11 @@ def id_of(text: str, amends: str | None = None) -> str:
     return digest(re.findall(r"[\w+#]+", mask(text).casefold()), amends)
 
 
-def _decided(guideline: Fields) -> tuple[str, str] | None:
-    """The state and the text, once the user has decided on them."""
+def _decided(guideline: Fields) -> tuple[object, ...] | None:
+    """The state, the text and the check, once the user has decided on them."""
     state = guideline.get("state", "active")
-    return (state, guideline["text"]) if guideline and state not in ("proposed", "withdrawn") else None
+    is_decided = guideline and state not in ("proposed", "withdrawn")
+    return (state, guideline["text"], guideline.get("check")) if is_decided else None
 
 
 GUIDELINES = Collection(
@@ -82,8 +108,8 @@ GUIDELINES = Collection(
     archive="habits/guidelines.archive.json",
     finished=("rejected", "retired", "withdrawn"),
     dropped="retired",
-    kept=("unjudged", "unrelated"),
-    routine=("support", "weigh"),
+    kept=("fired", "unjudged", "unrelated"),
+    routine=("fire", "support", "weigh"),
     reserved=lambda _, before, after: _decided(before) != _decided(after),
 )
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from brain._core import feed
 from brain._core.brain import OpenBrain
 from brain._core.plugin import Decision, Line, Plugin, Section, Stage, Step
+from brain._features.guidelines import checks
 from brain._features.guidelines.model import (
     CONTRADICTIONS,
     GUIDELINES,
@@ -34,7 +35,10 @@ _CITED = 12
 
 def _brief(brain: OpenBrain) -> Iterator[Line]:
     for guideline in in_state(brain, "active"):
-        yield Line(Section.INSTRUCTIONS, one_line(guideline.text, LONGEST_TEXT), "guideline", guideline.id)
+        text = one_line(guideline.text, LONGEST_TEXT)
+        if (check := guideline.check) and not check.paused and (said := one_line(str(check), LONGEST_TEXT)):
+            text += f" (Checked: {said}.)"
+        yield Line(Section.INSTRUCTIONS, text, "guideline", guideline.id)
 
 
 def note_prompts(brain: OpenBrain) -> None:
@@ -77,6 +81,13 @@ def draft_if_due(brain: OpenBrain) -> None:
 
 
 def _inbox(brain: OpenBrain) -> Iterator[Decision]:
+    if waiting := list(_decisions(brain)):
+        from brain._features.guidelines.suggestions import Suggester
+
+        yield from map(Suggester(brain).with_check, waiting)
+
+
+def _decisions(brain: OpenBrain) -> Iterator[Decision]:
     if brain.store.items(CONTRADICTIONS):
         from brain._features.guidelines import contradictions
 
@@ -129,6 +140,7 @@ PLUGIN = Plugin(
     settings=(GuidelineSettings,),
     collections=(GUIDELINES, CONTRADICTIONS),
     steps=(
+        Step("checks", Stage.LEARN, checks.catch_up),
         Step("preferences", Stage.READ, note_prompts),
         Step("preferences", Stage.READ, note_episodes, slow=True),  # It needs the episodes' index.
         Step("repeats", Stage.REFLECT, find_repeats),  # First, so that drafting finds its statements taken.
@@ -136,5 +148,6 @@ PLUGIN = Plugin(
     ),
     brief=_brief,
     inbox=_inbox,
+    write_derived=checks.publish,
     topics=_topics,
 )
