@@ -245,6 +245,16 @@ def test_taking_the_fix_is_no_evidence_against_a_lesson(agent):
     assert not any(map(agent.warned, ("uv run python3 new.py", "python3 -c 'import json'")))
 
 
+def test_a_server_that_must_be_started_or_named(agent):
+    twice(agent, "curl -s localhost:3000/{}", "", "npm run dev &", "curl -s localhost:3000/{}")
+    twice(agent, "psql -c {}", "psql: error: no socket", "psql -h db -c {}")
+    assert {each.fix for each in agent.lessons()} == {
+        "npm run dev & curl localhost:3000",
+        "psql -h db -c cart",
+    }
+    assert [agent.warned(f"curl {each}/a") for each in ("localhost:3000", "example.com")] == [True, False]
+
+
 def test_whatever_one_environment_supplies_is_one_lesson(agent):
     agent.fails("python3 -c 'import attrs'", "No module named 'attrs'")
     agent.runs("uv run python3 -c 'import attrs'")

@@ -27,7 +27,7 @@ _MOST_REPLACED = 2  # Words, or a tool's arguments.
 # With one of these the same call mends the work, says more or does less. It was not wrong without.
 _NO_CURE = re.compile(
     r"--?(fix|write|update\w*|apply|amend|continue|abort|help|dry-run|verbose|debug|trace|stacktrace|info"
-    r"|quiet|silent|nocapture|tb|reporter|max-\w+|timeout|retry|retries|grep|s?v+|[DhkqsuwX-])(=.*)?"
+    r"|quiet|silent|nocapture|tb|reporter|max-\w+|timeout|retry|retries|grep|s?v+|[DkqsuwX-])(=.*)?"
     r"|(\w+:)?(fix|fmt|format)|\w*(DEBUG|VERBOSE|TRACE|LOG|UPDATE)\w*=.*|time|g?timeout"
 )
 _PICKS_TESTS = re.compile(r"-run|-[tkgm]|--(filter|tests|testNamePattern|deselect|exclude|lf)|\w+")
@@ -217,7 +217,8 @@ def _addition(failed: Call, new: list[str], in_front: bool) -> _Edit | None:
     names = [name for name in names if not _NO_CURE.fullmatch(name)][:3]
     if picks_tests or mends or not names:
         return None
-    shown = one_line(" ".join(new if in_front and "=" not in new[0] else names).rstrip("="), 60)
+    switches = [word for word in new if re.search(r"=(false|0|no|off|never)$", word, re.IGNORECASE)]
+    shown = one_line(" ".join(switches or (new if in_front and "=" not in new[0] else names)).rstrip("="), 60)
     return _Edit(names[0], f"without `{shown}`", Trigger(lacks=tuple(names)), tuple(new), in_front)
 
 

@@ -76,7 +76,7 @@ _BOILERPLATE = re.compile(
     r"exit(ed)? (with )?(code|status)|non-?zero|command failed|task failed|build fail|complete log|elifecycle"
     r"|make(\[\d\])?: \*\*\* \[|^npm (error|err!) (code|path|command|workspace|location|lifecycle)|no output"
     r"|for more (information|details)|^traceback|^node(:internal|\.js v)|\b(throw|raise) "
-    r"|^(at |file \"|[$>#] )|\W(skipped|passed)$|^(hint|help|note|warn(ing)?)\b|^npm warn"
+    r"|^(at |file \"|[$>#] )|\W(skipped|passed)$|^\W?(hint|help|note|warn(ing)?)\b|^npm warn"
     r"|following (issues?|errors?):|^\W*(\w+\W+)?(error|fail\w*)?\W*$",
     re.IGNORECASE,
 )

@@ -90,7 +90,8 @@ def find_retry(steps: list[Step], later: Call) -> Step | None:
 def find_preparation(failed: Call, retry: Step, calls: list[Call]) -> tuple[Fix, str] | None:
     """The step among some calls that let a failed one work unchanged, and what it removed, if anything."""
     output = failed.output
-    unanswered, found = output.shows(NO_ANSWER), failed.diagnosis
+    silent = not output.lines and bool(programs.local_server(retry))  # As `curl -s` is.
+    unanswered, found = silent or output.shows(NO_ANSWER), failed.diagnosis
     lacked = unanswered or output.shows(NOT_READY) or (found and not found.kind.correctable)
     ran = [
         step for call in calls if call.event.ok for step in call.steps if step.end == len(step.simple.words)
@@ -137,10 +138,12 @@ def prepares(step: Step, unanswered: bool) -> bool:
 
 
 def _prepared(step: Step, retry: Step) -> Fix:
-    before, again = programs.shown(step, 60), " ".join([retry.words[0], *head(retry).split()[1:]])
+    before = programs.shown(step, 60)
+    again = " ".join(filter(None, [retry.words[0], *head(retry).split()[1:], programs.local_server(retry)]))
     setting = before.split()[-1] if step.program in SETS_UP_THE_SHELL else ""
     setting = PYTHON_ENVIRONMENT if setting and "activate" in before else setting
-    return Fix(f"{before} && {again}", step, _PREPARATION_SCORE, setting=setting, prepares=True)
+    joint = "&" if step.simple.after == "&" else "&&"
+    return Fix(f"{before} {joint} {again}", step, _PREPARATION_SCORE, setting=setting, prepares=True)
 
 
 def _added(blamed: Step, step: Step) -> tuple[str, ...]:

@@ -130,10 +130,11 @@ def main_steps(steps: list[Step]) -> list[Step]:
 
 def asks_for_help(step: Step) -> bool:
     """Whether a step only asks what is installed or how it is used."""
-    questions = ("--help", "-h", "help", "--version", "-version", "version", "-V")
+    questions = ("--help", "help", "--version", "-version", "version", "-V")
     return (
         step.program in _LOOKUP_PROGRAMS
         or step.words[1:] == ["-v"]
+        or step.words[-1] == "-h"  # Before a value, it names a host.
         or any(w in questions for w in step.words[1:])
     )
 
@@ -161,6 +162,12 @@ def reports_code_problem(step: Step, output: str) -> bool:
     """Whether a failure is a verdict on code: about a line of a file, or a checker's or build's findings."""
     checker = is_checker(step) or re.search("build|compile", f"{head(step)} {output}")
     return bool(_ABOUT_A_LINE.search(output) or (checker and output.count("\n") >= _SHORT_COMPLAINT))
+
+
+def local_server(step: Step) -> str:
+    """The address and port on this machine that a step names, or ""."""
+    found = re.search(r"(localhost|127\.0\.0\.1):\d+", step.simple.text)
+    return found[0] if found else ""
 
 
 def is_probe(step: Step) -> bool:

@@ -236,8 +236,10 @@ def missing_step(step: Step, preparation: Step, removed: str) -> Cause:
         # An error has no other reason to name a scratch folder, as it may have to name `node_modules`.
         scratch = re.search(r"(^|/)te?mp\b", removed) is not None
         return Cause(FIRST, removed, summary, sure=scratch, symptom=removed if scratch else "")
-    summary = f"`{head(step)}` fails until `{programs.shown(preparation, 60)}` has been run."
-    trigger = Trigger(command=head(step), unless_after=head(preparation))
+    server = programs.local_server(step)
+    called = f"{head(step)} {server}".strip()
+    summary = f"`{called}` fails until `{programs.shown(preparation, 60)}` has been run."
+    trigger = Trigger(command=head(step), mentions=server, unless_after=head(preparation))
     return Cause(FIRST, head(preparation), summary, [trigger], sure=False)
 
 
