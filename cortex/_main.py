@@ -10,15 +10,22 @@ import click
 
 from cortex._command import brief_usage, common_flags
 
+# What a person wants to do: the commands that `brain --help` lists for it, and the rest.
 HEADINGS = {
-    "Start": "demo setup projects init install uninstall import doctor",
-    "Every day": "record review status loops reflect prune",
-    "For the agent": "context check note heartbeat tick exec mcp",
-    "What it knows": "inbox recipes lessons insights guidelines habits adjust",
-    "Memory": "remember recall statements forget",
-    "Work and waking": "board pulse run reflex ask answer",
-    "History and sharing": "log why undo report export sync verify rebuild redact",
+    "Get started": ("demo setup doctor", "projects init install uninstall import help"),
+    "See what it is worth": ("status report why", "context log insights"),
+    "Decide what the agent is told": ("inbox guidelines lessons", "recipes habits check export"),
+    "Remember and find out": ("remember recall loops", "note statements forget"),
+    "Learn from outcomes": ("record review reflect prune", "tick heartbeat exec adjust"),
+    "Put an agent to work": ("", "board pulse run reflex ask answer mcp"),
+    "Share and mend the brain": ("", "sync undo verify rebuild redact"),
 }
+
+
+def listed(everything: bool) -> dict[str, list[str]]:
+    """The commands' names under their headings."""
+    names = {heading: f"{front} {rest if everything else ''}" for heading, (front, rest) in HEADINGS.items()}
+    return {heading: each.split() for heading, each in names.items() if each.strip()}
 
 
 class Commands(click.Group):
@@ -29,7 +36,7 @@ class Commands(click.Group):
             return super().parse_args(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return " ".join(HEADINGS.values()).split()
+        return [name for names in listed(everything=True).values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"cortex.{cmd_name}").main if cmd_name in self.list_commands(ctx) else None
@@ -47,8 +54,8 @@ class Commands(click.Group):
             return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, names in HEADINGS.items():
-            found = {name: import_module(f"cortex.{name}").main for name in names.split()}
+        for heading, names in listed(ctx.meta.get("cortex.all", False)).items():
+            found = {name: import_module(f"cortex.{name}").main for name in names}
             with formatter.section(heading):
                 formatter.write_dl(
                     [(f"{name:<10}", each.get_short_help_str(100)) for name, each in found.items()]
@@ -61,11 +68,12 @@ class Commands(click.Group):
     params=common_flags(),
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="`brain help --all` lists every command, and `brain help NAME` explains one.",
 )
 @click.version_option(package_name="plainbrain")
 @click.pass_context
 def commands(ctx: click.Context) -> None:
-    """Lessons, open loops and guidelines for an AI agent, kept in plain files.
+    """Teach an AI agent your rules, your recipes and its own mistakes, once.
 
     New here? `brain demo` shows what it does. `brain setup` puts it to work.
     """

@@ -10,8 +10,7 @@ import click
 from brain import Brain, Machine
 from brain._app.plugins import plugins
 from brain._core.settings import described, settings_classes
-from cortex._command import Command
-from cortex._main import HEADINGS, commands
+from cortex._main import commands, listed
 
 DOCS = Path(__file__).parent.parent / "docs"
 MARK = "<!-- The rest is written by scripts/reference.py. -->"
@@ -29,37 +28,33 @@ def pages() -> dict[Path, str]:
 
 def _commands() -> Iterator[str]:
     root = click.Context(commands, info_name="brain")
-    for heading, names in HEADINGS.items():
-        yield f"\n## {heading}"
-        for name in names.split():
+    for heading, names in listed(everything=True).items():
+        yield f"\n## {heading}\n"
+        for name in names:
             command = commands.get_command(root, name)
             assert command, name
             yield from _command(click.Context(command, root, name))
 
 
-def _command(ctx: click.Context) -> Iterator[str]:
+def _command(ctx: click.Context, indent: str = "") -> Iterator[str]:
+    """One line with the command's arguments, flags and purpose, and below it one for each subcommand."""
     command = ctx.command
-    usage = [piece for piece in command.collect_usage_pieces(ctx) if piece != "[OPTIONS]"]
-    level = "#" * (2 + ctx.command_path.count(" "))
-    yield f"\n{level} `{' '.join([ctx.command_path, *usage])}`\n"
-    yield inspect.cleandoc(command.help or "").replace("\b\n", "")
-    options = [
-        each for each in command.params if isinstance(each, click.Option) and each.name not in COMMON_FLAGS
+    members = command.commands if isinstance(command, click.Group) else {}
+    usage = [piece for piece in command.collect_usage_pieces(ctx) if piece != "[OPTIONS]" and not members]
+    flags = [
+        f"[{'|'.join([max(each.opts, key=len), *each.secondary_opts])}]"
+        for each in command.params
+        if isinstance(each, click.Option) and each.name not in COMMON_FLAGS and not each.hidden
     ]
-    if records := [record for each in options if (record := each.get_help_record(ctx))]:
-        yield ""
-        yield from (f"- `{flag}`: {text}" for flag, text in records)
-    if isinstance(command, Command):
-        yield f"\n```sh\n{command.example}\n```"
-    if isinstance(command, click.Group):
-        for name, member in command.commands.items():
-            yield from _command(click.Context(member, ctx, name))
+    yield f"{indent}- `{' '.join([str(ctx.info_name), *usage, *flags])}`: {command.get_short_help_str(200)}"
+    for name, member in members.items():
+        yield from _command(click.Context(member, ctx, name), "  ")
 
 
 def _settings() -> Iterator[str]:
     for kind in settings_classes(plugins()):
-        yield f"\n## {kind.section}\n\n| Setting | Default | Meaning |\n|---|---|---|"
-        yield from (f"| `{name}` | `{default}` | {text} |" for name, default, text in described(kind))
+        yield f"\n## {kind.section}\n"
+        yield from (f"- `{name}: {default}` {text}" for name, default, text in described(kind))
 
 
 def _api() -> Iterator[str]:
@@ -69,7 +64,7 @@ def _api() -> Iterator[str]:
         for name in vars(kind):
             if not name.startswith("_") and inspect.isroutine(method := getattr(kind, name)):
                 owner = "Brain" if inspect.ismethod(method) else prefix
-                summary = " ".join((inspect.getdoc(method) or "").split())
+                summary = " ".join((inspect.getdoc(method) or "").partition("\n\n")[0].split())
                 yield f"- `{owner}.{name}{_signature(method)}`" + (f": {summary}" if summary else "")
 
 

@@ -15,6 +15,17 @@ if TYPE_CHECKING:
 
 
 FILE = "config.yaml"
+# The settings that people change, which a new file shows.
+_USUAL = {
+    "briefing": ("usual", "most_lessons"),
+    "guidelines": ("from_prompts",),
+    "hosts": ("transcripts", "commits"),
+    "loops": ("life_days",),
+    "pathways": ("decay_after_days",),
+    "pulse": ("mode",),
+    "semantic": ("enabled",),
+    "store": ("activity_days",),
+}
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -54,10 +65,14 @@ def template(kinds: Sequence[type[Settings]]) -> str:
 
     Every default is commented out, so that a brain follows better defaults until its user says otherwise.
     """
-    lines = ["# Each setting is shown at its default. To change one, remove the `# ` in front of it."]
-    for kind in kinds:
+    lines = [
+        "# Each setting is shown at its default. To change one, remove the `# ` in front of it.",
+        "# plainbrain's docs/settings.md lists the others.",
+    ]
+    for kind in (each for each in kinds if each.section in _USUAL):
+        shown = (each for each in described(kind) if each[0] in _USUAL[kind.section])
         lines += ["", f"{kind.section}:"]
-        lines += [f"  # {f'{name}: {default}':<30}  # {text}" for name, default, text in described(kind)]
+        lines += [f"  # {f'{name}: {default}':<22}  # {text}" for name, default, text in shown]
     return "\n".join(lines) + "\n"
 
 

@@ -1,6 +1,7 @@
 """What all the commands and methods have in common."""
 
 import inspect
+import re
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 from conftest import START, tracked
 
+import cortex
 from brain import Brain, BrainError, InputError
 
 FINISHING = ["board", "guidelines", "insights", "lessons", "loops", "statements"]
@@ -16,10 +18,29 @@ FINISHING = ["board", "guidelines", "insights", "lessons", "loops", "statements"
 
 @pytest.mark.parametrize("group", ["", "habits", "inbox", "reflex", *FINISHING])
 def test_each_command_is_described_on_one_line_of_80_columns(cli, group):
-    text = cli.process(*group.split(), "--help").stdout if not group else cli(group, "--help").stdout
-    listed = text.partition("Commands:\n" if group else "Start:\n")[2].partition("Example:")[0].splitlines()
+    text = cli.process("help", "--all").stdout if not group else cli(group, "--help").stdout
+    listed = text.partition("Commands:\n" if group else "started:\n")[2].partition("Example:")[0].splitlines()
     assert listed
     assert not [line for line in listed if len(line) > 80 or line.endswith("...") or line.startswith("   ")]
+
+
+def test_help_starts_with_few_commands_and_leads_to_the_rest(cli):
+    front, everything = (
+        set(re.findall(r"(?m)^  ([a-z]+)  ", cli(*words).stdout)) for words in (["--help"], ["help", "--all"])
+    )
+    assert {"record", "review", "status", "loops", "reflect", "prune"} <= front
+    assert len(front) <= 16
+    assert everything == {path.stem for path in Path(cortex.__file__).parent.glob("[a-z]*.py")}
+    assert cli("help", "loops", "open").stdout == cli("loops", "open", "--help").stdout
+    assert "no command 'shut'" in cli("help", "loops", "shut", status=2).stderr
+
+
+def test_a_new_config_shows_ten_settings_that_can_each_be_switched_on(brain, cli):
+    config = brain.path / "config.yaml"
+    text, count = re.subn(r"(?m)^  # ", "  ", config.read_text())
+    assert count == 10
+    config.write_text(text.replace('"balanced"', "stoic"))
+    assert "stoic" in cli("pulse", "--json", status=1).stdout
 
 
 def test_every_method_has_a_docstring():
