@@ -57,6 +57,7 @@ def _tell(story: Story) -> Iterator[str]:
             yield from _turn(turn, shown)
     weight = f", with a weight of {today['weight']:.2f}" if "weight" in today else ""
     yield f"Today it is {today.get('state', 'active')}{weight}."
+    yield from (f"Link: {link}" for link in story.links)
 
 
 def _turn(turn: Turn, shown: set[str]) -> Iterator[str]:

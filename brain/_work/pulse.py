@@ -6,6 +6,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from brain._core.brain import OpenBrain
+from brain._features.pathways import jobs
+from brain._features.pathways.model import PATHWAYS, PathwaySettings, named
 from brain._senses.text import count, quote
 from brain._work import board, stimuli
 from brain._work.model import Mode, PulseSettings
@@ -40,6 +42,7 @@ class _PulseState(Struct, frozen=True):
     woke_at: datetime | None = None
     fired_at: datetime | None = None
     spent: frozenset[str] = frozenset()  # What the last firing took in at its very instant.
+    streaks: frozenset[str] = frozenset()  # The jobs' streaks of failures that have had their wake-up.
 
 
 def fire(brain: OpenBrain, mode: Mode | None = None) -> Reading:
@@ -87,10 +90,13 @@ def _read(brain: OpenBrain, memory: _PulseState, mode: Mode | None) -> tuple[Rea
     if memory.woke_at and now < memory.woke_at + timedelta(seconds=settings.lockout_seconds):
         # A late wake-up has a lockout of its own. What crossed meanwhile waits for the next call.
         return _reading(membrane, None, [], ""), memory
-    reason = _crossing(firings, now) if firings else _ready_task(brain, memory, settings)
+    streaks = _streaks(brain)
+    reasons = [said for key, said in streaks.items() if key not in memory.streaks]
+    reasons += [_crossing(firings, now)] if firings else []
+    reason = "; ".join(reasons) or _ready_task(brain, memory, settings)
     fired_at = now if reason and not firings else membrane.fired_at
     spent = frozenset(each.id for each in found if each.at == fired_at)
-    after = _PulseState(now, now if reason else memory.woke_at, fired_at, spent)
+    after = _PulseState(now, now if reason else memory.woke_at, fired_at, spent, frozenset(streaks))
     return _reading(membrane, membrane.threshold, firings, reason), after
 
 
@@ -113,6 +119,17 @@ def _crossing(firings: list[Firing], now: datetime) -> str:
         f"{last.pressure:.0f} mV reached the threshold of {last.threshold:g} at {last.at:%H:%M} UTC"
         f"{day}{earlier}, from {causes}. The latest: {quote(last.latest, 80)}"
     )
+
+
+def _streaks(brain: OpenBrain) -> dict[str, str]:
+    """A reason for each job that keeps failing, under a key that changes only once the job has worked."""
+    settings, now = brain.settings(PathwaySettings), brain.now()
+    return {
+        f"{job.id} {job.successes}": f"the job {named(job.id)} has failed its last "
+        f"{count(jobs.streak(job), 'run')}: {quote(job.failure_note or '', 120)}"
+        for job in brain.store.items(PATHWAYS)
+        if jobs.is_failing(job, settings, now)
+    }
 
 
 def _ready_task(brain: OpenBrain, memory: _PulseState, settings: PulseSettings) -> str:

@@ -9,6 +9,7 @@ from brain._app import changes
 from brain._app.changes import Change
 from brain._core.brain import OpenBrain
 from brain._features.memory.model import STATEMENTS
+from brain._features.pathways import links
 from brain._features.pathways.model import PATHWAYS
 from brain._senses.errors import InputError
 from brain._store import brainmd
@@ -33,6 +34,7 @@ class Story(Struct, frozen=True):
     id: str
     turns: list[Turn]
     today: Fields
+    links: list[str] = []  # Of a pathway: what goes with it, and each link's weight.
 
 
 class Summary(Struct, frozen=True):
@@ -74,7 +76,7 @@ def story(brain: OpenBrain, id: str) -> Story:
     for (mutation, after), change in zip(steps(mutations), changes.described(brain, mutations), strict=True):
         turns.append(Turn(change, _evidence(brain, mutation), applied=after != item or not mutation.id))
         item = after
-    return Story(turns[-1].change.kind, target, turns, item or {})
+    return Story(turns[-1].change.kind, target, turns, item or {}, links.of(brain, target))
 
 
 def summary(brain: OpenBrain, mutations: list[Mutation]) -> Summary:

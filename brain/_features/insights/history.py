@@ -9,6 +9,8 @@ from msgspec import Struct
 
 from brain._features.insights.model import ACTIONABLE_KINDS, InsightSettings, Kind
 from brain._features.insights.observations import Observation
+from brain._features.pathways.links import Outcome
+from brain._features.pathways.model import named
 from brain._senses.events import digest
 from brain._senses.text import quote
 
@@ -40,10 +42,17 @@ class History:
     """The observations of a search, sorted by time and grouped by outcome, action and chain."""
 
     def __init__(
-        self, observations: Iterable[Observation], settings: InsightSettings, explained: Set[str]
+        self,
+        observations: Iterable[Observation],
+        settings: InsightSettings,
+        explained: Set[str],
+        outcomes: Sequence[Outcome] = (),
     ) -> None:
         self.settings = settings
         self.explained = explained
+        # The log reaches further back than the activity, so a pathway's outcomes come from there.
+        self.outcomes = [*map(_observed, outcomes)]
+        self.jobs = {each.pathway for each in outcomes if each.by_job}
         ordered = sorted(observations, key=lambda each: (each.at, each.id))
         # A call without an action (`ls`, `cp`) is observed only when it fails, so it has errors but no rate.
         self.with_errors = [each for each in ordered if each.errors and not each.ok]
@@ -63,6 +72,25 @@ class History:
     def is_significant(self, chance: float, tried: int) -> bool:
         """Whether a result with this chance is significant, given that `tried` candidates were tested."""
         return chance * tried < self.settings.chance
+
+
+def _observed(outcome: Outcome) -> Observation:
+    return Observation(
+        id=outcome.id,
+        at=outcome.at.timestamp(),
+        source=outcome.pathway,
+        session="",
+        agent="",
+        ref=outcome.task,
+        kind="outcome",
+        action=named(outcome.pathway),
+        topics=(),
+        ok=outcome.ok,
+        hidden=False,
+        timed_out=False,
+        errors={outcome.note: outcome.note} if outcome.note else {},
+        seconds=None,
+    )
 
 
 def _link(observations: Sequence[Observation], gap: float) -> dict[str, str]:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from brain._core.brain import OpenBrain
-from brain._core.plugin import Gauge, Plugin, Stage, Step
+from brain._core.plugin import Gauge, Line, Plugin, Section, Stage, Step
 from brain._features.insights.model import INSIGHTS, READER, InsightSettings, LastSearch
 
 if TYPE_CHECKING:
@@ -36,6 +36,13 @@ def _search_if_due(brain: OpenBrain) -> None:
         search_unexplained(brain, exact=False)
 
 
+def brief(brain: OpenBrain) -> Iterator[Line]:
+    """The weekly patterns, which an agent can plan around."""
+    for each in brain.store.items(INSIGHTS):
+        if "weekdays" in each.counts:
+            yield Line(Section.SCARS, f"Plan around it: {each.text}.", "insight", each.id)
+
+
 def status(brain: OpenBrain) -> Iterator[Gauge]:
     if insights := brain.store.items(INSIGHTS):
         active, calling = len(insights), sum(each.calls_for_work for each in insights)
@@ -53,6 +60,7 @@ PLUGIN = Plugin(
     settings=(InsightSettings,),
     collections=(INSIGHTS,),
     steps=(Step("insights", Stage.LEARN, _search_if_due),),
+    brief=brief,
     status=status,
     prune=prune,
     topics=_topics,

@@ -8,11 +8,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from brain._core.brain import OpenBrain
-from brain._features.insights import changes, delays, failures, hotspots, sequences
+from brain._features.insights import changes, delays, failures, hotspots, sequences, weekdays
 from brain._features.insights.history import Finding, History
 from brain._features.insights.model import INSIGHTS, READER, Example, Insight, InsightSettings, LastSearch
 from brain._features.insights.observations import Observation, observe, routine_pattern
 from brain._features.lessons import advice
+from brain._features.pathways.links import outcomes
 from brain._senses.text import one_line
 from brain._store.event_index import Event
 
@@ -39,7 +40,7 @@ def search(brain: OpenBrain, explained: Set[str], *, exact: bool) -> None:
     window = _caught_up(brain, settings, end)
     known = {each.id: each for each in brain.store.everything(INSIGHTS)}
     settled = {id for id, insight in known.items() if insight.state == "settled"}
-    found = find(History(window.observations, settings, explained), settled, known)
+    found = find(History(window.observations, settings, explained, outcomes(brain)), settled, known)
     new = [
         _insight(brain, each)
         for each in islice(found.values(), settings.most)
@@ -93,7 +94,7 @@ def _is_news(finding: Finding, known: Insight | None, exact: bool) -> bool:
     if finding.confident != known.confident:
         return True
     hits, counted = finding.counts["hits"], known.counts.get("hits", 0)
-    if exact:
+    if exact or "weekdays" in finding.counts:
         return lag > timedelta(0) or hits != counted
     return lag > _LONGEST_LAG or hits >= 2 * counted
 
@@ -105,7 +106,12 @@ def _has_faded(brain: OpenBrain, insight: Insight) -> bool:
     """
     if insight.state != "active" or insight.task or not insight.examples:
         return False
-    return bool(brain.activity.get(insight.examples[-1].event)) or changes.is_stale(brain, insight)
+    is_from_the_log = "weekdays" in insight.counts and not insight.subject.startswith("`")
+    return (
+        is_from_the_log
+        or bool(brain.activity.get(insight.examples[-1].event))
+        or changes.is_stale(brain, insight)
+    )
 
 
 def _insight(brain: OpenBrain, finding: Finding) -> Insight:
@@ -151,6 +157,7 @@ _SEARCHES = (
     delays.delays,
     sequences.correlations,
     sequences.routines,
+    weekdays.weekly_failures,
 )
 
 

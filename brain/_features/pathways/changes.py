@@ -1,5 +1,6 @@
 """Recording outcomes, reviewing, and setting a weight by hand."""
 
+import os
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
@@ -7,8 +8,8 @@ import msgspec
 
 from brain._core.brain import OpenBrain
 from brain._core.clock_jumps import may_age
-from brain._features.pathways import rules
-from brain._features.pathways.model import PATHWAYS, Pathway, PathwaySettings
+from brain._features.pathways import jobs, rules
+from brain._features.pathways.model import BY_JOB, PATHWAYS, Pathway, PathwaySettings
 from brain._senses.errors import InputError, warn
 from brain._senses.events import outcome
 from brain._senses.secrets.mask import mask
@@ -40,6 +41,11 @@ def record(
             changes["last_failed"] = when
         if note:
             changes |= {"notes": note, "success_note" if ok else "failure_note": note}
+        if task := os.environ.get("BRAIN_TASK"):
+            changes["task"] = task
+        push = {"recent": Push([int(ok)], settings.window)}
+        if brain.store.actor == BY_JOB and all(run.date() != when.date() for run in pathway.runs):
+            push["runs"] = Push([when], jobs.RUNS_KEPT)
         outcome = "worked" if ok else "failed"
         was_finished = pathway.state != "active"
         pathway = tx.change(
@@ -49,7 +55,7 @@ def record(
             f"{outcome}: {note}" if note else outcome,
             set=changes,
             add={"fires": 1, "successes" if ok else "failures": 1},
-            push={"recent": Push([int(ok)], settings.window)},
+            push=push,
             once=once,
         )
         if was_finished and pathway.state == "active":
@@ -117,7 +123,11 @@ def review(brain: OpenBrain) -> None:
     settings, now, pathways = brain.settings(PathwaySettings), brain.now(), brain.store.items(PATHWAYS)
     since = now - timedelta(days=settings.rest_after_days)
     resting = not may_age(brain) or _nothing_happened(brain, pathways, since, now)
-    _apply(brain, lambda pathway: rules.next_move(pathway, settings, now, resting=resting))
+
+    def next_move(pathway: Pathway) -> rules.Move | None:
+        return rules.next_move(pathway, settings, now, resting=resting or jobs.is_between_runs(pathway, now))
+
+    _apply(brain, next_move)
 
 
 def prune(brain: OpenBrain) -> None:

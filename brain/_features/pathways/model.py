@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from brain._core.settings import Settings, about
 from brain._senses.text import quote
-from brain._store.collection import Collection, changing
+from brain._store.collection import Collection, Time, changing
 from brain._store.layout import Keyed
 from brain._store.mutation import Fields
 
@@ -46,6 +46,9 @@ class PathwaySettings(Settings, frozen=True):
     pruned_scar_days: Annotated[
         float, about("Days for which a weak or pruned one stays a scar", most=1e5)
     ] = 30
+    streak: Annotated[int, about("Failures in a row at which a job wakes the agent", least=1, most=20)] = 3
+    link_chance: Annotated[float, about("The accepted chance that a search links by accident", most=1)] = 0.01
+    link_half_life_days: Annotated[float, about("Unused days in which a link's weight halves", least=1)] = 30
 
 
 class Pathway(Struct, frozen=True, rename="camel"):
@@ -73,6 +76,8 @@ class Pathway(Struct, frozen=True, rename="camel"):
     pruned_at: datetime | None = None
     approved: str | None = None  # The note with which the user approved an instinct, which may be empty.
     rejected: bool | None = None
+    runs: tuple[Time, ...] = ()  # Of a job: its first run on each of the latest days that had one.
+    task: str | None = None  # The last task of a run in which it had an outcome.
 
     @property
     def kind(self) -> str:
@@ -109,6 +114,35 @@ PATHWAYS = Collection(
     routine=("outcome", "hold"),
     adopt=_adopt,
     reserved=changing("approved", "rejected"),
+)
+
+
+LinkKind = Literal["helps", "work", "fail"]
+
+
+class Link(Struct, frozen=True):
+    """Two pathways that work or fail together, or of which the second helps the first to work."""
+
+    id: str
+    kind: LinkKind
+    pathways: tuple[str, str]
+    text: str
+    strength: Weight  # Of the sessions that showed either, the share that showed both.
+    seen: Time
+    state: Literal["active", "faded", "dismissed"] = "active"
+
+
+LINKS = Collection(
+    name="links",
+    noun="link",
+    type=Link,
+    layout=Keyed("links"),
+    file="weights/links.json",
+    archive="weights/links.archive.json",
+    finished=("faded", "dismissed"),
+    dropped="dismissed",
+    kept=("kind", "pathways", "text", "strength", "seen"),
+    routine=("recount", "fade"),
 )
 
 

@@ -2,32 +2,40 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from heapq import nlargest
 from pathlib import Path
 
 from brain._core.brain import OpenBrain
-from brain._core.plugin import Line, Plugin, Section, Stage, Step
-from brain._features.pathways import instincts, rules
+from brain._core.plugin import Gauge, Line, Plugin, Section, Stage, Step
+from brain._features.pathways import instincts, jobs, links, rules, sentences
 from brain._features.pathways.changes import prune, review
 from brain._features.pathways.instincts import inbox
-from brain._features.pathways.model import PATHWAYS, Pathway, PathwaySettings, named
+from brain._features.pathways.model import LINKS, PATHWAYS, Pathway, PathwaySettings, named
 from brain._senses import files
 from brain._senses.secrets.mask import mask
-from brain._senses.text import one_line, quote
+from brain._senses.text import one_line
+
+_BRIEFED_LINKS = 3
 
 
 def brief(brain: OpenBrain) -> Iterator[Line]:
-    """The briefing's lines for instincts, scars and proven pathways."""
+    """The briefing's lines for instincts, scars, links and proven pathways."""
     settings, now = brain.settings(PathwaySettings), brain.now()
     yield from instincts.brief(brain)
     for pathway in brain.store.items(PATHWAYS):
         if pathway.lesson:
             continue  # The lesson's own line says it better.
-        if _is_scar(pathway, settings, now):
+        if jobs.is_overdue(pathway, settings, now):
+            yield Line(Section.SCARS, sentences.overdue(pathway), "scar", pathway.id, settings.window)
+        elif _is_scar(pathway, settings, now) or jobs.is_failing(pathway, settings, now):
             yield _scar(pathway, settings, f"{pathway.weight:.2f}")
-        elif pathway.weight >= settings.proven_at and pathway.kind != "instinct":
-            note = _note(pathway.success_note or pathway.good_note)
-            text = f"{named(pathway.id)} ({pathway.weight:.2f}){_script(pathway, brain.root)}{note}"
+        elif _is_proven(pathway, settings, now):
+            text = sentences.proven(pathway, settings, _script(pathway, brain.root))
             yield Line(Section.PROVEN, text, "pathway", pathway.id, pathway.weight)
+    advising = (link for link in brain.store.items(LINKS) if link.kind != "work")
+    for link in nlargest(_BRIEFED_LINKS, advising, key=lambda link: links.weight(link, settings, now)):
+        section = Section.PROVEN if link.kind == "helps" else Section.SCARS
+        yield Line(section, link.text, "link", link.id, links.weight(link, settings, now))
     since = now - timedelta(days=settings.pruned_scar_days)
     for pathway in brain.store.items(PATHWAYS, finished=True, since=since):
         if (
@@ -68,21 +76,33 @@ def _failing(pathway: Pathway, settings: PathwaySettings) -> bool:
 
 def _scar(pathway: Pathway, settings: PathwaySettings, label: str) -> Line:
     worked, size = rules.recent_outcomes(pathway, settings)
-    # brainmd keeps one note, which is surely of a failure only if nothing ever worked.
-    note = pathway.failure_note or (None if pathway.successes else pathway.notes)
-    text = f"{named(pathway.id)} ({label}) failed {size - worked:.0f} of its last {size}{_note(note)}"
-    return Line(Section.SCARS, text, "scar", pathway.id, size - worked - pathway.weight)
+    streak = jobs.streak(pathway) if pathway.runs else 0
+    rank = size - worked + streak - pathway.weight
+    return Line(Section.SCARS, sentences.scar(pathway, settings, label), "scar", pathway.id, rank)
 
 
-def _note(note: str | None) -> str:
-    return f": {quote(note, 200)}" if note else ""
+def _is_proven(pathway: Pathway, settings: PathwaySettings, now: datetime) -> bool:
+    is_sound = jobs.streak(pathway) < settings.streak and jobs.late_by(pathway, now) is None
+    return pathway.weight >= settings.proven_at and pathway.kind != "instinct" and is_sound
+
+
+def status(brain: OpenBrain) -> Iterator[Gauge]:
+    """A gauge for the jobs that are overdue or failing."""
+    settings, now, pathways = brain.settings(PathwaySettings), brain.now(), brain.store.items(PATHWAYS)
+    troubled = {
+        "overdue": [each.id for each in pathways if jobs.is_overdue(each, settings, now)],
+        "failing": [each.id for each in pathways if jobs.is_failing(each, settings, now)],
+    }
+    if said := [f"{named(id)} is {trouble}" for trouble, ids in troubled.items() for id in ids]:
+        yield Gauge("jobs", ", ".join(said), troubled)
 
 
 PLUGIN = Plugin(
     settings=(PathwaySettings,),
-    collections=(PATHWAYS,),
-    steps=(Step("review", Stage.REVIEW, review),),
+    collections=(PATHWAYS, LINKS),
+    steps=(Step("review", Stage.REVIEW, review), Step("links", Stage.REVIEW, links.rewire)),
     brief=brief,
     inbox=inbox,
+    status=status,
     prune=prune,
 )

@@ -1,0 +1,73 @@
+"""Watching a job: its rhythm, and whether it is failing or overdue. Pure functions of its pathway."""
+
+from datetime import datetime, timedelta
+from itertools import pairwise, takewhile
+from statistics import median_low
+
+from brain._features.pathways.model import Pathway, PathwaySettings
+
+RUNS_KEPT = 15  # Of a job that rests at weekends, these span two.
+
+_DAY = timedelta(days=1)
+_LEAST_GAPS = 3
+_DRIFT = timedelta(minutes=65)  # Covers a change to summer time.
+_WEEKEND = 3 * _DAY
+_OVER_A_MONTH = 45 * _DAY
+
+
+def rhythm(job: Pathway) -> timedelta | None:
+    """The usual time from one day with a run to the next, or None if the job keeps to no schedule."""
+    if len(gaps := _gaps(job)) < _LEAST_GAPS:
+        return None
+    usual = median_low(gaps)
+    on_time = sum(abs(gap - usual) <= usual / 10 or (gap + _DRIFT) % _DAY <= 2 * _DRIFT for gap in gaps)
+    return usual if 3 * on_time >= 2 * len(gaps) else None
+
+
+def late_by(job: Pathway, now: datetime) -> timedelta | None:
+    """How long a job has been overdue, or None if it is not."""
+    if (usual := rhythm(job)) is None:
+        return None
+    gaps = _gaps(job)
+    longest = gaps[-2] if len(job.runs) > RUNS_KEPT - 3 else gaps[-1]  # One outage is no part of a rhythm.
+    if job.runs[-1] - job.runs[0] < 7 * _DAY:
+        longest = max(longest, _WEEKEND)
+    due = job.runs[-1] + longest + min(usual / 2, _WEEKEND)
+    return now - due if now > due else None
+
+
+def is_between_runs(job: Pathway, now: datetime) -> bool:
+    """Whether a job's next run may still come. Until it has a few, it may be a monthly one."""
+    if len(job.runs) <= _LEAST_GAPS:
+        return bool(job.runs) and now - job.runs[-1] < _OVER_A_MONTH
+    return rhythm(job) is not None and late_by(job, now) is None
+
+
+def is_overdue(job: Pathway, settings: PathwaySettings, now: datetime) -> bool:
+    """Whether a job is late, and not for so long that it was plainly given up."""
+    late = late_by(job, now)
+    return late is not None and late < timedelta(days=settings.pruned_scar_days)
+
+
+def streak(pathway: Pathway) -> int:
+    """How many of its latest outcomes failed in a row."""
+    return len(list(takewhile(lambda worked: not worked, reversed(pathway.recent))))
+
+
+def is_failing(job: Pathway, settings: PathwaySettings, now: datetime) -> bool:
+    """Whether a job is in a streak of failures, and still being run."""
+    if not job.runs or streak(job) < settings.streak:
+        return False
+    return now - job.runs[-1] < timedelta(days=settings.failed_lately_days) or is_between_runs(job, now)
+
+
+def schedule(job: Pathway) -> str:
+    """A job's rhythm in words, such as `every week`. Empty if it has none."""
+    if (usual := rhythm(job)) is None:
+        return ""
+    days = max(round(usual / _DAY), 1)
+    return "every " + {1: "day", 7: "week"}.get(days, "month" if 28 <= days <= 31 else f"{days} days")
+
+
+def _gaps(job: Pathway) -> list[timedelta]:
+    return sorted(later - earlier for earlier, later in pairwise(sorted(job.runs)))
