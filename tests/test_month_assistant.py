@@ -1,36 +1,81 @@
-"""An always-on assistant's month, and its year. The quiet heartbeats are thinned out to keep this quick."""
+"""An always-on assistant's month, through the real commands. Quiet heartbeats are left out, for speed."""
 
 import json
 import shutil
 from datetime import timedelta
 
 import pytest
+import yaml
 from conftest import START, git, tracked
 
 from brain import Brain
 
-BACKUP = '[ -e full ] && { echo "rsync: No space left on device" >&2; exit 11; }; echo saved'
 AGENT = (
     """sh -c 'case "$(tail -n 5)" in *certificate*) echo Renewed;; *) echo No scanner found; exit 1;; esac'"""
 )
+INVOICES = "Attach each invoice as a PDF when you send it, since Acme cannot open links"
+PARCELS = "Book the parcel pickup by phone"
 
 
 class Assistant:
+    """The owner's machine: cron jobs at night, and an agent that works by day. Day 1 is a Monday."""
+
     def __init__(self, cli, clock):
-        self.cli, self.clock = cli, clock
+        self.cli, self.clock, self.day = cli, clock, 0
+
+    def live_until(self, last_day):
+        for self.day in range(self.day + 1, last_day + 1):  # noqa: B020
+            self.clock.set(START + timedelta(days=self.day - 1, hours=-6))
+            self.run_jobs()
+            self.clock.advance(hours=6)
+            if self.day % 2 == 0:
+                self.book_a_table(calendar_first=self.day % 6 != 0)
+            if self.day % 7 == 5:
+                self.file_expenses()
+            if 3 <= self.day <= 12:
+                self.cli("review")
+
+    def run_jobs(self):
+        self.job("reflex:fetch-mail")
+        self.job("reflex:backup", "rsync: No space left on device" if self.day >= 28 else "")
+        self.job("reflex:bank-export", "503: closed for maintenance" if self.day % 7 == 1 else "")
+        if self.day <= 24:
+            self.job("reflex:photo-sync")
+
+    def job(self, id, error=""):
+        script = f"echo '{error}' >&2; exit 1" if error else "echo done"
+        self.cli("exec", id, "--", "sh", "-c", script, status=int(bool(error)))
+
+    def book_a_table(self, calendar_first):
+        if calendar_first:
+            self.cli("record", "habit:check-calendar", "true", "Read the family calendar first")
+        note = "Confirmed for two" if calendar_first else "It clashed with the school play"
+        self.cli("record", "skill:book-table", calendar_first, note)
+
+    def file_expenses(self):
+        week = f"2026-W{10 + self.day // 7}"
+        steps = [f"receipts export --week {week}", "ls", f"ledger add {week}.csv", "ledger report --mail"]
+        events = [
+            {"kind": "command", "session": week, "command": step, "ok": True}
+            | {"ts": (self.clock() + timedelta(seconds=at)).isoformat()}
+            for at, step in enumerate(steps)
+        ]
+        self.cli("import", "-", input="\n".join(map(json.dumps, events)))
+
+    def errand(self, title, ending, words):
+        self.cli("board", ending, self.cli.json("board", "add", title)["id"], words)
 
     def beat(self, **later):
         """What the next heartbeat has to say, before its self-check."""
-        self.clock.advance(**later or {"minutes": 30})
+        self.clock.advance(**later or {"minutes": 31})
         return self.cli("heartbeat").stdout.partition("Pathways in use")[0]
 
-    def night(self):
-        self.clock.advance(hours=23, minutes=30)
-        self.cli("exec", "reflex:backup", "--", "sh", "-c", BACKUP, status=(0, 11))
-        return self.beat()
+    def briefing(self, section=""):
+        text = self.cli("context").stdout
+        return text.partition(f"## {section}")[2].partition("\n## ")[0] if section else text
 
-    def briefing(self):
-        return self.cli("context").stdout
+    def waiting(self, kind):
+        return [each for each in self.cli.json("inbox", "list") if each["kind"] == kind]
 
 
 @pytest.fixture
@@ -38,23 +83,29 @@ def me(brain, cli, clock):
     return Assistant(cli, clock)
 
 
-def test_a_month(me, brain, cli, project, tmp_path):
+def test_a_month(me, brain, cli, tmp_path):
+    me.live_until(2)
     settling_in(me, cli)
-    the_disk_fills(me, cli, project)
+    print(me.briefing())  # `pytest -s` shows what the month has taught.
+    me.live_until(4)
+    reflecting(me, cli)
+    me.live_until(9)
     working_the_board(me, cli)
+    one_way_in(me, cli)
+    me.live_until(16)
+    adjustments_meet_their_work(me, cli)
+    me.live_until(27)
+    a_routine_becomes_a_skill(me, brain, cli)
+    the_disk_fills(me, cli)
+    print(me.briefing())
+    day_thirty(me, cli)
     a_second_machine(brain, cli, tmp_path)
-    for _ in range(10):
-        me.night()
-    assert brain.pathways.get("reflex:backup").weight > 0.35
-    assert "No space left" not in me.briefing().partition("## Latest reflection")[0]
     an_idle_week(me, brain)
     cli("verify")
     assert git(brain.path, "status", "--porcelain") == ""
 
 
 def settling_in(me, cli):
-    assert me.beat() == "Nothing new.\n"
-    cli("record", "habit:ask-before-sending", "true", "Asked before mailing the landlord")
     cli("habits", "set", "communication.tone", "brief")
     cli("habits", "set", "lifestyle.wakes", "07:00", "--learned-by", "inference")
     cli("statements", "add", "-s", "Maria", "-p", "works at", "-o", "Acme", "--valid-at", "2024-03-01")
@@ -69,34 +120,87 @@ def settling_in(me, cli):
     found |= dict.fromkeys(["subject", "predicate", "object", "valid_from"])
     cli("answer", question["id"], json.dumps({"statements": [found]}))
     assert "The dentist is on Friday" in cli("recall", "when is the dentist?").stdout
-    assert [me.night(), me.night()] == ["Nothing new.\n"] * 2
-    assert "0.30 → 0.35" in me.night()
-
-
-def the_disk_fills(me, cli, project):
-    cli("loops", "open", "Why does the thermostat reset to 16 degrees?")
-    (project / "full").touch()
-    assert me.night().count("reflex:backup  failed: exit 11: rsync: No space left") == 1
+    me.beat()
     assert me.beat() == "Nothing new.\n"
-    assert me.briefing().count("No space left") == 1
-    assert cli("pulse", "--mode", "anxious").stdout.count("1 failure") == 1
-    cli("pulse", "--mode", "anxious", status=1)
-    (project / "full").unlink()
-    cli("note", "Fixed the thermostat resetting to 16 degrees: the eco schedule was on")
-    cli("record", "reflex:timing", "false", "too noisy: woke me for a parcel")
-    news = me.night()
-    assert all(said in news for said in ("answered by note", "URGENT 0.7 → 0.75"))
-    assert "reflect" not in news
+
+
+def reflecting(me, cli):
+    for adjustment in (INVOICES, PARCELS):
+        cli("reflect", "-", input=json.dumps({"adjustments": [adjustment]}))
+    assert all(f'"Next time: {each}"' in me.briefing("Adjustments") for each in (INVOICES, PARCELS))
 
 
 def working_the_board(me, cli):
     cli("board", "add", "Renew the certificate")
-    cli("board", "add", "Scan the letters")
-    assert cli("run", "--if-pulse", "--agent", AGENT, status=0).stdout.count("Scan the letters") == 1
-    assert "Scan the letters: No scanner found" in me.briefing()
+    letters = cli.json("board", "add", "Scan the letters")["id"]
+    assert cli("run", "--agent", AGENT, status=0).stdout.count("Scan the letters") == 1
+    assert "No scanner found" in me.briefing("Scars")
     assert "Result: Renewed" in cli("recall", "certificate").stdout
-    assert "Renew the certificate" in me.beat(minutes=5)
-    assert cli("run", "--if-pulse", "--agent", AGENT).stdout == ""
+    cli("board", "done", letters, "The scanner sleeps: wake it from the printer's panel first")
+    assert "Renew the certificate" in me.beat()
+
+
+def one_way_in(me, cli):
+    cli("loops", "open", "When is the plumber coming?")
+    boiler = cli.json("board", "add", "Book the boiler service")["id"]
+    cli("board", "wait", boiler, "Is Tuesday all right?", "--for", "Dana")
+    me.clock.advance(minutes=1)
+    cli("note", "The plumber confirmed Tuesday")
+    me.beat()
+    assert cli.json("loops", "list") == []
+    assert "The plumber confirmed Tuesday" in cli("context", "--for", "let the plumber in").stdout
+    assert "for Dana: Is Tuesday all right?" in me.briefing()
+    cli("inbox", "edit", boiler, "Only after ten", "--yes")
+    assert "Only after ten" in cli("board", "next").stdout
+    cli("board", "done", boiler, "Booked for eleven")
+
+
+def adjustments_meet_their_work(me, cli):
+    for client in ("Acme", "Globex", "Initech"):
+        me.errand(f"Send the invoice to {client}", "done", "Sent")
+        cli("record", "skill:parcel-pickup", "false", "Nobody answered")
+    me.beat()
+    assert PARCELS not in me.briefing()
+    assert "failed 3 of the last 3" in cli("log", "--type", "disprove").stdout
+    assert "worked 3 of 3 times since" in me.briefing("Adjustments")
+    assert INVOICES not in me.briefing("Instructions")
+    cli("inbox", "approve", me.waiting("adjustment")[0]["id"], "--yes")
+
+
+def a_routine_becomes_a_skill(me, brain, cli):
+    me.beat()
+    (skill,) = me.waiting("skill")
+    assert not list(brain.path.glob("skills/*/SKILL.md"))
+    cli("inbox", "approve", skill["id"], "--yes")
+    (path,) = brain.path.glob("skills/*/SKILL.md")
+    _, header, body = path.read_text().split("---\n")
+    assert yaml.safe_load(header)["name"] == path.parent.name
+    assert "receipts export --week <value>" in body
+
+
+def the_disk_fills(me, cli):
+    assert "Rely on the job reflex:backup" in me.briefing("Proven")
+    me.live_until(29)
+    cli("pulse", status=(0, 1))
+    me.live_until(30)
+    assert "reflex:backup has failed its last 3 runs" in cli("pulse").stdout
+    assert me.beat().count("reflex:backup  failed: exit 1: rsync: No space left") == 1
+    cli("pulse", status=1)
+
+
+def day_thirty(me, cli):
+    scars, proven = me.briefing("Scars"), me.briefing("Proven")
+    assert INVOICES in me.briefing("Instructions")
+    assert "wake it from the printer's panel" in me.briefing("Adjustments")
+    assert "Fix the job reflex:backup" in scars
+    assert "reflex:photo-sync" in scars.partition("overdue")[0]
+    assert "overdue" in cli("status").stdout
+    assert "reflex:bank-export fails on Mondays" in scars
+    assert [job for job in ("fetch-mail", "backup", "photo-sync") if job in proven] == ["fetch-mail"]
+    assert "When you do skill:book-table, see to habit:check-calendar" in proven
+    assert "habit:check-calendar" in cli("why", "skill:book-table").stdout
+    assert "SKILL.md" in proven
+    assert len(me.briefing()) <= 4_500
 
 
 def a_second_machine(brain, cli, tmp_path):
@@ -117,8 +221,8 @@ def a_second_machine(brain, cli, tmp_path):
 def an_idle_week(me, brain):
     me.beat(days=1)  # The last batch of work is reflected on.
     before, logged = tracked(brain), len(brain.history.log())
-    for _ in range(14):
-        me.beat(hours=12)
+    for _ in range(4):
+        me.beat(days=2)
     week = brain.history.log()[logged:]
     assert {"decay"} <= {each.type for each in week} <= {"decay", "prune"}
     changed = {name for name, content in tracked(brain).items() if content != before.get(name)}

@@ -10,7 +10,6 @@ from msgspec import Struct
 from brain._core.brain import OpenBrain, open_personal
 from brain._core.plugin import Line, Plugin, Section
 from brain._core.settings import Settings, about
-from brain._features.reflections import journal
 from brain._senses import files
 from brain._senses.text import CHARACTERS_A_TOKEN, count, visible
 
@@ -26,7 +25,7 @@ _HEADINGS = {
     Section.RECIPES: "Recipes",
     Section.LESSONS: "Lessons",
     Section.SCARS: "Scars",
-    Section.REFLECTION: "Latest reflection",
+    Section.ADJUSTMENTS: "Adjustments in force",
     Section.LOOPS: "Goals and loops",
     Section.UNAPPROVED: "Not approved by the user",
     Section.PROVEN: "Proven pathways",
@@ -42,6 +41,7 @@ class BriefingSettings(Settings, frozen=True):
     tokens: Annotated[int, about("Budget of the briefing, at four characters a token", least=100)] = 3000
     usual: Annotated[int, about("Characters to keep within, unless instructions or a task need more")] = 4500
     most_lessons: Annotated[int, about("Lessons in one briefing, at most")] = 15
+    most_adjustments: Annotated[int, about("Adjustments in one briefing, at most")] = 5
     most_pathways: Annotated[int, about("Scars, and proven pathways, in one briefing, at most")] = 10
 
 
@@ -90,7 +90,6 @@ def compose(
         lines = [*dict.fromkeys(replacing.get(line.id, line) for line in lines)]
     if task:
         lines = _ranked_for(task, lines + _background(brain, task, lines))
-    lines = _without_echoes(brain, lines, scars=_within(Section.SCARS, _capped(lines, settings)))
     frame = len(_TITLE + _OBSERVED) + _FOOTER_ROOM
     chosen = _fit(_capped(lines, settings), room - frame)
     if not task:
@@ -160,24 +159,11 @@ def _ranked_for(task: str, lines: list[Line]) -> list[Line]:
 
 
 def _capped(lines: list[Line], settings: BriefingSettings) -> list[Line]:
-    most = {Section.LESSONS: settings.most_lessons} | dict.fromkeys(
-        (Section.SCARS, Section.UNAPPROVED, Section.PROVEN), settings.most_pathways
-    )
+    most = {
+        Section.LESSONS: settings.most_lessons,
+        Section.ADJUSTMENTS: settings.most_adjustments,
+    } | dict.fromkeys((Section.SCARS, Section.UNAPPROVED, Section.PROVEN), settings.most_pathways)
     return [line for section in Section for line in _within(section, lines)[: most.get(section)]]
-
-
-def _without_echoes(brain: OpenBrain, lines: list[Line], scars: list[Line]) -> list[Line]:
-    """The lines, less those of a rule-written reflection that only repeat a scar."""
-    latest = journal.latest(brain) if scars else None
-    if latest is None or latest.author != "rules":
-        return lines
-    scarred = {scar.id for scar in scars}
-
-    def is_echo(line: Line) -> bool:
-        own_words = line.text.partition('"')[0].removesuffix(".").split()
-        return line.section == Section.REFLECTION and not scarred.isdisjoint(own_words)
-
-    return [line for line in lines if not is_echo(line)]
 
 
 def _said_once(lines: list[Line]) -> list[Line]:

@@ -23,6 +23,7 @@ PLUGINS = (
     "_features.habits.plugin",
     "_features.insights.plugin",
     "_features.reflections.plugin",
+    "_features.skills.plugin",
     "_features.reflexes.plugin",
     "_app.intake.plugin",
     "_work.plugin",

@@ -45,7 +45,7 @@ class Section(IntEnum):
     RECIPES = 2
     LESSONS = 3
     SCARS = 4
-    REFLECTION = 5
+    ADJUSTMENTS = 5
     LOOPS = 6
     UNAPPROVED = 7  # What would be an instruction, had the user approved it.
     PROVEN = 8

@@ -83,13 +83,11 @@ def test_a_reflection_has_six_specific_parts(brain, clock):
         True
     ] * 3
     assert reflection.loop_impact[0].startswith("close")
-    assert any("cargo build" in point for point in reflection.adjustments)
-    assert reflection.adjustments[0] == "Find another way than `pyton`."
+    assert not any("Find" in point or "Deal with" in point for point in reflection.adjustments)
     assert "pyton" in brain.history.log(type="reflect")[0].reason
     assert reflection.confidence_delta < 0
-    scars, _, reflected = brain.context().text.partition("Latest reflection")
-    assert "Deleted the cache unasked" in scars
-    assert "E0308" in reflected
+    assert "Deleted the cache unasked" in brain.context().text
+    assert "E0308" not in brain.context().text
     brain.observe([call("cargo build")])
     assert brain.reflect().confidence_delta > 0
 

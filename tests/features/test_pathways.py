@@ -170,7 +170,7 @@ def test_an_old_failure_is_not_the_note_of_what_works_again(brain, cli, clock):
     brain.record("reflex:backup", ok=True)
     brain.pathways.adjust("reflex:backup", 0.9)
     clock.advance(days=8)
-    assert "- reflex:backup (0.90)\n" in brain.context().text
+    assert "reflex:backup (0.90): it worked 1 of its last 2 times.\n" in brain.context().text
     assert "disk" not in cli("status").stdout
     assert "last failure  The disk was full" in cli("status", "reflex:backup").stdout
 

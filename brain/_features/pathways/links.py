@@ -30,6 +30,7 @@ class Outcome(Struct, frozen=True):
     note: str = ""
     task: str = ""
     by_job: bool = False
+    seq: int = 0
 
 
 Session = dict[str, Outcome]  # Each pathway's last outcome in one task or session, in their order.
@@ -48,6 +49,7 @@ def outcomes(brain: OpenBrain, after: int = 0) -> list[Outcome]:
             note=(m.set or {}).get("notes", ""),
             task=(m.set or {}).get("task", ""),
             by_job=m.actor == BY_JOB,
+            seq=m.seq,
         )
         for m in logged
         if m.collection == PATHWAYS.name and m.once is None

@@ -6,6 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from brain._features.pathways.sentences import is_safe
+from brain._features.reflections.adjustments import topic
 from brain._features.reflections.model import Parts
 from brain._senses.shell import parser, programs
 from brain._senses.text import count, one_line, quote
@@ -42,6 +44,7 @@ class Job(Struct):
     failing: bool = False  # Whether its last attempt failed.
     error: str = ""
     note: str = ""
+    event: str | None = None  # A task's latest.
 
     @property
     def is_unsolved(self) -> bool:
@@ -67,17 +70,19 @@ class Batch(Struct):
 
     def add_event(self, event: Event) -> None:
         if event.kind == "task" and event.ok is not None:
-            self.add_attempt("task", f"task {quote(event.text, 80)}", ok=event.ok, said=event.output)
+            job = self.add_attempt("task", task_name(event), ok=event.ok, said=event.output)
+            job.event = event.id
         elif event.kind == "command" and event.ok is not None and (name := _job_name(event)):
             self.add_attempt("command", f"`{name}`", ok=event.ok, said="" if event.ok else event.output)
 
-    def add_attempt(self, kind: JobKind, name: str, *, ok: bool, said: str) -> None:
+    def add_attempt(self, kind: JobKind, name: str, *, ok: bool, said: str) -> Job:
         job = self.jobs.setdefault((kind, name), Job(kind, name))
         job.failing = not ok
         if ok:
             job.successes, job.note = job.successes + 1, said or job.note
         else:
-            job.failures, job.error = job.failures + 1, said or job.error
+            job.failures, job.error, job.note = job.failures + 1, said or job.error, ""
+        return job
 
     def add_mistake(self, cause: Cause) -> None:
         self.causes.setdefault(cause.id, cause).calls += 1
@@ -102,7 +107,7 @@ def analyse(batch: Batch, previous_rate: float | None) -> Parts:
     jobs = sorted(batch.jobs.values(), key=lambda job: (-job.weight, -job.failures, -job.successes))
     causes, rate = batch.main_causes, batch.success_rate
     baseline = 0.5 if previous_rate is None else previous_rate
-    unsolved = [job for job in jobs if job.is_unsolved][:POINTS]
+    unsolved = [job for job in jobs if job.is_unsolved and _said(job.error)][:POINTS]
     mistakes = sum(cause.calls for cause in batch.causes.values())
     failed = [_failure(job) for job in jobs if job.failures][:POINTS]
     if mistakes:
@@ -115,9 +120,16 @@ def analyse(batch: Batch, previous_rate: float | None) -> Parts:
             *map(_root_cause, unsolved),
         ),
         loop_impact=tuple(batch.loop_impact.values())[: 2 * POINTS],
-        adjustments=(*(one_line(cause.remedy, 400) for cause in causes), *map(_adjustment, unsolved)),
+        adjustments=(
+            *(one_line(cause.remedy, 400) for cause in causes if cause.remedy),
+            *[advice for _, advice in recoveries(batch)][:POINTS],
+        ),
         confidence_delta=0 if rate is None else round(rate - baseline, 2),
     )
+
+
+def task_name(event: Event) -> str:
+    return f"task {quote(event.text, 80)}"
 
 
 def _successes(jobs: list[Job]) -> Iterator[str]:
@@ -134,15 +146,18 @@ def _failure(job: Job) -> str:
 
 def _root_cause(job: Job) -> str:
     what = f"{job.name} was left failing" if job.kind == "command" else f"{job.name} failed"
-    return what + (_said(job.error) or ", and nothing says why")
+    return what + _said(job.error)
 
 
-def _adjustment(job: Job) -> str:
-    if job.kind == "command":
-        return f"Find out why {job.name} failed before building on it."
-    if not job.error:
-        return f"If {job.name} fails again, record why."
-    return f"Deal with that cause before {'retrying' if job.kind == 'task' else 'relying on'} {job.name}."
+def recoveries(batch: Batch) -> Iterator[tuple[Job, str]]:
+    """Each task or pathway that failed and then worked, with advice, if its success speaks of its failure."""
+    for job in batch.jobs.values():
+        is_mended = job.kind != "command" and job.error and job.note and not job.failing
+        if is_mended and (topic(job.error) & topic(job.note)) - topic(job.name) and is_safe(job.note):
+            yield (
+                job,
+                f"When {job.name} fails{_said(job.error)}, try what worked next: {quote(job.note, 160)}",
+            )
 
 
 def _job_name(event: Event) -> str:

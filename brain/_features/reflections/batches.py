@@ -10,8 +10,8 @@ from brain._features.lessons.attribution import lessons_by_event
 from brain._features.lessons.model import Lesson
 from brain._features.loops import queries
 from brain._features.pathways.model import PATHWAYS, named
-from brain._features.reflections import journal
-from brain._features.reflections.analysis import Batch, Cause, analyse
+from brain._features.reflections import adjustments, journal
+from brain._features.reflections.analysis import Batch, Cause, analyse, recoveries, task_name
 from brain._features.reflections.journal import READER, in_order, outcomes_after
 from brain._features.reflections.model import REFLECTIONS, Parts, Reflection
 from brain._senses.errors import InputError
@@ -48,6 +48,7 @@ def write_up(brain: OpenBrain, written: Parts | None = None) -> Reflection | Non
     for outcome in outcomes:
         ok, note = "successes" in (outcome.add or {}), (outcome.set or {}).get("notes", "")
         batch.add_attempt("pathway", named(outcome.target), ok=ok, said=note)
+    _recall_failures(brain, batch)
     parts = written or analyse(batch, previous.success_rate if previous else None)
     if parts == Parts():
         brain.activity.advance(READER, position)
@@ -69,6 +70,12 @@ def write_up(brain: OpenBrain, written: Parts | None = None) -> Reflection | Non
             **msgspec.structs.asdict(parts),
         )
         reflection = tx.create(REFLECTIONS, reflection, "reflect", _gist(reflection))
+        if written:
+            adjustments.keep_written(
+                brain, reflection, (job.name for job in batch.jobs.values() if job.failures)
+            )
+        for job, advice in () if written else recoveries(batch):
+            adjustments.keep(brain, reflection, advice, job.name, job.event)
     brain.activity.advance(READER, position)
     return reflection
 
@@ -114,15 +121,28 @@ def _take_events(brain: OpenBrain, batch: Batch, events: list[Event]) -> None:
         )
 
 
+def _recall_failures(brain: OpenBrain, batch: Batch) -> None:
+    """Give each task or pathway that only worked in this batch the failure that came just before."""
+    fresh = {job.name: job for job in batch.jobs.values() if job.note and not job.failures}
+    if not fresh:
+        return
+    events = brain.activity.select(kinds=("task",), last=200)
+    failed = {event.ref: event.output for event in events if event.ok is False and event.ref}
+    for event in events:
+        if (job := fresh.get(task_name(event))) and job.event == event.id:
+            job.error = failed.get(event.ref, "")
+    for pathway in brain.store.items(PATHWAYS):
+        if (job := fresh.get(named(pathway.id))) and pathway.recent[: -job.successes][-1:] == (0,):
+            job.error = pathway.failure_note or ""
+
+
 def _remedy(lesson: Lesson) -> str:
     typed = next((" ".join([each.command, *each.has]) for each in lesson.triggers if each.command), "")
     if lesson.objection or (not lesson.fix and (lesson.kind == "refused" or is_refusal(lesson.summary))):
         return f"Ask the user how to go on where the lesson {lesson.id} applies."
     if typed and lesson.fix:
         return f"Where you would run `{typed}`, do as in `{lesson.fix}`."
-    if lesson.remedy:
-        return lesson.text
-    return f"Find another way than `{typed}`." if typed else f"Find a fix for the lesson {lesson.id}."
+    return lesson.text if lesson.remedy else ""
 
 
 def _gist(reflection: Reflection) -> str:

@@ -23,20 +23,27 @@ def latest(brain: OpenBrain) -> Reflection | None:
 
 def reword(brain: OpenBrain, id: str, parts: Parts, author: str) -> Reflection:
     """Put a judge's wording in place of the rules', unless a person has edited it meanwhile."""
+    from brain._features.reflections.adjustments import keep_written
+
     changes = msgspec.structs.asdict(parts) | {"author": author}
     with brain.transaction() as tx:
-        return tx.change(REFLECTIONS, id, "reword", f"worded by {author}", set=changes, guard=changes)
+        reworded = tx.change(REFLECTIONS, id, "reword", f"worded by {author}", set=changes, guard=changes)
+        keep_written(brain, reworded)
+        return reworded
 
 
 def advice(reflection: Reflection, most: int) -> Iterator[str]:
-    """Root causes and adjustments. Lessons have their own section, where a dismissed one no longer shows."""
+    """The root causes that an agent can act on: a model's, and by rule those of tasks.
+
+    Lessons and pathways have their own lines, and a command that was left failing is soon out of date.
+    """
     from brain._senses.shell.safety import without_unsafe_advice
 
-    skipped = len(reflection.lessons) if reflection.author == "rules" else 0
-    for label, points in (("Root cause", reflection.root_causes), ("Next time", reflection.adjustments)):
-        for point in filter(None, map(without_unsafe_advice, points[skipped:][:most])):
-            text = one_line(f"{label}: {point}", 400)
-            yield text if reflection.author == "rules" else f"In a model's words: {quote(text, 400)}"
+    by_rules = reflection.author == "rules"
+    causes = [point for point in reflection.root_causes if not by_rules or point.startswith('task "')]
+    for point in filter(None, map(without_unsafe_advice, causes[:most])):
+        text = one_line(f"Root cause: {point}", 400)
+        yield text if by_rules else f"In a model's words: {quote(text, 400)}"
 
 
 def outcomes_after(brain: OpenBrain, previous: Reflection | None) -> list[Mutation]:

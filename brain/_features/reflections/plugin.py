@@ -2,17 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from functools import partial
 from typing import TYPE_CHECKING
 
 from brain._core.brain import OpenBrain
-from brain._core.plugin import Line, Plugin, Section, Stage, Step
+from brain._core.plugin import Decision, Line, Plugin, Section, Stage, Step
+from brain._features.memory.model import is_forgotten
 from brain._features.reflections.journal import READER, advice, in_order, latest, outcomes_after
-from brain._features.reflections.model import REFLECTIONS, ReflectionSettings
+from brain._features.reflections.model import ADJUSTMENTS, REFLECTIONS, Adjustment, ReflectionSettings
+from brain._senses.errors import InputError
+from brain._senses.text import count, one_line, quote
 
 if TYPE_CHECKING:
     from brain._core.question import Topic
 
-BRIEFED = 4  # Root causes, and adjustments.
+_BRIEFED_CAUSES = 4
+_PROVEN_BY = 3  # More successes than failures.
 
 
 def reflect_if_due(brain: OpenBrain) -> None:
@@ -35,12 +40,82 @@ def reflect_if_due(brain: OpenBrain) -> None:
         write_up(brain)
 
 
+def review_adjustments(brain: OpenBrain) -> None:
+    """Credit the adjustments in force, and retire those that quote a forgotten episode."""
+    if in_force := brain.store.items(ADJUSTMENTS):
+        from brain._features.reflections import adjustments
+
+        seq = brain.store.index().last_seq()
+        adjustments.credit(brain)
+        if seq != brain.local.read("adjustments", int):
+            brain.local.write("adjustments", seq)
+        for each in in_force:
+            if _is_forgotten(brain, each):
+                adjustments.dismiss(brain, each.id, "its episode was forgotten")
+
+
 def brief(brain: OpenBrain) -> Iterator[Line]:
+    """The adjustments in force, those first that have done best and are newest, and the latest causes."""
+    now = brain.now()
+    for each in brain.store.items(ADJUSTMENTS):
+        if each.approved:
+            yield Line(Section.INSTRUCTIONS, each.approved, "adjustment", each.id)
+        elif not _is_forgotten(brain, each):
+            rank = min(each.successes - each.failures, _PROVEN_BY) - (now - each.at) / timedelta(days=7)
+            yield Line(Section.ADJUSTMENTS, _sentence(each), "adjustment", each.id, rank)
     reflection, days = latest(brain), brain.settings(ReflectionSettings).briefed_days
-    if reflection is None or brain.now() - reflection.at > timedelta(days=days):
-        return
-    for text in advice(reflection, BRIEFED):
-        yield Line(Section.REFLECTION, text, "reflection line", reflection.id)
+    if reflection and now - reflection.at <= timedelta(days=days):
+        for text in advice(reflection, _BRIEFED_CAUSES):
+            yield Line(Section.SCARS, text, "root cause", reflection.id)
+
+
+def _sentence(adjustment: Adjustment) -> str:
+    text = adjustment.text
+    if adjustment.author != "rules":
+        text = f"In a model's words: {quote(f'Next time: {text}', 420)}"
+        text += adjustment.about and f", after {one_line(adjustment.about)} failed"
+    tries = adjustment.successes + adjustment.failures
+    return (
+        f"{text}; such work has worked {adjustment.successes} of {count(tries, 'time')} since."
+        if tries
+        else text
+    )
+
+
+def _is_forgotten(brain: OpenBrain, adjustment: Adjustment) -> bool:
+    return not adjustment.approved and bool(adjustment.event and is_forgotten(brain, adjustment.event))
+
+
+def inbox(brain: OpenBrain) -> Iterator[Decision]:
+    """A model's adjustments after which the work has gone well, to be made instructions."""
+    for each in brain.store.items(ADJUSTMENTS):
+        if each.author != "rules" and not each.approved and each.successes - each.failures >= _PROVEN_BY:
+            yield Decision(
+                id=each.id,
+                kind="adjustment",
+                title=each.text,
+                evidence=(
+                    f"A model wrote this. Such work has since worked {each.successes} of "
+                    f"{each.successes + each.failures} times.",
+                    "Approval makes it your instruction, and rejection retires it.",
+                ),
+                approve=partial(_approve, text=each.text, id=each.id),
+                edit=partial(_approve, id=each.id),
+                reject=partial(_reject, id=each.id),
+            )
+
+
+def _approve(brain: OpenBrain, text: str, *, id: str) -> None:
+    if not (text := one_line(text, 1_000)):
+        raise InputError("The instruction is empty.")
+    with brain.transaction() as tx:
+        tx.change(ADJUSTMENTS, id, "approve", text, set={"approved": text})
+
+
+def _reject(brain: OpenBrain, *, id: str) -> None:
+    from brain._features.reflections import adjustments
+
+    adjustments.dismiss(brain, id, "the user rejected it")
 
 
 def prune(brain: OpenBrain) -> None:
@@ -60,9 +135,13 @@ def _topics() -> "Sequence[Topic]":
 
 PLUGIN = Plugin(
     settings=(ReflectionSettings,),
-    collections=(REFLECTIONS,),
-    steps=(Step("reflect", Stage.REFLECT, reflect_if_due),),
+    collections=(REFLECTIONS, ADJUSTMENTS),
+    steps=(
+        Step("adjustments", Stage.REVIEW, review_adjustments),
+        Step("reflect", Stage.REFLECT, reflect_if_due),
+    ),
     brief=brief,
+    inbox=inbox,
     prune=prune,
     topics=_topics,
 )
