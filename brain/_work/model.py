@@ -76,7 +76,7 @@ class Task(Struct, frozen=True, rename="camel"):
     @property
     def wait(self) -> str:
         """What it waits for, such as `for Dana until 9 Mar`."""
-        until = self.waits_until and f"until {self.waits_until.day} {self.waits_until:%b}"
+        until = f"until {self.waits_until.day} {self.waits_until:%b}" if self.waits_until else ""
         return " ".join(filter(None, [self.waits_for and f"for {self.waits_for}", until]))
 
 

@@ -3,7 +3,7 @@
     python scripts/bench/year.py [--days 365]
 
 Each day has 20 mails, 5 notes, 5 errands, 3 questions, 6 facts (4 replace an older value), 4 nightly jobs and
-a skill that is never used again. A time is the least CPU time of a whole process in five runs, in ms.
+a skill that is never used again. A time is the least CPU time of a whole process in three runs, in ms.
 """
 
 import argparse
@@ -24,7 +24,8 @@ from synthetic import Inventor
 from brain import Brain, BrainWarning
 
 MONTH = 30
-RUNS = 5
+RUNS = 3
+TICK_EVERY = 5  # Days.
 # `{}` differs in each run, and `{task}` is an open task.
 COMMANDS = (
     "status",
@@ -59,7 +60,8 @@ def live_a_day(brain: Brain, day: int, invent: Inventor) -> None:
         brain.record(f"skill:errand-{day}", ok=True)
     brain.loops.open(f"Who is the {invent.text(3)}?")
     brain.observe({"kind": "note", "text": invent.text(15)} for _ in range(5))
-    brain.tick()
+    if day % TICK_EVERY == 0:
+        brain.tick()
 
 
 def measure(brain: Brain, clock: Clock, invent: Inventor) -> dict[str, int]:

@@ -59,14 +59,15 @@ def outcomes(brain: OpenBrain, after: int = 0) -> list[Outcome]:
 def sessions(found: Iterable[Outcome]) -> list[Session]:
     """Outcomes grouped by their task, and else by the pauses between them."""
     groups: list[Session] = []
-    first = last = None
+    run: list[Outcome] = []
     for each in sorted(found, key=lambda each: each.at):
-        goes_on = first and last and each.task == last.task and each.at - first.at <= _LONGEST_SESSION
-        if not (goes_on and last and (each.task or each.at - last.at <= _PAUSE)):
+        goes_on = bool(run) and each.task == run[0].task and each.at - run[0].at <= _LONGEST_SESSION
+        if not (goes_on and (each.task or each.at - run[-1].at <= _PAUSE)):
             groups.append({})
-            first = each
+            run = []
+        run.append(each)
         groups[-1].pop(each.pathway, None)
-        groups[-1][each.pathway] = last = each
+        groups[-1][each.pathway] = each
     return groups
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from io import BufferedReader
 
-from icalendar import Calendar, Component
+from icalendar import Calendar, Event, Todo
 
 from brain._core.json_records import Records
 from brain._features.memory.model import Draft
@@ -22,7 +22,7 @@ def read(file: BufferedReader, name: str, records: Records) -> Iterator[tuple[in
         raise InputError(f"it is not a calendar ({str(error)[:120]})") from None
     if not calendars:
         raise InputError("it holds no whole calendar, from BEGIN:VCALENDAR to END:VCALENDAR")
-    entries = (each for calendar in calendars for each in calendar.walk() if each.name in ("VEVENT", "VTODO"))
+    entries = (each for calendar in calendars for each in calendar.walk() if isinstance(each, Event | Todo))
     for number, entry in enumerate(entries, 1):
         try:
             yield number, _draft(entry)
@@ -30,7 +30,7 @@ def read(file: BufferedReader, name: str, records: Records) -> Iterator[tuple[in
             records.skip(number, str(error))
 
 
-def _draft(entry: Component) -> Draft:
+def _draft(entry: Event | Todo) -> Draft:
     start, end = _time(entry, "DTSTART") or _time(entry, "DUE"), _time(entry, "DTEND")
     status = "Cancelled: " if str(entry.get("STATUS")).upper() == "CANCELLED" else ""
     heading = f"{status}{entry.get('SUMMARY') or 'Untitled'}" + (f": {_span(start, end)}" if start else "")
@@ -45,12 +45,12 @@ def _draft(entry: Component) -> Draft:
         if "UID" in entry
         else "",
         text="\n".join([*lines, "", str(entry.get("DESCRIPTION", ""))]),
-        ts=start and _instant(start),
+        ts=_instant(start) if start else None,
         labels=("calendar", *entry.categories),
     )
 
 
-def _time(entry: Component, name: str) -> date | None:
+def _time(entry: Event | Todo, name: str) -> date | None:
     value = getattr(entry.get(name), "dt", None)
     if name in entry and not isinstance(value, date):
         raise ValueError(f"its {name} is not a date")
