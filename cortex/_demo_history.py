@@ -2,106 +2,117 @@
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any, NamedTuple
 
-Call = tuple[str, int, str]  # A command, its exit status and its output.
+from brain import Brain
+from brain._app.changes import Change
+from brain._senses import clock
 
-NO_PYTHON: list[Call] = [
-    ("python manage.py migrate", 127, "zsh: command not found: python"),
-    ("which python3", 0, "/usr/bin/python3"),
-]
-MIGRATE: list[Call] = [("python3 manage.py migrate", 0, "Applying shop.0007_coupons... OK")]
-NO_SCRIPT: list[Call] = [("npm run test:unit", 1, 'npm error Missing script: "test:unit"')]
-UNIT: list[Call] = [("npm run test", 0, "Tests  48 passed (48)")]
-GNU_DATE: list[Call] = [
-    ("date -d yesterday +%F", 1, "date: illegal option -- d\nusage: date [-jnRu] [-v[+|-]val[ymwdHMS]]"),
-]
-BSD_DATE: list[Call] = [("date -v-1d +%F", 0, "2026-03-03")]
-RED: list[Call] = [
-    ("pytest tests/test_cart.py", 1, "FAILED tests/test_cart.py::test_total - assert 18 == 20")
-]
-GREEN: list[Call] = [("pytest tests/test_cart.py", 0, "12 passed in 0.41s")]
-LOOK: list[Call] = [("git status --short", 0, " M shop/cart.py"), ("ruff check .", 0, "All checks passed!")]
+
+class Call(NamedTuple):
+    command: str
+    output: str = ""
+    status: int = 0
+    folder: str = ""
+    seconds: int = 2
 
 
 class Day(NamedTuple):
+    prompt: str
     calls: list[Call]
+    commit: str
     outcomes: tuple[tuple[str, bool, str], ...] = ()
-    commit: str = ""
     question: str = ""
-    prompt: str = ""
-    tasks: tuple[tuple[str, str, str], ...] = ()  # A title, `done`, `fail` or nothing yet, and the result.
 
+
+NO_SCRIPT = Call("npm run test:unit", 'npm error Missing script: "test:unit"', 1)
+TEST = Call("TZ=UTC npm test", "Tests  48 passed (48)", seconds=150)
+LINT = Call("npm run lint", "No problems found", seconds=20)
+PUSH = Call("git push", "main -> main")
+LOST = Call("cd web && cat cart.ts", "bash: line 1: cd: web: No such file or directory", 1, "web")
+FOUND = Call("cat cart.ts", "export const total = 0", folder="web")
 
 READ = ("habit:read-before-editing", True, "Read the cart module before changing it")
 BULK = ("habit:bulk-rename", False, "One regex renamed strings in the fixtures too")
-TRASH = ("instinct:back-up-before-migrating", True, "Dumped the database first")
-LOGS = ("skill:log-triage", True, "Found the failing webhook in the logs")
 
 UNBRIEFED = 4  # Days of history from before the agent was given a briefing.
 DAYS = [
-    Day(NO_PYTHON + MIGRATE + RED + GREEN, (READ, TRASH), "Add coupons to the cart"),
+    Day("Add coupons to the cart", [LOST, FOUND, NO_SCRIPT, TEST, PUSH], "Add coupons", (READ,)),
     Day(
-        NO_SCRIPT + UNIT + NO_PYTHON + MIGRATE,
-        (READ, BULK),
+        "Show the coupon on the receipt, and run npm run lint before you push",
+        [NO_SCRIPT, TEST, LINT, PUSH],
         "Show the coupon on the receipt",
+        (READ, BULK),
+    ),
+    Day("Add a sales report", [LOST, FOUND, NO_SCRIPT, TEST, PUSH], "Add a sales report", (READ, BULK)),
+    Day("Round totals half up", [TEST, PUSH], "Round totals half up", (READ, BULK)),
+    Day(
+        "CI is red again. Please run npm run lint before you push",
+        [LINT, TEST, PUSH],
+        "Remove unused imports",
+        (READ,),
         "Why does the payment webhook retry twice?",
     ),
-    Day(GNU_DATE + BSD_DATE + NO_PYTHON + MIGRATE + NO_SCRIPT + UNIT, (READ, BULK), "Add a sales report"),
+    Day("Cache the product list", [TEST, PUSH], "Cache the product list", (READ,)),
     Day(
-        NO_SCRIPT + UNIT + RED + RED + GREEN,
-        (READ, BULK, LOGS),
-        "Round totals half up",
-        tasks=(("Round totals half up", "done", "Totals use Decimal now"),),
-    ),
-    Day(MIGRATE + UNIT * 3 + GNU_DATE + BSD_DATE, (READ, LOGS), "Log each payment webhook retry"),
-    Day(
-        MIGRATE + UNIT * 3 + RED + GREEN,
-        (READ, LOGS),
-        "Cache the product list",
-        prompt="Cache the product list. Always run the tests before you commit.",
-    ),
-    Day(
-        MIGRATE + UNIT * 3 + BSD_DATE,
-        (READ, TRASH),
         "Add gift cards",
-        "Should search results hide products that are out of stock?",
-    ),
-    Day(
-        MIGRATE + UNIT * 3 + GREEN, (READ, LOGS), "Fix the payment webhook retrying twice: answer before work"
-    ),
-    Day(
-        MIGRATE + UNIT * 3 + BSD_DATE,
+        [LOST, FOUND, TEST, PUSH],
+        "Add gift cards",
         (READ,),
-        "Sort products that are out of stock last in search",
-        prompt="From now on, run the tests before every commit.",
+        "Which currency do we charge in Norway?",
     ),
     Day(
-        MIGRATE + UNIT * 3 + RED + GREEN,
-        (READ, BULK),
-        "Translate the checkout page",
-        "Which currency do gift cards use abroad?",
-        "The checkout page is still in English.",
-        (
-            ("Rename cart to basket", "fail", "The fixtures still say cart"),
-            ("Email a receipt after checkout", "", ""),
-        ),
+        "Customers are charged twice, find out why",
+        [TEST, PUSH],
+        "Fix the payment webhook retrying twice: answer before work",
+        (READ,),
     ),
+    Day(
+        "Sort sold-out products last. Run npm run lint before you push",
+        [TEST, LINT, PUSH],
+        "Sort sold-out products last",
+        (READ,),
+    ),
+    Day("Translate the checkout page", [TEST, PUSH], "Translate the checkout page", (READ,)),
 ]
 
 
-def events(day: Day, start: datetime) -> Iterator[dict[str, Any]]:
-    """The events of one invented day."""
-    session = {"session": f"demo-{start:%m-%d}", "cwd": "/srv/demo-shop"}
-    if day.prompt:
-        yield session | {"ts": start.isoformat(), "kind": "message", "speaker": "user", "text": day.prompt}
-    for number, (command, status, output) in enumerate(day.calls + LOOK):
-        when = (start + timedelta(minutes=2 * number)).isoformat()
-        yield session | {
-            "ts": when,
+def live_through(shop: Path) -> list[list[Change]]:
+    """Make the shop and a brain in it, and play the days up to today. Returns what each day changed."""
+    (shop / "web").mkdir(parents=True)
+    (shop / "web/cart.ts").write_text(FOUND.output, encoding="utf-8")
+    now = (clock.now() - timedelta(days=len(DAYS))).replace(hour=9, minute=0, second=0, microsecond=0)
+    brain, learned = Brain.init(shop / ".brain", clock=lambda: now), []
+    for number, day in enumerate(DAYS, 1):
+        if number > UNBRIEFED:
+            brain.context()
+        if day.question:
+            brain.loops.open(day.question)
+        events = list(_events(day, shop, now))
+        now += timedelta(hours=1)
+        brain.observe(events)
+        for outcome in day.outcomes:
+            brain.record(*outcome)
+        learned.append(brain.tick().changes)
+        now += timedelta(hours=23)
+    return learned
+
+
+def _events(day: Day, shop: Path, start: datetime) -> Iterator[dict[str, Any]]:
+    calls = [
+        {
             "kind": "command",
-            "command": command,
-            "exit_code": status,
-            "output": output,
+            "command": call.command,
+            "exit_code": call.status,
+            "output": call.output,
+            "cwd": str(shop / call.folder),
+            "duration_ms": call.seconds * 1000,
         }
-    yield session | {"ts": (start + timedelta(minutes=30)).isoformat(), "kind": "commit", "text": day.commit}
+        for call in day.calls
+    ]
+    prompt = {"kind": "message", "speaker": "user", "text": day.prompt}
+    edit = {"kind": "tool", "text": "Edit web/cart.ts", "ok": True}
+    for number, event in enumerate([prompt, edit, *calls, {"kind": "commit", "text": day.commit}]):
+        when = start + timedelta(minutes=3 * number)
+        yield {"session": f"demo-{start:%m-%d}", "cwd": str(shop), "ts": when.isoformat(), **event}

@@ -1,22 +1,29 @@
 """`brain demo`."""
 
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
-from datetime import timedelta
+from contextlib import chdir, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from textwrap import indent, wrap
 
 import click
 
 from brain import Brain, InputError
 from brain._app.changes import Change
-from brain._senses import clock
-from brain._senses.text import one_line
+from brain._senses import consent
+from brain._store import git
 from cortex import _demo_history as history
 from cortex._command import Result, command
-from cortex._show import bold, columns, dim
+from cortex._show import bold, dim
 
-SHOWN = {"lesson": ("learn",), "pathway": ("strengthen", "weaken", "prune"), "loop": ("close",)}
+HOST = "claude-code"
+_INHERITED = ("PATH", "BRAIN_NOW", "NO_COLOR", "PYTHONPATH", "SYSTEMROOT")
 
 
 @command("demo", example="brain demo\nbrain demo --keep ./tour", opens=False)
@@ -26,67 +33,100 @@ SHOWN = {"lesson": ("learn",), "pathway": ("strengthen", "weaken", "prune"), "lo
 def main(keep: Path | None) -> Result:
     """Watch it learn from ten invented days of an agent's work.
 
-    It runs the real pipeline in a temporary folder, and touches nothing else.
+    The real commands and the real hook run in a temporary folder, and touch nothing else.
     """
     if keep and (keep / ".brain").exists():
         raise InputError(f"{keep} already holds a brain. Name a new folder.")
-    with nullcontext(keep) if keep else TemporaryDirectory() as folder:
-        brain, learned = _simulate(Path(folder) / ".brain")
-        briefing = brain.context()
-    ending = f"Look around: brain --brain {keep} status" if keep else "Start your own: brain init"
-    text = [
-        *_diary(learned),
-        "",
-        bold("What the agent is told at its next start:"),
-        "",
-        briefing.text,
-        ending,
-    ]
-    return Result({"days": learned, "briefing": briefing}, text)
+    with TemporaryDirectory() as home:
+        shop = Path(home).resolve() / "shop"
+        with _at_home(shop.parent):
+            days = history.live_through(shop)
+            brain = Brain.open(shop / ".brain")
+            consent.record(HOST, None, True)
+            text = [*_rule(brain, shop), *_repair(shop), *_loop(days), *_diff(brain)]
+            briefing = brain.context()
+        if keep:
+            shutil.copytree(brain.path, keep / ".brain")
+    ending = f"Look around: brain --brain {keep} status" if keep else "Put it to work: brain setup"
+    text += [_heading("Every session starts with a briefing"), indent(briefing.text, "  "), ending]
+    return Result({"days": days, "briefing": briefing}, ["Ten invented days of work on a web shop.", *text])
 
 
-def _simulate(path: Path) -> tuple[Brain, list[list[Change]]]:
-    now = (clock.now() - timedelta(days=len(history.DAYS))).replace(hour=9, minute=0, second=0, microsecond=0)
-    brain, learned = Brain.init(path, clock=lambda: now), []
-    for number, day in enumerate(history.DAYS, 1):
-        if number > history.UNBRIEFED:
-            brain.context()
-        if day.question:
-            brain.loops.open(day.question)
-        events = list(history.events(day, now))
-        now += timedelta(minutes=30)
-        brain.observe(events)
-        for outcome in day.outcomes:
-            brain.record(*outcome)
-        for title, ending, result in day.tasks:
-            task = brain.board.add(title)
-            if ending:
-                getattr(brain.board, ending)(task.id, result)
-        changes = brain.tick().changes
-        brain.pulse.check()
-        now += timedelta(hours=1)
-        learned.append(changes + brain.tick().changes)
-        now += timedelta(hours=22, minutes=30)
-    return brain, learned
+@contextmanager
+def _at_home(home: Path) -> Iterator[None]:
+    """Work in a scratch home, out of reach of the user's own brains, settings and judges."""
+    outside = dict(os.environ)
+    os.environ.clear()
+    os.environ.update({name: outside[name] for name in _INHERITED if name in outside})
+    os.environ.update(HOME=str(home), USERPROFILE=str(home), PYTHONUTF8="1")
+    try:
+        with chdir(home):
+            yield
+    finally:
+        os.environ.clear()
+        os.environ.update(outside)
 
 
-def _diary(learned: list[list[Change]]) -> Iterator[str]:
-    yield bold("Ten invented days of an agent working on a web shop. It is briefed from the fifth on.")
-    for number, (day, changes) in enumerate(zip(history.DAYS, learned, strict=True), 1):
-        rows = [
-            ("failed", f"{call} {dim(f'→ {one_line(output.splitlines()[0], 60)}')}")
-            for call, status, output in dict.fromkeys(day.calls)
-            if status
-        ]
-        rows += [
-            (change.type, f"{change.target} {change.reason}" if change.kind == "pathway" else change.reason)
-            for change in changes
-            if change.type in SHOWN.get(change.kind, ())
-        ]
-        closed_a_loop = any((change.kind, change.type) == ("loop", "close") for change in changes)
-        if number <= history.UNBRIEFED or closed_a_loop:
-            yield f"\nDay {number}"
-            yield from (f"  {line}" for line in columns((bold(f"{verb:<10}"), what) for verb, what in rows))
+def _rule(brain: Brain, shop: Path) -> Iterator[str]:
+    yield _heading("A rule that you keep repeating is proposed, approved and kept")
+    yield from _typed(shop, "inbox", "list")
+    yield from _typed(shop, "inbox", "approve", brain.guidelines.list()[0].id, "--yes")
+    yield from _tried(shop, history.PUSH.command)
+    yield from _tried(shop, f"{history.LINT.command} && {history.PUSH.command}")
+
+
+def _repair(shop: Path) -> Iterator[str]:
+    yield _heading("A known mistake is repaired before it happens")
+    days = ", ".join(str(number) for number, day in enumerate(history.DAYS, 1) if history.LOST in day.calls)
+    yield f"  On days {days} this call failed, because the shell was in web/ already. Today:"
+    yield from _tried(shop / history.LOST.folder, history.LOST.command)
+
+
+def _loop(days: list[list[Change]]) -> Iterator[str]:
+    yield _heading("An open question finds its answer")
+    for number, changes in enumerate(days, 1):
+        for change in changes:
+            if (change.kind, change.type) == ("loop", "close"):
+                yield f"  Day {number}: {_wrapped(change.reason, 9)}"
+
+
+def _diff(brain: Brain) -> Iterator[str]:
+    if git.is_repository(brain.path):
+        yield _heading("It is all plain files, and your approval is a git diff")
+        yield f"  {dim('$')} git -C .brain diff habits/guidelines.json"
+        diff = git.run(brain.path, "diff", "--unified=1", "habits/guidelines.json").splitlines()
+        yield from (f"  {line}" for line in diff if line.startswith(("  ", "+ ", "- ")))
+
+
+def _heading(text: str) -> str:
+    return f"\n{bold(text)}\n"
+
+
+def _typed(shop: Path, name: str, *arguments: str) -> Iterator[str]:
+    """A command as the owner types it, and what it prints."""
+    yield f"  {dim('$')} {shlex.join(['brain', name, *arguments])}"
+    yield indent(_run(shop, f"cortex.{name}", *arguments).rstrip(), "  ")
+
+
+def _tried(folder: Path, call: str) -> Iterator[str]:
+    """A call as the agent makes it, and what the hook answers."""
+    payload = {"hook_event_name": "PreToolUse", "session_id": "demo-today", "cwd": str(folder)}
+    sent = json.dumps(payload | {"tool_name": "Bash", "tool_input": {"command": call}})
+    answer = json.loads(_run(folder, "cortex._hook", HOST, sent=sent) or "{}").get("hookSpecificOutput", {})
+    said = answer.get("permissionDecisionReason") or answer.get("additionalContext") or "(lets it through)"
+    yield f"  {dim('agent:')} {call}"
+    yield f"  {dim('hook:')}  {_wrapped(said.replace(os.environ['HOME'], '~'), 9)}"
+
+
+def _wrapped(text: str, margin: int) -> str:
+    return f"\n{' ' * margin}".join(wrap(text, 100 - margin))
+
+
+def _run(folder: Path, module: str, *arguments: str, sent: str = "") -> str:
+    program = [sys.executable, "-m", module, *arguments]
+    return subprocess.run(
+        program, cwd=folder, input=sent, capture_output=True, encoding="utf-8", check=True
+    ).stdout
 
 
 if __name__ == "__main__":

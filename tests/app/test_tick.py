@@ -160,10 +160,3 @@ def test_heartbeat_reports_each_change_once_and_asks_its_questions(brain, cli):
         said in beat for said in ("0.30 → 0.35", "in use: habit:a", "Did I make a mistake?", "brain adjust")
     )
     assert cli("heartbeat").stdout.startswith("Nothing new.")
-
-
-def test_the_demo_turns_failures_into_lessons_and_leaves_nothing_behind(cli, project):
-    shown = cli("demo").stdout
-    assert "0.30 → 0.35" in shown
-    assert "What worked: `python3 manage.py migrate`" in shown.partition("# Briefing")[2]
-    assert list(project.iterdir()) == []

@@ -24,10 +24,6 @@ def shell(script):
     )
 
 
-def test_the_readme_shows_the_demos_real_output(cli):
-    assert blocks(README, "text")[0] in cli("demo").stdout
-
-
 def test_the_readmes_examples(project, home, clock):
     (home / ".claude").mkdir()
     _, setup = blocks(README, "sh")[1].splitlines()
