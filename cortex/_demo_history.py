@@ -100,7 +100,7 @@ def live_through(shop: Path) -> list[list[Change]]:
 
 
 def _events(day: Day, shop: Path, start: datetime) -> Iterator[dict[str, Any]]:
-    calls = [
+    calls: list[dict[str, Any]] = [
         {
             "kind": "command",
             "command": call.command,
@@ -112,7 +112,8 @@ def _events(day: Day, shop: Path, start: datetime) -> Iterator[dict[str, Any]]:
         for call in day.calls
     ]
     prompt = {"kind": "message", "speaker": "user", "text": day.prompt}
-    edit = {"kind": "tool", "text": "Edit web/cart.ts", "ok": True}
-    for number, event in enumerate([prompt, edit, *calls, {"kind": "commit", "text": day.commit}]):
+    edit: dict[str, Any] = {"kind": "tool", "text": "Edit web/cart.ts", "ok": True}
+    commit = {"kind": "commit", "text": day.commit}
+    for number, event in enumerate([prompt, edit, *calls, commit]):
         when = start + timedelta(minutes=3 * number)
         yield {"session": f"demo-{start:%m-%d}", "cwd": str(shop), "ts": when.isoformat(), **event}
