@@ -83,7 +83,7 @@ def _command(pid: str) -> bytes:
 
 
 def measure(home: Path) -> Row:
-    command = [Path(sys.executable).with_name("brain"), "setup", "--yes", "--json"]
+    command = [str(Path(sys.executable).with_name("brain")), "setup", "--yes", "--json"]
     started, before, peak = time.monotonic(), os.times(), 0.0
     with tempfile.TemporaryFile() as output:
         process = subprocess.Popen(command, cwd=home, env=environment(home), stdout=output)
