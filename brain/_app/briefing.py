@@ -124,6 +124,7 @@ def deliver(brain: OpenBrain, task: str = "", characters: int | None = None) -> 
         briefing = compose(brain, task=task, characters=characters)
     if not brain.dry:
         deliveries.mark(str(brain.root), briefing.lessons, brain.now())
+        deliveries.note_briefing(str(brain.root), briefing.text)
     return briefing
 
 

@@ -29,7 +29,7 @@ OTHER_FIELDS_LIMIT = 4_000
 _IDS = ("id", "session", "ref")
 _MASKED = [name for name in LIMITS if name not in _IDS]
 _BETWEEN = "\n\0"  # No field holds it, and no secret spans it.
-_FIELDS = {*LIMITS, "kind", "ts", "ok", "exit_code", "duration_ms"}
+_FIELDS = {*LIMITS, "kind", "ts", "ok", "exit_code", "duration_ms", "elapsed_ms", "new_tokens"}
 _OUTCOMES = {
     **dict.fromkeys(("true", "yes", "1", "success"), True),
     **dict.fromkeys(("false", "no", "0", "failure"), False),

@@ -45,6 +45,8 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
     agent: str = ""
     ref: str = ""
     duration_ms: int | None = None
+    elapsed_ms: int | None = None  # From a call to its result, with any wait for a permission.
+    new_tokens: int | None = None  # What the model wrote, or read from no cache, since the call before.
     os: str = ""
     shell: str = ""
     # Only their truth counts, and any value is read: an event may hold whatever else its writer put there.

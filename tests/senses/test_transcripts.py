@@ -47,6 +47,9 @@ def test_every_host_tells_the_same_story(name, commands):
     said = [(event["speaker"], event["text"]) for event in events if event["kind"] == "message"]
     assert ("user", "Check the notes and list missing_dir.") in said
     assert said[-1] == ("agent", "missing_dir does not exist.")
+    assert all(0 < event["elapsed_ms"] < 5000 for event in ran)
+    # Each scripted response is 10 tokens in and 5 out, however often the host repeats it. OpenClaw has none.
+    assert {event.get("new_tokens") for event in ran} == {None if "openclaw" in name else 15}
 
 
 @pytest.mark.parametrize("name", TRANSCRIPTS)

@@ -60,7 +60,9 @@ def _subagent(brain: OpenBrain, hook: Hook) -> Answer:
     with guarded_step(brain, hook):
         composed = _compose(brain, hook, sections=[Section.LESSONS])
         _mark_delivered(brain, hook, composed.lessons)
-        return hook.say(composed.text if composed.lessons else "")
+        text = composed.text if composed.lessons else ""
+        deliveries.note_briefing(str(brain.root), text)
+        return hook.say(text)
     return {}
 
 
@@ -121,6 +123,7 @@ def _brief(brain: OpenBrain, hook: Hook, note: dict[str, Any]) -> str:
         _mark_delivered(brain, hook, [*composed.lessons, *(id for id in known if known[id] == "lesson")])
         given = [*composed.items, *known, *cures.replacements(str(brain.root), hook)]
         sessions.write_note(str(brain.root), hook.session, note | {"given": given})
+    deliveries.note_briefing(str(brain.root), text)
     return text
 
 

@@ -89,7 +89,7 @@ def uses(event: Event, root_of: Callable[[str], str | None]) -> Iterator[tuple[T
             task = [word for word in name[1:] if word[:1] != "-"] or name
             tool = Tool((step.folder or "")[len(root) + 1 :], " ".join(name), job, " ".join(task))
             is_timed = alone and all(each.program != "sleep" for each in inner)
-            seconds = (event.duration_ms or 0) // 1000 if is_timed else 0
+            seconds = (event.duration_ms or event.elapsed_ms or 0) // 1000 if is_timed else 0
             yield (
                 tool,
                 Use(session_of(event), event.id, event.ts, verdict, command, pattern, filling, seconds),

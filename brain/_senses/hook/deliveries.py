@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 FOLDER = os.path.join("local", "told")
+_BRIEFINGS = os.path.join("local", "briefings")
 
 
 def mark(
@@ -53,6 +54,24 @@ def mark(
 def marks(root: str, session: str | None) -> list[dict[str, Any]]:
     """The records of lessons given to a session, or with None of those given to every session."""
     return _read(_path(root, session))
+
+
+def note_briefing(root: str, text: str) -> None:
+    """Record the size of a briefing that an agent was given."""
+    try:
+        if text:
+            files.append_lines(os.path.join(root, _BRIEFINGS), b"%d\n" % len(text))
+    except OSError:
+        return  # A brain that cannot be written to still briefs.
+
+
+def briefings(root: str) -> list[int]:
+    """The characters of each briefing that was given from this working copy, the latest last."""
+    try:
+        with open(os.path.join(root, _BRIEFINGS), "rb") as file:
+            return [int(size) for size in file.read().split() if size.isdigit()]
+    except OSError:
+        return []
 
 
 def forget(root: str, before: datetime, active: Container[str]) -> None:

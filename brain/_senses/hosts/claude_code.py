@@ -14,7 +14,7 @@ from brain._senses.hosts.events import (
     shell_call,
     tool_call,
 )
-from brain._senses.hosts.fields import number_after, parsed, part, parts, prose, text
+from brain._senses.hosts.fields import number_after, parsed, part, parts, prose, text, total
 from brain._senses.hosts.reader import Reader, files, names
 from brain._senses.system import path_key
 
@@ -31,6 +31,7 @@ _LONGEST_FOLDER_NAME = 200
 # Copilot CLI and Cursor also run the hooks in Claude Code's settings, and report failures in other ways.
 _FOREIGN_FIELDS = ("timestamp", "tool_result", "conversation_id", "cursor_version")
 _FOREIGN_VARIABLES = ("COPILOT_CLI", "CURSOR_VERSION")
+_NEW_TOKENS = ("input_tokens", "cache_creation_input_tokens", "output_tokens")
 _INTERRUPTED = "[Request interrupted"
 _REJECTED = "The user doesn't want to proceed"
 _NOT_SPOKEN = ("isMeta", "isCompactSummary", "isApiErrorMessage", "isSidechain")
@@ -154,10 +155,12 @@ class Transcript(Reader):
         events = self._spoken(record, where)
         if command := _rewrite(attachment := part(record, "attachment")):
             self.rewrites.setdefault(text(attachment, "toolUseID"), set()).add(command)
-        for block in parts(part(record, "message"), "content"):
+        message = part(record, "message")
+        self.spend(text(message, "id"), total(part(message, "usage"), *_NEW_TOKENS))
+        for block in parts(message, "content"):
             if block.get("type") == "tool_use":
                 self.begin(text(block, "id"), where | _call(text(block, "name"), part(block, "input")))
-            elif call := self.open_calls.pop(text(block, "tool_use_id"), None):
+            elif call := self.end(text(block, "tool_use_id"), where["ts"]):
                 events += _as_run(call, block, record, self.rewrites.pop(text(block, "tool_use_id"), set()))
         return events
 

@@ -15,7 +15,7 @@ from brain._senses.hosts.events import (
     shell_call,
     tool_call,
 )
-from brain._senses.hosts.fields import number, number_after, parsed, part, prose, text
+from brain._senses.hosts.fields import number, number_after, parsed, part, prose, text, total
 from brain._senses.hosts.reader import Reader, files, names
 
 TYPE_CHECKING = False
@@ -132,6 +132,12 @@ class Transcript(Reader):
             self.session = text(item, "session_id", "id") or self.session
             self.started = ts
             self.agent = text(item, "id") if "subagent" in part(item, "source") else ""
+        # Newer rollouts give a response's usage twice. Older ones give it only after its calls have ended,
+        # so that there the next call is charged with it.
+        if used := part(item, "usage") or part(part(item, "info"), "last_token_usage"):
+            so_far = part(item, "thread_token_usage") or part(part(item, "info"), "total_token_usage")
+            new = total(used, "input_tokens", "output_tokens") - total(used, "cached_input_tokens")
+            self.spend(str(total(so_far, "total_tokens")), new)
         if item.get("type") == "item_completed":
             item = part(item, "item")
         match item.get("type"):
@@ -147,7 +153,7 @@ class Transcript(Reader):
             case "function_call" | "custom_tool_call" | "local_shell_call":
                 self._call(item, self.where(ts))
             case "function_call_output" | "custom_tool_call_output":
-                return self._result(text(item, "call_id"), prose(item, "output"))
+                return self._result(text(item, "call_id"), prose(item, "output"), ts)
             case "CommandExecution":
                 return self._execution(item, self.where(ts))
         return []
@@ -178,8 +184,8 @@ class Transcript(Reader):
             patched = text(item, "input").partition(" File: ")[2].partition("\n")[0]
             self.begin(given_id, where | tool_call(name, arguments or {"path": patched}))
 
-    def _result(self, given_id: str, result: str) -> list[Record]:
-        call = self.open_calls.pop(given_id, None)
+    def _result(self, given_id: str, result: str, ts: str) -> list[Record]:
+        call = self.end(given_id, ts)
         if call is None:
             return []
         if "metadata" in (wrapped := parsed(result)):
@@ -201,7 +207,7 @@ class Transcript(Reader):
         given_id = text(item, "id")
         if given_id not in self.open_calls:
             self.begin(given_id, where | _parse_command(item) | {"cwd": _folder(item) or self.cwd})
-        call, ran = self.open_calls.pop(given_id), _parse_command(item)
+        call, ran = self.charged(self.open_calls.pop(given_id), where["ts"]), _parse_command(item)
         if "shell" in ran:
             call = rewritten_call(call, ran["command"])
         if item.get("source") == "user_shell":

@@ -25,6 +25,11 @@ def number(record: Record, key: str) -> int | None:
     return value if type(value) is int else None
 
 
+def total(record: Record, *keys: str) -> int:
+    """The sum of those of these fields that hold a whole number."""
+    return sum(number(record, key) or 0 for key in keys)
+
+
 def part(record: Record, key: str) -> Record:
     value = record.get(key)
     return value if isinstance(value, dict) else {}

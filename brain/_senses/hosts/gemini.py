@@ -15,7 +15,7 @@ from brain._senses.hosts.events import (
     tool_call,
     unique_call_id,
 )
-from brain._senses.hosts.fields import number_after, part, parts, prose, text
+from brain._senses.hosts.fields import number_after, part, parts, prose, text, total
 from brain._senses.hosts.reader import Reader, files, names
 from brain._senses.system import is_within
 
@@ -134,10 +134,15 @@ class Transcript(Reader):
         if message.get("type") != "gemini":
             self.interrupted |= words == "Request cancelled."
             return []
+        used = part(message, "tokens")
+        self.spend(text(message, "id"), total(used, "input", "output", "thoughts") - total(used, "cached"))
         events = message_events(where, "agent", words, text(message, "id"))
         for call in parts(message, "toolCalls"):
             if call.get("status") in ("success", "error", "cancelled"):
-                events += self._call(call)
+                ended = text(call, "timestamp")
+                events += [
+                    self.charged(each | {"ts": where["ts"]}, ended) | each for each in self._call(call)
+                ]
         return events
 
     def _call(self, call: Record) -> list[Record]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from datetime import datetime
 
 from brain._senses.hosts.events import unique_call_id
 
@@ -23,6 +24,8 @@ class Reader:
         self.machine: Record = {}  # The system and shell, if the transcript names them.
         self.open_calls: dict[str, Record] = {}
         self.interrupted = False  # Whether the person has stopped the agent, and not yet said why.
+        self._response: tuple[str, int] | None = None  # The id and tokens of the model's latest response.
+        self._unclaimed = 0  # Tokens that no call has been charged with.
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -50,6 +53,29 @@ class Reader:
 
     def begin(self, given_id: str, call: Record) -> None:
         self.open_calls[given_id] = {"id": unique_call_id(self.session, given_id), **self.machine, **call}
+
+    def end(self, given_id: str, ts: str) -> Record | None:
+        """Take an open call whose result came at `ts`, with its time and tokens."""
+        if (call := self.open_calls.pop(given_id, None)) is None:
+            return None
+        return self.charged(call, ts)
+
+    def spend(self, response: str, tokens: int) -> None:
+        """Note the tokens of a model's response, less those read from a cache. Hosts repeat a response."""
+        if tokens > 0:
+            counted = self._response[1] if self._response and self._response[0] == response else 0
+            self._unclaimed += max(tokens - counted, 0)
+            self._response = (response, max(tokens, counted))
+
+    def charged(self, call: Record, ended: str) -> Record:
+        """A call with the time up to `ended`, and the tokens that were spent since the last one."""
+        if self._response:
+            call, self._unclaimed = call | {"new_tokens": call.get("new_tokens", 0) + self._unclaimed}, 0
+        try:
+            seconds = (datetime.fromisoformat(ended) - datetime.fromisoformat(call["ts"])).total_seconds()
+        except (ValueError, TypeError):
+            return call
+        return call | {"elapsed_ms": round(seconds * 1000)} if seconds > 0 else call
 
 
 def files(folder: str, suffixes: tuple[str, ...] = (".jsonl",)) -> list[str]:

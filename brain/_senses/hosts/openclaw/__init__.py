@@ -7,7 +7,7 @@ import os
 from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
 from brain._senses.hosts.events import call_events, message_events, shell_call, tool_call, without_empty
-from brain._senses.hosts.fields import number, part, parts, prose, text
+from brain._senses.hosts.fields import number, part, parts, prose, text, total
 from brain._senses.hosts.reader import Reader, files, names
 
 TYPE_CHECKING = False
@@ -68,12 +68,13 @@ class Transcript(Reader):
                 return self.prompted(message_events(where, "user", words, text(entry, "id")))
             case "assistant" if message.get("model") != "delivery-mirror":
                 self.interrupted = message.get("stopReason") == "aborted"
+                self.spend(text(entry, "id"), total(part(message, "usage"), "input", "cacheWrite", "output"))
                 for block in parts(message, "content"):
                     if block.get("type") == "toolCall":
                         self.begin(text(block, "id"), where | _call(block))
                 if words.strip() not in _QUIET_REPLIES:
                     return message_events(where, "agent", words, text(entry, "id"))
-            case "toolResult" if call := self.open_calls.pop(text(message, "toolCallId"), None):
+            case "toolResult" if call := self.end(text(message, "toolCallId"), where["ts"]):
                 return _result(call, message, words)
         return []
 
