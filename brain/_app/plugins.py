@@ -20,6 +20,7 @@ PLUGINS = (
     "_features.loops.plugin",
     "_features.memory.plugin",
     "_features.guidelines.plugin",
+    "_features.costs.plugin",
     "_features.habits.plugin",
     "_features.insights.plugin",
     "_features.reflections.plugin",

@@ -91,6 +91,11 @@ class Activity:
             position = rows[-1][0]
             yield sorted((decode(line) for _, line in rows), key=lambda event: event.ts), position
 
+    def earliest_after(self, position: int) -> datetime | None:
+        """The earliest time among the events past an index position."""
+        ts = self._db.execute("SELECT min(+ts) FROM events WHERE n > ?", (position,)).fetchone()[0]
+        return None if ts is None else datetime.fromtimestamp(max(ts, 0), UTC)
+
     def has_unread(self, reader: str) -> bool:
         return self.end() > self.position(reader)
 

@@ -132,12 +132,7 @@ class Transcript(Reader):
             self.session = text(item, "session_id", "id") or self.session
             self.started = ts
             self.agent = text(item, "id") if "subagent" in part(item, "source") else ""
-        # Newer rollouts give a response's usage twice. Older ones give it only after its calls have ended,
-        # so that there the next call is charged with it.
-        if used := part(item, "usage") or part(part(item, "info"), "last_token_usage"):
-            so_far = part(item, "thread_token_usage") or part(part(item, "info"), "total_token_usage")
-            new = total(used, "input_tokens", "output_tokens") - total(used, "cached_input_tokens")
-            self.spend(str(total(so_far, "total_tokens")), new)
+        self._note_usage(item)
         if item.get("type") == "item_completed":
             item = part(item, "item")
         match item.get("type"):
@@ -157,6 +152,13 @@ class Transcript(Reader):
             case "CommandExecution":
                 return self._execution(item, self.where(ts))
         return []
+
+    def _note_usage(self, item: Record) -> None:
+        """Newer rollouts give it twice. Older ones give it after the calls, so the next one is charged."""
+        if used := part(item, "usage") or part(part(item, "info"), "last_token_usage"):
+            so_far = part(item, "thread_token_usage") or part(part(item, "info"), "total_token_usage")
+            new = total(used, "input_tokens", "output_tokens") - total(used, "cached_input_tokens")
+            self.spend(str(total(so_far, "total_tokens")), new)
 
     def _message(self, item: Record, where: Record, bare: bool) -> list[Record]:
         words = prose(item, "content")
