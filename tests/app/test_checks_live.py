@@ -37,6 +37,7 @@ def test_calls_are_refused_until_their_checks_are_met(host, project):
     requests = host.run("Ship it", *map(host.shell, lines))
 
     assert "Run `sh lint.sh`" in requests[1]
+    assert "guidelines waive" not in requests[-1]
     assert git(host.home / "remote", "branch").split() == ["chained", "linted"]
     assert git(project, "tag").split() == ["read"]
     assert not (project / "made").exists()

@@ -114,7 +114,7 @@ def test_a_command_that_a_program_reports_counts_also_without_git(brain, project
 
 
 def test_before_alone_refuses_once_in_a_session(agent, cli):
-    cli("guidelines", "add", "Update the changelog", "--before", "gh release create")
+    cli("guidelines", "add", "Update the changelog", "--before", "gh release create", "--never", "git tag")
     assert "Update the changelog" in agent.refusal("gh release create v1")
     assert not agent.refusal("gh release create v1")
     agent.session = "s2"
@@ -154,14 +154,15 @@ def test_only_the_user_waives_pauses_or_removes_and_refusals_are_counted(agent, 
     with brain.as_agent(), pytest.raises(InputError):
         brain.guidelines.waive(id)
 
-    cli("guidelines", "waive", id)
+    notice = agent.fire("PreToolUse", **agent._call("npm i"))["systemMessage"]
+    cli(*notice.partition("To allow one: brain ")[2].split())
     cli("check", "npm i")
     assert [bool(agent.refusal(each)) for each in ("npm test", "npm i", "npm i")] == [False, False, True]
     brain.tick()
     for verb, refused in (("pause", False), ("resume", True), ("uncheck", False)):
         cli("guidelines", verb, id)
         assert bool(agent.refusal("npm i")) == refused
-    assert "Refused 3 times" in cli("guidelines", "show", id).stdout
+    assert "Refused 4 times" in cli("guidelines", "show", id).stdout
 
 
 def test_a_hand_edit_holds_from_the_next_call_and_a_broken_file_changes_nothing(agent, cli, brain):
@@ -234,12 +235,14 @@ def test_a_proposals_check_acts_only_once_it_is_approved(brain):
     assert [bool(brain.check(each)) for each in ("npm install", "pnpm install")] == [True, False]
 
 
-def test_a_repeated_rule_gets_the_command_that_the_agent_ran_when_told(brain, clock, project):
+@pytest.mark.parametrize("job", ["linter", "CI"])
+def test_a_repeated_rule_gets_the_command_that_the_agent_ran_when_told(brain, clock, project, job):
     for day, task in enumerate(["Fix the login form", "Rename the billing page", "Speed up search"]):
         for event in [
+            *[{"kind": "command", "command": "eslint app.js"}] * 2,
             {"kind": "tool", "tool": "Edit", "text": "Edit app.js"},
             {"kind": "command", "command": "git push"},
-            {"kind": "message", "speaker": "user", "text": f"{task}. Run the linter before you push."},
+            {"kind": "message", "speaker": "user", "text": f"{task}. Run the {job} before you push."},
             {"kind": "command", "command": "pnpm lint --quiet"},
             {"kind": "command", "command": "git push"},
         ]:
@@ -262,7 +265,13 @@ def test_a_check_is_suggested_only_where_the_words_call_for_one(brain):
         "Run cargo clippy before committing": "`cargo clippy` must pass before `git commit`",
         "Never push without running `make check`": "`make check` must pass before `git push`",
         "Run pytest before you finish": "`pytest` must pass before finishing",
+        "Never use git add -A": "never `git add -A`",
+        "Never push directly to main": "never `git push main`",
+        "Don't forget to run ./check.sh before pushing": "`./check.sh` must pass before `git push`",
         "Never use npm for the web app": "None",
+        "In the frontend, never use npm": "None",
+        "If there is a yarn.lock, don't use npm": "None",
+        "When on main, never run git push": "None",
         "Never force push, unless I ask": "None",
         "Don't run pytest before pushing": "None",
         "Don't use `any`": "None",

@@ -2,6 +2,9 @@
 
 import pytest
 
+from brain._features.guidelines.checks import record
+from brain._features.guidelines.model import Check
+from brain._senses.hook.checks import mentioned
 from brain._senses.shell import patterns
 
 FIT = {
@@ -12,16 +15,24 @@ FIT = {
         "bash -lc 'ls; npm install'",
         'echo "$(npm install)"',
         "if true; then npm install; fi",
+        'eval "npm --loglevel error install"',
+        "bash <<EOF\nnpm install\nEOF",
+        "echo $'it\\'s' && npm install",
     ],
     "git push": ["git -C x push", "git -c a=b --no-pager push origin"],
-    "git push --force": ["git push -f", "git push origin main --force", "git push -uf origin x"],
+    "git push --force": [
+        "git push -f",
+        "git push origin main --force",
+        "git push -uf origin x",
+        "git push o +x",
+    ],
     "git push main": ["git push origin HEAD:main"],
     "git commit --no-verify": ["git commit -anm x"],
     "rm -rf": ["rm -fr x", "rm -R --force x", "find . | xargs rm -r -f"],
     "pnpm lint": ["pnpm run lint", "pnpm --filter web lint --fix"],
     "yarn install": ["yarn", "yarn --frozen-lockfile"],
     "pip install": ["python3 -m pip install x", "pip3.12 install x"],
-    "pytest": ["uv run python -m pytest -q", ".venv/bin/py.test"],
+    "pytest": ["uv run python -m pytest -q", ".venv/bin/pytest"],
     "./scripts/lint.sh": ["bash scripts/lint.sh"],
     "make lint": ["make -j4 build lint"],
     "sudo rm": ["sudo -n rm x"],
@@ -64,7 +75,13 @@ def pairs(table):
 @pytest.mark.parametrize(("pattern", "line"), pairs(FIT))
 def test_a_command_fits_in_any_spelling_and_holds_the_hints(pattern, line):
     assert patterns.find(pattern, patterns.commands(line))
-    assert all(hint in line for hint in patterns.hints(pattern))
+    assert mentioned([record(Check(never=pattern))], line, "guards")
+
+
+def test_a_line_that_only_resembles_a_pattern_is_not_even_parsed():
+    compiled = [record(Check(never=("npm install", "pytest", "pnpm lint")))]
+    for line in ("pnpm install", "npm run dev", "cat tests/test_a.py", "pnpm build"):
+        assert not mentioned(compiled, line, "guards")
 
 
 @pytest.mark.parametrize(("pattern", "line"), pairs(DO_NOT_FIT))
@@ -82,6 +99,11 @@ def test_a_mention_or_another_command_does_not_fit(pattern, line):
         ("bash -c 'ls; lint' && push", True),
         ("lint && bash -c 'ls; push'", True),
         ("set -euo pipefail; lint | tail; push", True),
+        ("set -o errexit; lint; push", True),
+        ("lint || exit 1\npush", True),
+        ("lint || exit 0; push", False),
+        ("(lint || exit 1); push", False),
+        ("set -e; set +e; lint; push", False),
         ("lint; push", False),
         ("lint | tail && push", False),
         ("lint || true && push", False),

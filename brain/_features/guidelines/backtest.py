@@ -7,6 +7,7 @@ from typing import Any
 from brain._features.guidelines.checks import record
 from brain._features.guidelines.model import Check, is_prompt
 from brain._senses.shell import patterns
+from brain._senses.system import is_within
 from brain._senses.text import count
 from brain._store.event_index import Event
 
@@ -49,7 +50,9 @@ def _verdicts(check: dict[str, Any], session: Sequence[Event]) -> list[bool]:
             for at in guarded:
                 chained = {need for need in needs if patterns.passes(need, line, at)}
                 verdicts.append(not needs <= passed | chained if needs else not verdicts)
-            if any(path and path.startswith(event.cwd) for each in line for path in each.edited()):
+            if any(
+                is_within(path, event.cwd) for each in line for path in each.edited() if path and event.cwd
+            ):
                 passed, edited = set(), True
             passed |= {need for need in needs if event.ok and patterns.passes(need, line, len(line))}
     return verdicts

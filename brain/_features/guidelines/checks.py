@@ -120,6 +120,10 @@ def record(check: Check) -> dict[str, Any]:
     """A check's commands, with the words by which a line that concerns it is known without parsing."""
     from brain._senses.shell import patterns
 
+    def hints(commands: list[str]) -> list[list[str]]:
+        found = (" ".join(hint) for each in commands for hint in patterns.hints(each))
+        return [sorted(compiled_checks.letter_runs(hint)) for hint in found]
+
     never, before, chains = check.commands()
     needs = [part.simple.text for chain in chains for part in patterns.parsed(chain) if not part.moves()]
     return {
@@ -128,8 +132,8 @@ def record(check: Check) -> dict[str, Any]:
         "needs": needs,
         "to_run": {part.simple.text: chain for chain in chains for part in patterns.parsed(chain)},
         "at_finish": check.at_finish,
-        "guards": [patterns.hints(each) for each in (*never, *before)],
-        "awaits": [patterns.hints(each) for each in needs],
+        "guards": hints([*never, *before]),
+        "awaits": hints(needs),
     }
 
 

@@ -24,38 +24,58 @@ _TOOLS = (
     "black|bun|cargo|conda|docker|eslint|gh|git|jest|kubectl|mypy|npm|npx|pip3?|pnpm|poetry|prettier|pytest"
     "|rspec|rubocop|ruff|sudo|terraform|tsc|uv|vitest|yarn"
 )
+_VERBS = "add|apply|build|check|ci|clippy|commit|fmt|install|lint|push|rebase|reset|stash|test|vet"
 _FILLER = (
     "after|again|always|and|any|anymore|at|before|but|directly|ever|every|first|for|here|if|in|instead|is"
     "|locally|never|not|on|or|over|please|rather|so|the|then|to|too|unless|until|when|with|without"
 )
 _WORD = rf" (?!(?:{_FILLER})\b)[\w-]+(?:[:=./][\w-]+)*"
-_COMMAND = (
-    rf"(?:`[a-z.][^`]*`|(?:\b(?:{_TOOLS})|(?<=run )make|\bgo(?= (?:test|vet|build)))\b(?:{_WORD}){{0,3}})"
-)
+_PROGRAM = rf"\b(?:{_TOOLS})|(?<=run )(?:make|just|mise)|\bgo(?= (?:test|vet|build))|\./[\w./-]+"
+_COMMAND = rf"(?:`[a-z.][^`]*`|(?:{_PROGRAM})\b(?:{_WORD}){{0,3}})"
+_SPOKEN = {  # How people say what they mean by a command.
+    r"force[- ]push(?:ing)? to (main|master)\b": r"`git push --force \1`",
+    r"force[- ]push(?:ing)?\b": "`git push --force`",
+    r"push (?:directly |straight )?to (main|master)\b": r"`git push \1`",
+    r"amend(?: commits| a commit)?\b": "`git commit --amend`",
+    r"(?:use|commit with|push with) `?--no-verify`?": "`git --no-verify`",
+}
 _NO = r"\b(?:never|not|no|don'?t|avoid|stop)\b"
-# Only a ban with no condition after it can be enforced always.
 _BAN = (
     rf"(?:{_NO}|\binstead of|\brather than) (?:ever )?(?:(?:use|using|run|running|call) )?"
-    rf"({_COMMAND}(?:(?:, | or |, or ){_COMMAND})*)"
-    r"(?= *(?:$|[.,;!)]|here\b|again\b|anymore\b|in this (?:repo|project)))(?!,? (?:unless|except|without))"
+    rf"({_COMMAND}(?:(?:, | or |, or ){_COMMAND})*)(?= *(?:$|[.,;!)]|(?:here|again|any ?more|directly|in)\b))"
 )
-_WHEN = r"\b(?:before|prior to|when|whenever|never|don'?t|do not) (?:(?:you|we|every|each|any|an?|the) )*"
+_CONDITION = r"\b(?:if|unless|except|until)\b"
+# A check acts everywhere and always, so a ban that holds only somewhere gets none.
+_SCOPE = r"\b(?:when|whenever|while|without|in|inside|on|for)\b(?! every| all| (?:this|the) (?:repo|project))"
+_WHEN = r"\b(?:before|prior to|when|whenever|never|don'?t|do not|or) (?:(?:you|we|every|each|any|an?|the) )*"
 _OCCASIONS = {
-    r"push(?:ing|es)?\b": "git push",
     r"commit(?:ting|s)?\b": "git commit",
+    r"push(?:ing|es)?\b": "git push",
     r"(?:open|creat|rais|submitt?)(?:e|ing)? (?:\w+ )?(?:pr|pull request)s?\b": "gh pr create",
     r"merg(?:e|ing)\b": "gh pr merge",
     r"releas(?:e|ing)\b": "gh release create",
 }
-_FINISH = r"\bbefore (?:\S+ ){0,4}(?:finish|done|stop|hand)|\bafter (?:\w+ ){0,2}(?:change|edit)|\bat the end"
-_RUN = r"\b(?:run|rerun|running) (?:(?:the|all|our|your|full|unit) )*"
+_NOT_BEFORE = (
+    rf"^(?:never|don'?t|do not) (?:(?:{'|'.join(_OCCASIONS)})(?: or)? )+(?:without|until|unless|before) "
+)
+_FINISH = (
+    r"\b(?:before|when) (?:\S+ ){0,4}(?:finish|done|stop|hand)|\bafter (?:\w+ ){0,2}(?:change|edit)"
+    r"|\bat the end|without being asked$"
+)
 _JOBS = {  # By the names that `programs.purpose` gives.
-    "lint": rf"(?:^|{_RUN}|always |and |, |without )lint(?:er|ers|ing)?\b",
-    "types": rf"(?:^|{_RUN}|always |and |, |without )type[- ]?check",
-    "test": rf"(?:{_RUN}|{_RUN}.* and (?:the )?)(?:tests?|specs?)\b"
-    r"|(?:^|always |without )test(?:ing)? ?(?=before|$)",
-    "build": rf"{_RUN}build\b|(?:^|always )build(?= before)",
+    "format": "format(?:ter|ting)?|fmt",
+    "lint": "lint(?:ers?|ing)?",
+    "types": "type[- ]?check(?:s|er|ing)?",
+    "test": "test(?:s|ing| suite)?|specs?",
+    "build": "build",
+    "": "checks|ci|everything",  # Only what the agent ran when told shows which.
 }
+_JOB = rf"\b(?:{'|'.join(_JOBS.values())})\b"
+_SOME_JOBS = rf"({_JOB}(?:(?:,|,? and) (?:the )?{_JOB})*)"
+_ORDERED = (
+    rf"(?:^|always |without |(?:run|running) (?:(?:the|all|our|your|full|unit) )*){_SOME_JOBS}"
+    rf"(?=$|[.,;]| (?:{_FILLER}|prior)\b)|{_SOME_JOBS} (?:pass|(?:is|are) green)"
+)
 
 
 class Suggestion(Struct, frozen=True):
@@ -116,38 +136,38 @@ class Suggester:
 
     def _check(self, id: str, text: str) -> Check | None:
         sayings = self._findings[id].sayings if id in self._findings else ()
-        # Outside backticks, case says nothing.
-        text = re.sub(r"`[^`]*`|[^`]+", lambda m: m[0] if m[0][0] == "`" else m[0].lower(), text.strip(" ."))
-        check = self._ban(text.replace("’", "'")) or self._order(text.replace("’", "'"), sayings)
+        # Case says nothing, except in backticks and in options.
+        text = re.sub(r"`[^`]*`| -\w+|(\w)", lambda m: m[0].lower() if m[1] else m[0], text.strip(" ."))
+        text = re.sub(r"(?:don'?t|do not|never) forget to ", "", text.replace("’", "'"))
+        check = self._ban(text) or self._order(text, sayings)
         return check if check and not checks.problem(check) else None
 
     def _ban(self, text: str) -> Check | None:
-        text = re.sub(r"\bforce[- ]push(?:ing)?\b", "`git push --force`", text)
-        text = re.sub(r"(?<=use )`?--no-verify`?", "`git --no-verify`", text)
+        for spoken, command in _SPOKEN.items():
+            text = re.sub(rf"(?<= ){spoken}(?=[^`]*(?:`[^`]*`[^`]*)*$)", command, text)
+        if re.search(f"{_CONDITION}|{_SCOPE}", re.sub("`[^`]*`", "", text)):
+            return None
         banned = [each for ban in re.findall(_BAN, text) for each in self._named(ban)]
         return Check(never=tuple(banned)) if banned else None
 
     def _order(self, text: str, sayings: Sequence[Saying]) -> Check | None:
-        if re.search(_NO, text) and not re.search(r"^(?:never|don'?t|do not) .* without ", text):
-            return None
-        if re.search(r"\b(?:if|unless|only|except)\b", text):
+        if re.search(f"{_NO}|{_CONDITION}|\\bonly\\b", re.sub(_NOT_BEFORE, "", text)):
             return None
         before = [command for words, command in _OCCASIONS.items() if re.search(_WHEN + words, text)]
         named = self._named(text)
         before += [
             each for each in named if re.search(rf"before (?:running |you run )?`?{re.escape(each)}", text)
         ]
-        is_an_order_to_run = before or re.search(rf"{_RUN}|{_FINISH}", text)
+        ordered = " ".join(map("".join, re.findall(_ORDERED, text)))
+        jobs = [job for job, words in _JOBS.items() if re.search(rf"\b(?:{words})\b", ordered)]
         needs = [each for each in named if each not in before and _is_checker(each)] or [
-            command
-            for job, words in _JOBS.items()
-            if re.search(words, text) and (command := self._usual(job, sayings))
+            command for job in jobs if (command := self._usual(job, sayings))
         ]
         if before:
             is_met = needs or any(before[0] in event.command for event in self._events)
             return Check(before=tuple(dict.fromkeys(before)), needs=tuple(needs)) if is_met else None
-        after_done = 2 * sum(each.after == "done" for each in sayings) > len(sayings)
-        if needs and is_an_order_to_run and (after_done or re.search(_FINISH, text)):
+        is_bare = re.fullmatch(rf"(?:always )?run (?:(?:the|all) )*(?:{_SOME_JOBS}|{_COMMAND})", text)
+        if needs and (is_bare or (re.search(_FINISH, text) and (jobs or re.search(r"\brun\b", text)))):
             return Check(needs=tuple(needs), at_finish=True)
         return None
 
@@ -157,11 +177,13 @@ class Suggester:
         return [each for each in found if self._is_program(each.split()[0]) and self._is_known(each, text)]
 
     def _is_program(self, name: str) -> bool:
-        return bool(re.fullmatch(rf"{_TOOLS}|make|go|rm", name)) or self._was_run(name)
+        from brain._senses.shell.parser import WELL_KNOWN
+
+        return name in WELL_KNOWN or bool(re.fullmatch(rf"{_TOOLS}|rm|\./.+", name)) or self._was_run(name)
 
     def _is_known(self, command: str, text: str) -> bool:
         """Whether the words after a tool's name are its arguments, and not the rest of the sentence."""
-        plain = r"\S+(?: run)?(?: (?:-\S+|add|build|check|ci|clippy|fmt|install|lint|push|reset|test|vet))*"
+        plain = rf"\S+(?: run)?(?: (?:-\S+|{_VERBS}))*"
         return f"`{command}`" in text or bool(re.fullmatch(plain, command)) or self._was_run(command)
 
     def _was_run(self, command: str) -> bool:
@@ -169,30 +191,40 @@ class Suggester:
         return any(start.search(event.command) for event in self._events)
 
     def _usual(self, job: str, sayings: Sequence[Saying]) -> str:
-        """The command for a job: what the agent ran after being told, or else what usually passes here."""
+        """The command for a job: what the agent ran most when told, or else what most often passes here."""
+        told = {each.prompt for each in sayings}
+        runs = [(command, prompt) for command, purpose, prompt in self._runs if job in ("", purpose)]
+        when_told = Counter(command for command, prompt in dict.fromkeys(runs) if prompt in told)
+        anyway = Counter(command for command, _ in runs if job)
+        ranked = sorted(when_told | anyway, key=lambda each: (-when_told[each], -anyway[each]))
+        is_usual = (each for each in ranked if when_told[each] >= (1 if job else 2) or anyway[each] >= _USUAL)
+        return next(is_usual, "")
+
+    @cached_property
+    def _runs(self) -> list[tuple[str, str | None, str]]:
+        """Each test, linter or build that passed: its command, its purpose, and the prompt before it."""
         from brain._senses.shell import programs
         from brain._senses.shell.parser import parse
 
-        told = {each.prompt for each in sayings}
+        found = []
         latest: dict[str, Event] = {}  # Each session's latest prompt.
-        votes: Counter[str] = Counter()
         for event in self._events:
             if is_prompt(event):
                 latest[event.session] = event
             prompt = latest.get(event.session)
-            was_told = prompt and prompt.id in told and event.ts - prompt.ts < _ANSWERED_WITHIN
+            answered = prompt.id if prompt and event.ts - prompt.ts < _ANSWERED_WITHIN else ""
             for step in programs.main_steps(parse(event.command)) if event.ok and event.command else ():
-                command = (
-                    f"{step.runner} {programs.head(step).replace(step.program, step.words[0], 1)}".strip()
-                )
-                if programs.purpose(step) == job and step.program not in programs.READ_ONLY_PROGRAMS:
-                    votes[command] += _USUAL if was_told else 1
-        usual = (name for name, count in votes.most_common(1) if count >= _USUAL)
-        return next((name for name in usual if re.fullmatch(r"[\w./: -]{1,80}", name)), "")
+                head = programs.head(step).replace(step.program, step.words[0], 1)
+                if re.fullmatch(r"[\w./: -]{1,80}", head) and _is_checker(head):
+                    found.append((f"{step.runner} {head}".strip(), programs.purpose(step), answered))
+        return found
 
 
 def _is_checker(command: str) -> bool:
     from brain._senses.shell import programs
     from brain._senses.shell.parser import parse
 
-    return any(programs.is_checker(step) or programs.purpose(step) == "build" for step in parse(command))
+    steps = (
+        step for step in parse(command) if step.program not in {"gh", "git", *programs.READ_ONLY_PROGRAMS}
+    )
+    return any(programs.is_checker(step) or programs.purpose(step) not in (None, "install") for step in steps)

@@ -21,6 +21,8 @@ SOURCE = "habits/guidelines.json"
 COMPILED = os.path.join("local", "checks.json")
 REFUSALS = os.path.join("local", "refusals")  # A file for each, until a tick counts it.
 
+_NOT_LETTERS = {code: " " for code in range(128) if not chr(code).isalpha()}
+
 
 def in_force(root: str, recompile: Callable[[str], list[Record]]) -> list[Record]:
     """The checks of the brain at `root` and of the personal one, each with its brain as `root`.
@@ -61,11 +63,15 @@ def concerned(checks: list[Record], hook: hooks.Hook) -> list[Record]:
 
 def mentioned(checks: list[Record], command: str, *roles: str) -> list[Record]:
     """The checks whose words a command holds: those that it `guards`, or those whose passing it `awaits`."""
+    words = letter_runs(command) if checks else set()
     return [
-        check
-        for check in checks
-        if any(all(word in command for word in hint) for role in roles for hint in check[role])
+        check for check in checks if any(words.issuperset(hint) for role in roles for hint in check[role])
     ]
+
+
+def letter_runs(text: str) -> set[str]:
+    """The words of a text, such that `/bin/pip3` holds `pip` and `pnpm` does not hold `npm`."""
+    return set(text.translate(_NOT_LETTERS).split())
 
 
 def _read(root: str, name: str) -> bytes:

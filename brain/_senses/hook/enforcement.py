@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     Refusal = tuple[Record, str]  # A check, and what the agent is told.
 
 _WAIVER_SECONDS = 86_400
+_READ_FIRST = "This call did not run, so that you read this first. Once it is done, run the call again."
 
 
 def answer(checks: list[Record], hook: hooks.Hook) -> Record:
@@ -42,10 +43,10 @@ def answer(checks: list[Record], hook: hooks.Hook) -> Record:
     if hook.moment == hooks.BEFORE:
         if (awaiting := mentioned(checks, hook.command, "awaits")) and "cd " in hook.command:
             _write(awaiting[0]["root"], f"began {hook.call_key(hook.command)}", {"cwd": place(hook.folder())})
-        found = [each for each in refusals(checks, hook.command, hook.folder()) if _is_due(each[0], hook)]
-        return hook.refuse(reason) if (reason := _fire(found)) else {}
+        found = [each for each in refusals(checks, hook.command, hook.folder()) if _is_due(each, hook)]
+        return hook.refuse(_reason(found)) | hook.say("", _notice(found)) if (found := _fire(found)) else {}
     if hook.moment == hooks.STOP:
-        return hook.send_back(reason) if (reason := _fire(_at_finish(checks, hook))) else {}
+        return hook.send_back(_reason(found)) if (found := _fire(_at_finish(checks, hook))) else {}
     # A host may hand our own reason back as a prompt, or start again after compacting. The turn goes on.
     if not is_sent_back(text(hook.payload, "prompt")) and hook.payload.get("source") != "compact":
         tree = _tree(checks[0], hook.cwd, hook.cwd)
@@ -96,7 +97,7 @@ def _objection(
     guarded = (at for pattern in check["before"] for at in patterns.find(pattern, line))
     for at in (at for at in guarded if not line[at].is_rehearsal()):
         if not check["needs"]:
-            return "This call did not run, so that you read this first. Once it is done, run the call again."
+            return _READ_FIRST
         tree = _tree(check, line[at].folder(), cwd)
         if _is_another_project(check, tree):
             continue
@@ -157,16 +158,17 @@ def _at_finish(checks: list[Record], hook: hooks.Hook) -> list[Refusal]:
     return [each for each in found if _write(each[0]["root"], key, {"sent_back": True})]
 
 
-def _is_due(check: Record, hook: hooks.Hook) -> bool:
-    """False for a check that only wants reading, once this agent has read it or if that cannot be noted."""
-    if check["never"] or check["needs"]:
+def _is_due(refusal: Refusal, hook: hooks.Hook) -> bool:
+    """False for a refusal that only wants reading, once this agent has had it or if that cannot be noted."""
+    check, reason = refusal
+    if not reason.endswith(_READ_FIRST):
         return True
     key = f"read {check['id']} {hook.session} {hook.agent}"
     return not sessions.read_note(check["root"], key) and _write(check["root"], key, {"read": True})
 
 
-def _fire(found: list[Refusal]) -> str:
-    """The reason to give, or "" if all are waived. A waiver is spent only when it lets something through."""
+def _fire(found: list[Refusal]) -> list[Refusal]:
+    """Count and return the refusals that are not waived. A waiver is spent only if no refusal is left."""
     standing = [each for each in found if not is_waived(each[0]["root"], each[0]["id"], clock.now())]
     for check, _ in standing or found:
         if not standing:
@@ -174,7 +176,21 @@ def _fire(found: list[Refusal]) -> str:
         elif os.access(check["root"], os.W_OK):
             path = os.path.join(check["root"], REFUSALS, f"{os.urandom(6).hex()}.id")
             files.replace(path, check["id"].encode())
-    return "\n".join(dict.fromkeys(reason for _, reason in standing))
+    return standing
+
+
+def _reason(found: list[Refusal]) -> str:
+    return "\n".join(dict.fromkeys(reason for _, reason in found))
+
+
+def _notice(found: list[Refusal]) -> str:
+    """Tells the person, and not the model, how to overrule a refusal."""
+    return "\n".join(
+        f'plainbrain refused a call: "{check["text"]}". To allow one: brain guidelines waive {check["id"]}'
+        + " --global" * (check["root"] == find.personal_brain())
+        for check, reason in found
+        if not reason.endswith(_READ_FIRST)
+    )
 
 
 def _worded(check: Record, why: str) -> str:

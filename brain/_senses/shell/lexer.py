@@ -20,6 +20,7 @@ _TOKEN = re.compile(
 )
 _UNQUOTED = re.compile(r"[^ \t\r\n'\"\\$`;&|<>()]+")
 _IN_QUOTES = re.compile(r'[^"\\$`]+')
+_ESCAPED = r"(?s)'((?:[^'\\]|\\.)*+)'?"  # In `$'…'` a backslash can escape the quote.
 
 
 class SimpleCommand:
@@ -166,6 +167,9 @@ class _Scanner:
             self.at += 1
             self.commands(depth + 1, substituted=True)
             return OPAQUE
+        if following == "'" and not in_quotes and (quoted := re.compile(_ESCAPED).match(self.text, self.at)):
+            self.at = quoted.end()
+            return mark + quoted[1]
         if following == "{":
             return f"${self._until('}')}}}"
         if following in ("?", "*", "#"):

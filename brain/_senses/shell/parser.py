@@ -25,6 +25,7 @@ _WRAPPERS = {
     "sudo": "-u -g",
     "time": "-f -o",
     "timeout": "-s -k",
+    "watch": "-n",
     "xargs": "-I -n -P -L -d -s",
 }
 # These also look for the program somewhere other than on PATH.
@@ -60,7 +61,7 @@ WELL_KNOWN = frozenset(
 _NAME_PROGRAMS = frozenset(
     """
     ack ag asdf awk case cd command cp echo fd for hash head killall ln man mkdir mv nvm pgrep pkill printf
-    pyenv rm sed ssh tail test touch type where whereis which [ [[ Get-Command
+    pyenv rm sed ssh tail test tldr touch type where whereis which [ [[ Get-Command
     """.split()
 )
 _HANDS_OVER = ("--", "exec", "proxy", "run")
@@ -216,9 +217,13 @@ def _destination(step: Step) -> str | None:
 
 
 def _script(step: Step) -> str | None:
-    """The text that `bash -c` was given."""
+    """The text that `eval` or a shell was given to run."""
+    if step.program == "eval":
+        return " ".join(step.words[1:])
     if step.program in _SHELLS:
         for flag, text in zip(step.words[1:], step.words[2:], strict=False):
             if flag.startswith("-") and not flag.startswith("--") and flag.endswith("c"):
                 return text
+        if all(word.startswith("-") for word in step.words[1:]):
+            return step.simple.document.rstrip().rpartition("\n")[0]  # Less the line that ends it.
     return None

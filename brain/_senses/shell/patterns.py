@@ -14,7 +14,7 @@ from brain._senses.shell import programs
 from brain._senses.shell.lexer import SimpleCommand, split
 from brain._senses.shell.parser import Step, parse, place, program_name
 
-_PROGRAMS = {"python3": "python", "pip3": "pip", "py.test": "pytest"}
+_PROGRAMS = {"python3": "python", "pip3": "pip"}
 _SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")  # To these, `run lint` is `lint`.
 _ABBREVIATIONS = {
     "npm": {"i": "install", "in": "install", "add": "install", "t": "test", "un": "uninstall"}
@@ -27,20 +27,21 @@ _LONG_OPTIONS = {
     "rm": {"-r": "--recursive", "-R": "--recursive"},
     "git add": {"-A": "--all"},
     "git commit": {"-a": "--all"},
-    "git push": {"-d": "--delete", "-n": "--dry-run"},
+    "git push": {"-d": "--delete", "-h": "--help", "-n": "--dry-run"},
     "npm install": {"-g": "--global"},
 }
 _FOLDER_OPTIONS = ("-C", "--prefix", "--dir", "--cwd", "--directory")
 # Options that can stand before a subcommand, with their value as the next word.
 _VALUED = {*_FOLDER_OPTIONS, "-c", "-f", "-F", "-n", "-p", "-R", "-w", "--config", "--context", "--file"}
 _VALUED |= {"--filter", "--git-dir", "--namespace", "--profile", "--project", "--registry", "--repo"}
-_VALUED |= {"--work-tree", "--workspace"}
+_VALUED |= {"--cache", "--loglevel", "--work-tree", "--workspace"}
 _PROSE_OPTIONS = ("-m", "-am", "--message", "--body", "--title", "--notes")
 _UNBUNDLED = ("find", "go", "java", "terraform", "xcodebuild")  # Their long options have one dash.
 _REHEARSALS = {"--help", "--version", "--dry-run", "--collect-only", "--co", "--listTests", "--no-run"}
 _EDITORS = {"apply_patch", "cp", "ln", "mv", "patch", "rm", "tee", "touch", "truncate"}
 _GIT_EDITS = {"am", "apply", "checkout", "cherry-pick", "merge", "mv", "pull", "rebase", "restore", "revert"}
 _GIT_EDITS |= {"rm", "stash", "switch"}
+_GIT_KEEPS_FILES = {"-b", "-B", "-c", "-C", "--cached", "--staged", "drop", "list", "show"}
 
 
 class Command:
@@ -77,9 +78,12 @@ class Command:
             operands = [word for word in step.words[1:] if not word.startswith("-")]
             paths += (operands[-1:] if program in ("cp", "ln") else operands) or ["."]
         elif program == "git":
-            verb = programs.head(step).split()[1:2]
-            new_branch = verb in (["checkout"], ["switch"]) and {"-b", "-c"} & {*words}
-            paths += ["."] if (_GIT_EDITS.intersection(verb) and not new_branch) or "--hard" in words else []
+            verb, *rest = words[_subcommand(words) :] or [""]
+            paths += (
+                ["."]
+                if (verb in _GIT_EDITS and _GIT_KEEPS_FILES.isdisjoint(rest)) or "--hard" in rest
+                else []
+            )
         elif {"--write", "--fix", "--in-place"} & {*words} or (program in ("sed", "perl") and "-i" in words):
             paths.append(".")
         return [place(path, step.folder) for path in paths]
@@ -131,35 +135,48 @@ def passes(need: str, line: list[Command], until: int) -> list[int]:
 def _must_pass(line: list[Command], at: int, until: int) -> bool:
     """Whether a failure of the command `at` would be passed on as far as `until`.
 
-    `&&` passes a failure on. A pipe does after `set -o pipefail`, and `;` after `set -e`.
+    `&&` and `|| exit 1` pass a failure on. A pipe does after `set -o pipefail`, and `;` after `set -e`.
     """
-    first = line[at]
-    settings = {
-        word for each in line[:at] if each.simple.words[0] == "set" for word in _spelled(each.steps[0])
-    }
+    first, options = line[at], _options(line[:at])
     if first.hidden or first.before == "||":
         return False
     depth, is_last = first.depth, True  # Whether its status is still that of the list.
-    for each in line[at:until]:
+    for each, following in zip(line[at:until], [*line[at + 1 : until], None], strict=True):
         depth = min(depth, each.depth)
         if each.simple.substituted or each.depth > depth or not each.after:
             continue
         if each.after == "&&":
             is_last = False
         elif each.after == "|":
-            if is_last and ("pipefail" not in settings or each is line[until - 1]):
+            if is_last and not ("pipefail" in options and following):
                 return False
+        elif each.after == "||" and following:
+            return following.simple.words in (["exit"], ["exit", "1"]) and not following.simple.depth
         else:
-            return each.after == ";" and is_last and "-e" in settings
+            return each.after == ";" and is_last and "errexit" in options
     return True
 
 
-def hints(pattern: str) -> list[str]:
-    """Texts that every line which fits a pattern holds, so that most lines need not be parsed."""
+def _options(line: list[Command]) -> set[str]:
+    """The shell's options that are on after these commands, as far as their `set` commands show."""
+    on: set[str] = set()
+    for name, *words in (each.simple.words for each in line if each.depth == 0):
+        for word, following in zip(words, [*words[1:], ""], strict=False) if name == "set" else ():
+            named = {option for letter, option in (("e", "errexit"), ("o", following)) if letter in word}
+            on = on | named if word.startswith("-") else on - named if word.startswith("+") else on
+    return on
+
+
+def hints(pattern: str) -> list[list[str]]:
+    """Lists of words, of which a line that fits a pattern holds one whole. So most lines need no parsing."""
     step = parsed(pattern)[0].steps[-1]
-    program = _spelled(step)[0]
-    verbs = programs.head(step).split()[1:] if step.program in ("git", "gh") else []
-    return [word for word in (program.replace("pytest", "test"), *verbs) if "*" not in word]
+    program, *words = _spelled(step)
+    verbs = [word for word in words if not word.startswith("-")][: len(programs.head(step).split()) - 1]
+    shorter = [[other] for other, verb in _ABBREVIATIONS.get(program, {}).items() if verb in verbs]
+    return [
+        [word for word in (program, *spelling) if "*" not in word]
+        for spelling in ([[]] if program == "yarn" and "install" in verbs else [verbs, *shorter])
+    ]
 
 
 def parsed(pattern: str) -> list[Command]:
@@ -198,7 +215,10 @@ def _step_fits(pattern: Step, step: Step) -> bool:
         del rest[at]
         wanted.remove(verb)
     if program == "git":
-        rest += [word.rpartition(":")[2].removeprefix("refs/heads/") for word in rest]  # HEAD:main
+        rest += ["--force" for word in rest if word.startswith("+")]
+        rest += [
+            word.rpartition(":")[2].lstrip("+").removeprefix("refs/heads/") for word in rest
+        ]  # HEAD:main
     return all(_holds(rest, word) for word in wanted)
 
 
