@@ -36,16 +36,6 @@ def moment(when: datetime) -> str:
     return f"{when.astimezone(UTC):%Y-%m-%d %H:%M}"
 
 
-def ago(then: datetime | None, now: datetime) -> str:
-    if then is None:
-        return "never"
-    seconds = now.timestamp() - then.timestamp()
-    for unit, size in (("d", 86_400), ("h", 3_600), ("m", 60)):
-        if seconds >= size:
-            return f"{seconds // size:.0f}{unit} ago"
-    return "just now"
-
-
 def columns(rows: Iterable[Sequence[str]]) -> list[str]:
     """The rows as lines with aligned columns.
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from brain import Machine
 from brain._app.doctor import Finding
 from brain._senses import clock, find, projects
+from brain._senses.text import ago
 from cortex._command import NO, OK, Result, command, named_brain, open_brain
 from cortex._output import styled
-from cortex._show import ago, bold, columns, dim
+from cortex._show import bold, columns, dim
 
 
 @command("doctor", example="brain doctor", opens=False)

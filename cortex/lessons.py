@@ -10,13 +10,14 @@ from brain import Brain
 from brain._api.lessons import Failure, Lesson
 from brain._features.lessons.receipts import CAVEAT
 from brain._senses import clock
-from brain._senses.text import count, one_line
+from brain._senses.text import ago, count, one_line
 from cortex._command import Result
 from cortex._group import group
 from cortex._options import finished_option
-from cortex._show import ago, bold, columns, dim, moment, nothing
+from cortex._show import bold, columns, dim, moment, nothing
 
 _FAILURES_SHOWN = 5
+_UNTRIED = "These are costs, not savings: the agent has had no chance to heed any of these lessons."
 
 
 @group("lessons")
@@ -56,8 +57,9 @@ def list_(brain: Brain, finished: bool) -> Result:
     if not lessons:
         hint = "They come from failed calls: try `brain import`, and then `brain tick`."
         return Result(lessons, nothing("lessons", hint, finished=finished))
-    entries = [f"{_heading(each)}\n  {each.text}\n  {dim(each.receipt.text)}\n" for each in lessons]
-    return Result(lessons, [*entries, dim(CAVEAT)])
+    entries = ["\n  ".join([_heading(each), each.text, *map(dim, _record(each))]) + "\n" for each in lessons]
+    is_tried = any(each.receipt.since.chances or each.receipt.prevented for each in lessons)
+    return Result(lessons, [*entries, dim(CAVEAT if is_tried else _UNTRIED)])
 
 
 @main.command("show", example="brain lessons show python-program")
@@ -149,10 +151,16 @@ def _heading(lesson: Lesson) -> str:
     if lesson.state != "active":
         facts.append(f"{lesson.state} into {lesson.merged_into}" if lesson.merged_into else lesson.state)
     if lesson.failures:
-        facts.append(f"hurt {count(lesson.sessions, 'session')}, last {ago(lesson.last_failed, clock.now())}")
+        failed = f"{count(lesson.failures, 'failure')} in {count(lesson.sessions, 'session')}"
+        facts += [f"cost {lesson.cost}", f"{failed}, last {ago(lesson.last_failed, clock.now())}"]
     if lesson.stop:
         facts.append("stops calls")
     return f"{bold(lesson.id)}  {dim('; '.join(facts))}".rstrip()
+
+
+def _record(lesson: Lesson) -> list[str]:
+    """Its receipt, if anything has happened since the agent was told."""
+    return [lesson.receipt.text] if lesson.receipt.since.chances or lesson.receipt.prevented else []
 
 
 def _details(lesson: Lesson, failures: list[Failure]) -> Iterator[str]:

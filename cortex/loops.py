@@ -9,11 +9,11 @@ import click
 from brain import Brain
 from brain._features.loops.model import Loop
 from brain._senses import clock
-from brain._senses.text import one_line, quote
+from brain._senses.text import ago, one_line, quote
 from cortex._command import Result
 from cortex._group import group
 from cortex._options import finished_option
-from cortex._show import ago, bold, change_lines, columns, dim, facts, moment, nothing
+from cortex._show import bold, change_lines, columns, dim, facts, moment, nothing
 
 
 @group("loops")

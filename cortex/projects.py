@@ -5,9 +5,10 @@ import click
 from brain import Machine
 from brain._senses import clock, find
 from brain._senses.secrets.mask import mask
+from brain._senses.text import ago
 from cortex._command import Result
 from cortex._group import group
-from cortex._show import ago, bold, columns, dim, nothing
+from cortex._show import bold, columns, dim, nothing
 
 UNUSED = {
     "shadowed": "not in use: the project has its own",

@@ -11,7 +11,8 @@ from msgspec import Struct
 
 from brain._api.namespace import Namespace
 from brain._core.brain import OpenBrain
-from brain._features.lessons import edits, model, receipts
+from brain._features.costs.model import Cost, by_cost
+from brain._features.lessons import edits, model, objections, receipts
 from brain._features.lessons.advice import active, compiled
 from brain._features.lessons.model import LESSONS, LessonSettings
 from brain._features.lessons.receipts import Receipt
@@ -47,6 +48,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
     last_failed: datetime | None
     evidence: list[str]  # The ids of its latest failures.
     receipt: Receipt
+    cost: Cost  # From its failures to their recoveries, as of the last tick.
     pathway: str
     merged_into: str | None
 
@@ -128,10 +130,11 @@ class Lessons(Namespace):
         return backtest(brain, tried)
 
     def list(self, *, finished: bool = False) -> builtins.list[Lesson]:
-        """The active lessons as the briefing ranks them, or the retired, dismissed and merged ones."""
+        """The active lessons or else the retired, dismissed and merged ones, the costliest first."""
         brain = self._brain
-        found = brain.store.items(LESSONS, finished=True) if finished else active(brain)
-        return [_shown(brain, lesson) for lesson in found]
+        objections.load(brain)
+        found = by_cost(brain, brain.store.items(LESSONS, finished=finished))
+        return [_shown(brain, lesson, cost) for lesson, cost in found]
 
 
 def advice(brain: OpenBrain, command: str, cwd: str, shell: str | None) -> list[Advice]:
@@ -140,7 +143,7 @@ def advice(brain: OpenBrain, command: str, cwd: str, shell: str | None) -> list[
     return [Advice(each["id"], each["text"], each["stop"]) for each in found]
 
 
-def _shown(brain: OpenBrain, lesson: model.Lesson) -> Lesson:
+def _shown(brain: OpenBrain, lesson: model.Lesson, cost: Cost | None = None) -> Lesson:
     return Lesson(
         id=lesson.id,
         text=lesson.text,
@@ -156,6 +159,7 @@ def _shown(brain: OpenBrain, lesson: model.Lesson) -> Lesson:
         last_failed=lesson.last_failed,
         evidence=list(lesson.evidence),
         receipt=receipts.receipt(lesson, brain.settings(LessonSettings)),
+        cost=cost or by_cost(brain, [lesson])[0][1],
         pathway=lesson.pathway,
         merged_into=lesson.merged_into,
     )

@@ -1,12 +1,8 @@
 """The inbox: every decision that waits for the user, whichever feature it comes from."""
 
-from collections import Counter
-from collections.abc import Iterator
-
 from brain._core.brain import OpenBrain
-from brain._core.plugin import Decision, Gauge, Plugin
+from brain._core.plugin import Decision
 from brain._senses.errors import InputError
-from brain._senses.text import count
 
 _PLACES = {"contradiction": 0, "guideline": 1}  # Settling a contradiction can withdraw a proposal.
 
@@ -28,12 +24,3 @@ def find(brain: OpenBrain, prefix: str) -> Decision:
     if not found:
         raise InputError(f"No decision {prefix[:80]!r} is waiting. `brain inbox list` shows those that are.")
     return found[0]
-
-
-def _status(brain: OpenBrain) -> Iterator[Gauge]:
-    if kinds := Counter(decision.kind for decision in waiting(brain)):
-        listed = ", ".join(count(number, kind) for kind, number in kinds.items())
-        yield Gauge("inbox", f"{listed} to decide on: brain inbox", dict(kinds))
-
-
-PLUGIN = Plugin(status=_status)

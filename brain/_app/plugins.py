@@ -30,7 +30,6 @@ PLUGINS = (
     "_work.plugin",
     "_app.identity",
     "_app.briefing",
-    "_app.inbox",
     "_app.judge",
     "_app.redaction.plugin",
 )

@@ -1,14 +1,46 @@
-"""The brain's status: each pathway's figures, and every plugin's gauges."""
+"""How things stand: what waits, what still costs, every plugin's gauges, and each pathway's figures.
 
-from datetime import datetime
+The report shows the same record, so that the two cannot disagree.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from msgspec import Struct
 
+from brain._app import inbox
 from brain._core.brain import OpenBrain
-from brain._core.plugin import Gauge
+from brain._core.plugin import Decision, Gauge
+from brain._features.costs.model import Cost, by_cost, totals
+from brain._features.guidelines.model import in_state
 from brain._features.pathways import rules
 from brain._features.pathways.model import PATHWAYS, Pathway, PathwaySettings
+from brain._senses import clock, hosts
+from brain._senses.hook import sessions
+from brain._senses.text import ago, count
+
+_STILL = timedelta(days=30)  # Before the latest call, so that a project at rest keeps its list.
+
+
+class Waiting(Struct, frozen=True):
+    """A decision in the inbox."""
+
+    id: str
+    kind: str
+    title: str
+
+
+class Recurring(Struct, frozen=True):
+    """A lesson's mistake that is still made, or a rule that the user still has to say."""
+
+    id: str
+    kind: str  # "lesson" or "rule".
+    text: str
+    times: int
+    last: datetime
+    cost: Cost
 
 
 class PathwayStatus(Struct, frozen=True):
@@ -27,15 +59,18 @@ class PathwayStatus(Struct, frozen=True):
     note: str | None
     failure_note: str | None
     success_note: str | None
+    lesson: str | None  # The lesson that it only mirrors.
 
 
 class Status(Struct, frozen=True):
-    """The result of `status`: the pathways, strongest first, and the gauges."""
+    """The result of `status`: the pathways, strongest first, the gauges, and what recurs, costliest first."""
 
     path: Path
     now: datetime
     pathways: list[PathwayStatus]
-    gauges: list[Gauge]
+    gauges: list[Gauge] = []
+    waiting: list[Waiting] = []
+    recurring: list[Recurring] = []
 
 
 def status(brain: OpenBrain, id: str | None = None) -> Status:
@@ -43,8 +78,55 @@ def status(brain: OpenBrain, id: str | None = None) -> Status:
     settings = brain.settings(PathwaySettings)
     pathways = [brain.store.find(PATHWAYS, id)] if id else brain.store.items(PATHWAYS)
     statuses = [_pathway_status(each, settings) for each in sorted(pathways, key=lambda each: -each.weight)]
-    gauges = [] if id else [gauge for plugin in brain.plugins() for gauge in plugin.status(brain)]
-    return Status(brain.root, brain.now(), statuses, gauges)
+    if id:
+        return Status(brain.root, brain.now(), statuses)
+    decisions = inbox.waiting(brain)
+    gauges = [gauge for plugin in brain.plugins() for gauge in plugin.status(brain)]
+    return Status(
+        brain.root,
+        brain.now(),
+        statuses,
+        gauges=[*_hooks(brain), *gauges, *_inbox(decisions)],
+        waiting=[Waiting(each.id, each.kind, each.title) for each in decisions],
+        recurring=sorted(_recurring(brain, decisions), key=lambda each: each.cost.rank),
+    )
+
+
+def _recurring(brain: OpenBrain, decisions: list[Decision]) -> Iterator[Recurring]:
+    known = totals(brain)
+    since = (known.latest or brain.now()) - _STILL
+    for lesson, cost in by_cost(brain):
+        if lesson.failures > 1 and lesson.last_failed and lesson.last_failed >= since:
+            yield Recurring(lesson.id, "lesson", lesson.summary, lesson.failures, lesson.last_failed, cost)
+    texts = {each.id: each.title for each in decisions} | {e.id: e.text for e in in_state(brain, "proposed")}
+    approved = {each.id: each.text for each in in_state(brain, "active")}
+    for id, rule in known.rules.items():
+        text = approved.get(id) if rule.since_approval else texts.get(id)
+        if text and rule.times > 1 and rule.last >= since:
+            yield Recurring(id, "rule", text, rule.times, rule.last, rule.cost)
+
+
+def _hooks(brain: OpenBrain) -> Iterator[Gauge]:
+    """Whether hooks are at work, by the traces that they leave. `doctor` also reads the hosts' settings."""
+    if brain.store.until:
+        return
+    root, now = str(brain.root), brain.now()
+    fired = {host: max(times.values()) for host in hosts.NAMES if (times := sessions.firings(root, host))}
+    last = {host: datetime.fromtimestamp(when, now.tzinfo) for host, when in fired.items()}
+    silent = [host for host in sessions.hooked_hosts(root) if host in hosts.NAMES and host not in last]
+    errors = sum(line >= clock.iso(now - timedelta(days=1)) for line in sessions.errors(root))
+    troubles = [f"{', '.join(silent)} never fired here"] * bool(silent)
+    troubles += [f"{count(errors, 'error')} in the last day"] * bool(errors)
+    text = "; ".join([*(f"{host} fired {ago(when, now)}" for host, when in last.items()), *troubles])
+    text = f"{text}: brain doctor" if errors or (troubles and not last) else text
+    figures = {"last_fired": last, "never_fired": silent, "errors": errors}
+    yield Gauge("hooks", text or "none has fired here. To install them: brain setup", figures)
+
+
+def _inbox(decisions: list[Decision]) -> Iterator[Gauge]:
+    if kinds := Counter(decision.kind for decision in decisions):
+        listed = ", ".join(count(number, kind) for kind, number in kinds.items())
+        yield Gauge("inbox", f"{listed} to decide on: brain inbox", dict(kinds))
 
 
 def _trend(step: float | None) -> str:
@@ -69,4 +151,5 @@ def _pathway_status(pathway: Pathway, settings: PathwaySettings) -> PathwayStatu
         note=pathway.good_note if pathway.recent[-1:] == (1,) else pathway.notes,
         failure_note=pathway.failure_note,
         success_note=pathway.success_note,
+        lesson=pathway.lesson,
     )

@@ -11,6 +11,7 @@ _INVISIBLE = r"\x1b\[[0-?]{0,32}[ -/]{0,4}[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\u20
 
 CHARACTERS_A_TOKEN = 4
 if TYPE_CHECKING:
+    from datetime import datetime
     from typing import Any
 
 
@@ -47,6 +48,16 @@ def clip(text: str, limit: int) -> str:
         return text
     half = (limit - 5) // 2
     return f"{text[:half]}\n[…]\n{text[-half:]}"
+
+
+def ago(then: datetime | None, now: datetime) -> str:
+    if then is None:
+        return "never"
+    seconds = now.timestamp() - then.timestamp()
+    for unit, size in (("d", 86_400), ("h", 3_600), ("m", 60)):
+        if seconds >= size:
+            return f"{seconds // size:.0f}{unit} ago"
+    return "just now"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

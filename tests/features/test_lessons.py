@@ -254,15 +254,15 @@ def test_outcomes_record_themselves_once_a_session(agent, brain, clock):
     assert brain.pathways.get(lesson.pathway).state == "active"
 
 
-def test_rank_follows_sessions_hurt_and_how_lately(agent, clock):
+def test_rank_follows_sessions_hurt_and_how_lately(agent, brain, clock):
     for session in ("s1", "s2"):
         agent.fails("old x", "old: command not found", session=session)
     for _ in range(5):
         agent.fails("loud x", "loud: command not found")
-    assert [each.sessions for each in agent.lessons()] == [2, 1]
+    assert [brain.lessons.get(id).sessions for id in brain.context().lessons] == [2, 1]
     clock.advance(days=60)
     agent.fails("new x", "new: command not found")
-    assert agent.lessons()[0].id.startswith("new")
+    assert brain.context().lessons[0].startswith("new")
 
 
 def test_a_receipt_counts_from_the_call_after_the_telling(agent, brain, clock):

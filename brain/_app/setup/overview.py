@@ -9,6 +9,7 @@ from msgspec import Struct
 from brain._app import briefing, inbox
 from brain._app.plugins import open_brain
 from brain._core.brain import open_personal
+from brain._features.costs.model import by_cost
 from brain._features.lessons import advice
 from brain._senses import files, find, projects
 from brain._senses.errors import BrainError, InputError
@@ -79,8 +80,7 @@ def highlights(project: str, sessions: int) -> Highlights:
     except (BrainError, OSError):
         return Highlights(project, sessions)  # Its import has said why.
     rules = [each.title for each in waiting if each.kind == "guideline"]
-    costliest = sorted(lessons, key=lambda each: -each.failures)[:_SHOWN]
-    mistakes = [Mistake(each.text, each.failures) for each in costliest]
+    mistakes = [Mistake(each.text, each.failures) for each, _ in by_cost(brain, lessons)[:_SHOWN]]
     return Highlights(project, sessions, rules[:_SHOWN], mistakes, len(waiting))
 
 

@@ -48,7 +48,7 @@ class Rule(Struct, frozen=True):
 class Totals(Struct, frozen=True):
     lessons: dict[str, tuple[int, Cost]] = {}  # How many of its failures were measured, and their cost.
     rules: dict[str, Rule] = {}  # By the id of the guideline, which may not exist yet.
-    latest: datetime | None = None  # The time of the latest event.
+    latest: datetime | None = None  # The time of the latest call.
 
 
 def added(costs: Sequence[Cost]) -> Cost:
@@ -78,4 +78,4 @@ def by_cost(brain: OpenBrain, lessons: Iterable[Lesson] | None = None) -> list[t
         if (others := lesson.failures - measured) > 0:
             cost = added([cost, Cost(calls=others, at_least=True)])
         found.append((lesson, cost))
-    return sorted(found, key=lambda pair: pair[1].rank)
+    return sorted(found, key=lambda pair: (pair[1].rank, -pair[0].sessions))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from brain._core import feed
 from brain._core.brain import OpenBrain
-from brain._core.plugin import Decision, Line, Plugin, Section, Stage, Step
+from brain._core.plugin import Decision, Gauge, Line, Plugin, Section, Stage, Step
 from brain._features.guidelines import checks
 from brain._features.guidelines.model import (
     CONTRADICTIONS,
@@ -21,7 +21,7 @@ from brain._features.guidelines.model import (
     is_prompt,
 )
 from brain._features.memory.model import EPISODES, STATEMENTS
-from brain._senses.text import one_line
+from brain._senses.text import count, one_line
 from brain._text.embeddings import uses_embeddings
 
 if TYPE_CHECKING:
@@ -130,6 +130,15 @@ def _decision(brain: OpenBrain, proposal: Guideline, finding: "Finding | None") 
     )
 
 
+def _status(brain: OpenBrain) -> Iterator[Gauge]:
+    if active := in_state(brain, "active"):
+        checked = sum(bool(each.check and not each.check.paused) for each in active)
+        refused = sum(checks.fired(brain, each) for each in active if each.check or each.fired)
+        text = f"{len(active)} active"
+        text += f"; {count(checked, 'check')} refused {count(refused, 'time')}" * bool(checked or refused)
+        yield Gauge("guidelines", text, {"active": len(active), "checks": checked, "refused": refused})
+
+
 def _topics() -> "Sequence[Topic]":
     from brain._features.guidelines import extraction, questions
 
@@ -148,6 +157,7 @@ PLUGIN = Plugin(
     ),
     brief=_brief,
     inbox=_inbox,
+    status=_status,
     write_derived=checks.publish,
     topics=_topics,
 )
