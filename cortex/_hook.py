@@ -7,6 +7,8 @@ ordinary call nothing is imported but the senses.
 from __future__ import annotations
 
 import _thread
+import atexit
+import gc
 import json
 import os
 import sys
@@ -21,12 +23,14 @@ LARGEST_PAYLOAD = 16_000_000  # Bytes. The transcript still tells of a call whos
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # Importing makes many objects and no garbage.
     try:
         if answer := _answer(sys.argv[1:]):
             from brain._senses.text import visible_all
 
             sys.stdout.write(json.dumps(visible_all(answer)) + "\n")
         sys.stdout.flush()
+        atexit._run_exitfuncs()  # They close the indexes. The rest of an orderly exit is only slow.
     finally:
         os._exit(0)
 
@@ -70,11 +74,14 @@ def _brain_for(hook: Hook) -> str | None:
     from brain._senses.hosts import hooks
 
     cwd = hook.cwd or os.getcwd()
-    if hook.moment == hooks.START and not os.environ.get("BRAIN_ROOT") and projects.is_set_up():
-        from brain._app.hook.parts import provided
+    found = find.find_brain(cwd)
+    if hook.moment != hooks.START or os.environ.get("BRAIN_ROOT") or not projects.is_set_up():
+        return found
+    if found and projects.is_registered(found) and os.path.exists(os.path.join(found, ".gitattributes")):
+        return found  # `init` writes that file last.
+    from brain._app.hook.parts import provided
 
-        return provided(cwd, hook)
-    return find.find_brain(cwd)
+    return provided(cwd, hook)
 
 
 def _exit_after(seconds: float) -> None:
@@ -118,7 +125,7 @@ def _recompile(root: str) -> list[Record]:
 
 
 def _respond(root: str, hook: Hook) -> Record:
-    from brain._senses.hook import calls
+    from brain._senses.hook import calls, sessions
     from brain._senses.hosts import hooks
 
     calls.note_firing(root, hook)
@@ -126,6 +133,14 @@ def _respond(root: str, hook: Hook) -> Record:
         return refusal
     if hook.moment == hooks.BEFORE:
         return calls.before_call(root, hook, lambda command: _is_checked(root, command, hook.folder()))
+    if hook.moment == hooks.PROMPT:
+        from brain._app.hook import prompts
+
+        return prompts.respond(root, hook)
+    if hook.moment in (hooks.STOP, hooks.END) and os.access(root, os.W_OK):
+        sessions.note_transcripts(root, hook.transcripts())
+    if hook.moment == hooks.STOP:
+        return {}
     if hook.moment != hooks.AFTER:
         from brain._app.hook.moments import respond
 

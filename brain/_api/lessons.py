@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from brain._api.namespace import Namespace
+from brain._app.tick import write_derived
 from brain._core.brain import OpenBrain
 from brain._features.costs.model import Cost, by_cost
 from brain._features.lessons import edits, model, objections, receipts
@@ -81,10 +82,9 @@ class Lessons(Namespace):
         shells: Sequence[str] | None = None,
     ) -> Lesson:
         """Write a lesson. Each trigger is a command, such as `git push --force`."""
-        return _shown(
-            self._brain,
-            edits.add(self._brain, text, fix=fix, triggers=triggers, systems=systems, shells=shells),
-        )
+        added = edits.add(self._brain, text, fix=fix, triggers=triggers, systems=systems, shells=shells)
+        write_derived(self._brain)
+        return _shown(self._brain, added)
 
     def edit(
         self,

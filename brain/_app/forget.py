@@ -19,7 +19,7 @@ from brain._senses.text import count
 from brain._store import database
 
 # Files in `local/` that are made again from what is left.
-_DERIVED = ("report.html", "observations.json")
+_DERIVED = ("report.html", "observations.json", "relevance.json")
 _PHRASE = re.compile(r"\w[\w ,.-]{11,60}")  # Written alike in JSON, HTML and plain text.
 _MOST_PHRASES = 20
 

@@ -30,6 +30,7 @@ PLUGINS = (
     "_work.plugin",
     "_app.identity",
     "_app.briefing",
+    "_app.hook.plugin",
     "_app.judge",
     "_app.redaction.plugin",
 )

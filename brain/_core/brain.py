@@ -1,6 +1,5 @@
 """The open brain that every feature is handed: its store, activity, settings and clock."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, date, datetime
@@ -51,6 +50,7 @@ class OpenBrain:
         self.plugins = plugins
         self.lock_timeout: float | None = None  # Seconds to wait for a lock, if not as the settings say.
         self.clock_is_held = False  # See `clock_jumps`.
+        self.personal: OpenBrain | None = None  # Kept open by `open_personal`.
         self.store = Store(root, self.now, self.collections, self.lock_seconds)
         self.local = Local(root, lambda: self.dry)
 
@@ -115,6 +115,7 @@ class OpenBrain:
     def expire(self) -> None:
         """Make the next reads look at the disk again. Each call of the Python API starts with this."""
         self.store.expire()
+        self.personal = None
         vars(self).pop("_sections", None)
         if "activity" in vars(self):
             self.activity.expire()
@@ -138,10 +139,13 @@ class OpenBrain:
 
 
 def open_personal(brain: OpenBrain) -> OpenBrain | None:
-    """Open the user's personal brain, if there is one and it is not this one."""
+    """The user's personal brain, if there is one and it is not this one."""
     root = find.personal_brain()
-    is_other = find.is_brain(root) and not brain.root.samefile(root)
-    return OpenBrain(Path(os.path.abspath(root)), brain.clock, brain.plugins) if is_other else None
+    if not find.is_brain(root) or brain.root.samefile(root):
+        return None
+    personal = brain.personal = brain.personal or OpenBrain(Path(root), brain.clock, brain.plugins)
+    personal.clock, personal.lock_timeout = brain.clock, brain.lock_timeout
+    return personal
 
 
 def project_of(root: Path) -> Path | None:

@@ -40,7 +40,7 @@ def _needs_record(root: str) -> bool:
     is_own_repository = os.path.basename(root) == find.FOLDER and os.path.isdir(os.path.join(root, ".git"))
     if (is_own_repository and not os.path.islink(root)) or _project(root) is None:
         return False
-    return _entry(root) not in _read(record()).splitlines()
+    return _entry(root) not in files.read_bytes(record()).splitlines()
 
 
 def _project(root: str) -> str | None:
@@ -74,9 +74,9 @@ def _is_foreign(root: str) -> bool:
     # The first release's `init` wrote this setting into the project. A clone never has it.
     was_set_up = bool(_git(project, "config", "--local", "merge.plainbrain.driver"))
     shipped_local = any(path.partition("/")[0] in ("", "local") for path in tracked)
-    if shipped_local or _read(os.path.join(root, "local", ".gitignore")) != _FIRST_RELEASE_MARKER:
+    if shipped_local or files.read_bytes(os.path.join(root, "local", ".gitignore")) != _FIRST_RELEASE_MARKER:
         return not (was_set_up and name in (find.FOLDER, find.BRAINMD_FOLDER))
-    writer = os.fsdecode(_read(os.path.join(root, "local", "writer")).partition(b" ")[0])
+    writer = os.fsdecode(files.read_bytes(os.path.join(root, "local", "writer")).partition(b" ")[0])
     committed_own_log = any(path.endswith(f".{writer}.jsonl") for path in tracked if writer)
     return not (was_set_up or committed_own_log or _git(project, "remote") == "")
 
@@ -97,11 +97,3 @@ def _git(project: str, *arguments: str) -> str | None:
     except (OSError, subprocess.SubprocessError):
         return None
     return os.fsdecode(output)
-
-
-def _read(path: str) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError:
-        return b""

@@ -26,6 +26,7 @@ LIMITS = {
     **dict.fromkeys(("id", "session", "speaker", "tool", "source", "agent", "ref", "os", "shell"), 200),
 }
 OTHER_FIELDS_LIMIT = 4_000
+TASK_PROMPT = "Work on this task alone"  # The last paragraph of every prompt that we write starts so.
 _IDS = ("id", "session", "ref")
 _MASKED = [name for name in LIMITS if name not in _IDS]
 _BETWEEN = "\n\0"  # No field holds it, and no secret spans it.
@@ -53,11 +54,15 @@ def append(root: str, events: Iterable[dict[str, Any]]) -> None:
     """Add events without the lock. Repeats are sorted out when the activity is read."""
     now = clock.now()
     cleaned = (clean(event, now) for event in events)
-    lines = "".join(
-        json.dumps(event, ensure_ascii=False) + "\n" for event in cleaned if not is_brain_command(event)
-    )
+    lines = "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in cleaned if not is_echo(event))
     if lines:
         files.append_lines(day_file(root, now), lines.encode())
+
+
+def is_echo(event: dict[str, Any]) -> bool:
+    """Whether it is a command of ours, or a task's prompt, which a transcript shows as the user's words."""
+    is_prompt = event.get("speaker") == "user" and f"\n\n{TASK_PROMPT}" in event.get("text", "")
+    return is_prompt or is_brain_command(event)
 
 
 def is_brain_command(event: dict[str, Any]) -> bool:

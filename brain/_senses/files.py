@@ -61,6 +61,24 @@ def read_text(path: str | os.PathLike[str], root: str | os.PathLike[str], limit:
         raise ValueError(f"it cannot be read ({error.strerror})") from None
 
 
+def read_bytes(path: str | os.PathLike[str], limit: int = -1) -> bytes:
+    """The content of one of our own files, or nothing if it cannot be read."""
+    try:
+        with open(path, "rb") as file:
+            return file.read(limit)
+    except OSError:
+        return b""
+
+
+def stamp(path: str | os.PathLike[str]) -> str:
+    """A file's size, time and inode, which show a change without reading it. Empty if it is missing."""
+    try:
+        status = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ino}"
+
+
 def append_lines(path: str | os.PathLike[str], lines: bytes, *, durable: bool = False) -> None:
     """Append in one write, so that writers without a lock do not interleave."""
     _refuse_link(path)

@@ -11,15 +11,13 @@ from pathlib import Path
 import msgspec
 
 from brain._senses import files
-from brain._senses.events import day_file, is_brain_command
+from brain._senses.events import day_file, is_echo
 from brain._store import database
 from brain._store.event_index import CHUNK, SCHEMA, Event, catch_up, decode, novel_lines
 from brain._store.mutation import Fields
 from brain._store.store import Store
 
 __all__ = ["Activity", "Event"]
-
-TASK_PROMPT = "Work on this task alone"  # The last paragraph of every prompt that we write starts so.
 
 
 class Activity:
@@ -32,7 +30,7 @@ class Activity:
 
     def add(self, events: Iterable[Fields]) -> int:
         """Append events that are already checked and masked. Returns how many added anything new."""
-        added, stream = 0, filterfalse(_is_an_echo, events)
+        added, stream = 0, filterfalse(is_echo, events)
         while chunk := list(islice(stream, CHUNK)):
             encoded = [(event["id"], msgspec.json.encode(event)) for event in chunk]
             lines = [line for line, _ in novel_lines(self._db, encoded)]
@@ -149,9 +147,3 @@ class Activity:
         db = database.connect(path, SCHEMA)
         database.close_with(self, db)
         return db
-
-
-def _is_an_echo(event: Fields) -> bool:
-    """Whether it is a command of ours, or a task's prompt, which a transcript shows as the user's words."""
-    is_prompt = event.get("speaker") == "user" and f"\n\n{TASK_PROMPT}" in event.get("text", "")
-    return is_prompt or is_brain_command(event)

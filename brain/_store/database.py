@@ -1,6 +1,5 @@
 """SQLite files in `local/`. Each is a cache of plain files, so a damaged or outdated one is replaced."""
 
-import os
 import sqlite3
 import weakref
 import zlib
@@ -68,15 +67,6 @@ def atomic(db: sqlite3.Connection, *, keep: bool = True) -> Iterator[None]:
         if not kept and db.in_transaction:
             for statement in ("ROLLBACK TO block", "RELEASE block") if nested else ("ROLLBACK",):
                 db.execute(statement)
-
-
-def file_stamp(path: str | Path) -> str:
-    """A file's size, time and inode, which show a change without reading it. Empty if it is missing."""
-    try:
-        status = os.stat(path)
-    except (FileNotFoundError, NotADirectoryError):
-        return ""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ino}"
 
 
 class _UnusableError(Exception):

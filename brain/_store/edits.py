@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from brain._senses import files
 from brain._senses.errors import BrainWarning
 from brain._senses.secrets.mask import mask
 from brain._senses.text import one_line
-from brain._store import database
 from brain._store.collection import Collection, plain
 from brain._store.index import Index
 from brain._store.layout import ROSTER, Document, inline, roster_digest, roster_gap
@@ -30,7 +30,7 @@ def log_hand_edits(tx: Transaction, index: Index, root: Path, collection: Collec
     stamps = index.stamps()
     tx.may_decide = True  # The files are the user's, whichever process is the first to see them changed.
     for name in collection.files:
-        if (stamp := database.file_stamp(root / name)) == stamps.get(name):
+        if (stamp := files.stamp(root / name)) == stamps.get(name):
             continue
         tx.files |= dict.fromkeys(collection.files, collection)
         reconciler = _Reconciler(tx, index, collection, name)

@@ -6,9 +6,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from brain._senses import files
 from brain._senses.errors import BrainError, warn
 from brain._senses.text import count
-from brain._store import database, log
+from brain._store import log
 from brain._store.collection import Collection
 from brain._store.index import Index, Key
 from brain._store.mutation import Mutation
@@ -23,7 +24,7 @@ def update_from_log(index: Index, root: Path, until: datetime | None = None) -> 
     known = {name: stamp for name, stamp in index.stamps().items() if name.startswith(f"{log.FOLDER}/")}
     touched: set[Key] = set()
     for name in sorted({*known, *log.names(root)}):
-        if (stamp := database.file_stamp(f"{root}/{name}")) != known.get(name):
+        if (stamp := files.stamp(f"{root}/{name}")) != known.get(name):
             touched |= _reread(index, name, _valid_mutations(root, name, until) if stamp else (), stamp)
     if touched:
         touched |= _recheck_partial_batches(index)
@@ -46,7 +47,7 @@ def check_for_deleted_log(index: Index, root: Path, collections: Iterable[Collec
     Git takes a log file away together with what it explains, so one that goes alone was deleted.
     """
     stamps = index.stamps()
-    changed = {name for name, stamp in stamps.items() if database.file_stamp(f"{root}/{name}") != stamp}
+    changed = {name for name, stamp in stamps.items() if files.stamp(f"{root}/{name}") != stamp}
     if any(not name.startswith(f"{log.FOLDER}/") for name in changed):
         return
     in_files = {collection.name for collection in collections if collection.files}

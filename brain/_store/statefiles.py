@@ -8,7 +8,6 @@ import msgspec
 from msgspec import Struct
 
 from brain._senses import files
-from brain._store import database
 from brain._store.collection import Collection
 from brain._store.index import Index
 from brain._store.layout import ROSTER, Document, roster_digest
@@ -73,11 +72,11 @@ def rendered(index: Index, collection: Collection[Any], name: str) -> bytes:
 def write(root: Path, index: Index, collection: Collection[Any], name: str) -> None:
     """Bring the file in line with the log, unless a person saved it since it was read."""
     path, stamp, wanted = root / name, index.stamps().get(name, ""), rendered(index, collection, name)
-    if database.file_stamp(path) != stamp or files.leads_outside(path, root):
+    if files.stamp(path) != stamp or files.leads_outside(path, root):
         index.restamp(name, "unread")
     elif path.read_bytes() != wanted if stamp else logged_items(index, collection, name):
         files.replace(path, wanted)
         # The file system's clock is coarse. Backdating makes even an immediate edit change the stamp.
         written = path.stat()
         os.utime(path, ns=(written.st_atime_ns, written.st_mtime_ns - 1))
-        index.restamp(name, database.file_stamp(path))
+        index.restamp(name, files.stamp(path))

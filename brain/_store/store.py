@@ -171,14 +171,14 @@ class Store:
     def rebuild(self) -> list[str]:
         """Rebuild the index and the state files from the log. Returns the files that changed."""
         names = [name for collection in self.collections() for name in collection.files]
-        before = {name: database.file_stamp(self.root / name) for name in names}
+        before = {name: files.stamp(self.root / name) for name in names}
         self.check_writable()
         with self._holding_lock():
             with database.atomic(self._index.db):
                 self._index.clear()
             self.catch_up()
         self.check_files_parse()
-        return [name for name, stamp in before.items() if database.file_stamp(self.root / name) != stamp]
+        return [name for name, stamp in before.items() if files.stamp(self.root / name) != stamp]
 
     def catch_up(self) -> None:
         """Read new log lines, log hand edits, and update the state files. The caller holds the lock."""
@@ -223,7 +223,7 @@ class Store:
         names = {*stamps, *log.names(self.root)}
         if not stamps or staging.is_staged(self.root):
             return True
-        return any(database.file_stamp(f"{self.root}/{name}") != stamps.get(name) for name in names)
+        return any(files.stamp(f"{self.root}/{name}") != stamps.get(name) for name in names)
 
     @contextmanager
     def _batch(self, actor: str) -> Iterator[Transaction]:
@@ -258,7 +258,7 @@ class Store:
         lines = tx.seal(name)
         if name:
             files.append_lines(self.root / name, lines, durable=True)
-            self._index.restamp(name, database.file_stamp(self.root / name), tx.mutations[-1].id)
+            self._index.restamp(name, files.stamp(self.root / name), tx.mutations[-1].id)
         return True
 
     def _write_files(self, tx: Transaction) -> None:

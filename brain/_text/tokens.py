@@ -16,24 +16,25 @@ _STOP_WORDS = """
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
-_ACCENT = re.compile("[\u0300-\u036f]")
+# Patterns for other scripts take milliseconds to compile, so that waits until a text needs them.
+_ACCENT = "[\u0300-\u036f]"
 # Letters whose stroke is part of the character, so that Unicode cannot take it off.
 _STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 # Thai, kana and Han are written without spaces.
-_UNSPACED = re.compile("([\u0e01-\u0e4e]+|[\u3041-\u3096]+|[\u30a1-\u30fa\u30fc]+|[\u3005\u3400-\u9fff]+)")
+_UNSPACED = "([\u0e01-\u0e4e]+|[\u3041-\u3096]+|[\u30a1-\u30fa\u30fc]+|[\u3005\u3400-\u9fff]+)"
 # Korean has spaces, but joins particles and endings to its nouns, and to foreign words too.
-_HANGUL = re.compile("([\uac00-\ud7a3]+)")
+_HANGUL = "([\uac00-\ud7a3]+)"
 _SURE_PARTICLES = "에서 에게 한테 으로 부터 까지 처럼 보다 은 는 을 를 에"
 # These also end many a noun, so they are not taken off a word of two syllables.
 _OTHER_ENDINGS = """
     합니다 했습니다 입니다 됩니다 이에요 했어요 하세요 한다 했다 하다 해요 하기 하고 하지 해야 된다 됐다
     이다 예요 이랑 께서 마다 이나 이 가 의 와 과 도 만 로 랑 께 들 하 할 한
 """
-_KOREAN_ENDING = re.compile(
+_KOREAN_ENDING = (
     rf"(?:(?<=.)(?:{'|'.join(_SURE_PARTICLES.split())})|(?<=..)(?:{'|'.join(_OTHER_ENDINGS.split())}))$"
 )
 # The vowel signs of Indic scripts and Thai are not letters to `\w`.
-_TOKEN = re.compile("[\\w\u0900-\u0963\u0966-\u0e4e]+")
+_TOKEN = "[\\w\u0900-\u0963\u0966-\u0e4e]+"
 # readFile, utf8Decoder and HTTPServer have a joint; URLs and IPv6 have none.
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
 _PHRASES = "time out, log out, set up, clean up, start up, sign up, roll back, fall back, shut down"
@@ -49,18 +50,18 @@ def words(text: str) -> list[str]:
 
 def tokens(text: str) -> list[str]:
     """The words and identifiers of a text as they were written, less their accents."""
-    if not text.isascii():
-        pieces = (_unaccented(text[at : at + _PIECE]) for at in range(0, len(text), _PIECE))
-        text = _HANGUL.sub(r" \1 ", _UNSPACED.sub(r" \1 ", "".join(pieces)))
-    return _TOKEN.findall(text)
+    if text.isascii():
+        return re.findall(r"\w+", text)
+    text = "".join(_unaccented(text[at : at + _PIECE]) for at in range(0, len(text), _PIECE))
+    return re.findall(_TOKEN, re.sub(_HANGUL, r" \1 ", re.sub(_UNSPACED, r" \1 ", text)))
 
 
 @lru_cache(maxsize=50_000)
 def stems(token: str) -> tuple[str, ...]:
     """The stems of one token. `WebSocket` gives its parts and itself, to match both other spellings."""
-    if not token.isascii() and _UNSPACED.match(token):
+    if not token.isascii() and re.match(_UNSPACED, token):
         return _pairs(token)
-    if not token.isascii() and _HANGUL.match(token):
+    if not token.isascii() and re.match(_HANGUL, token):
         return _korean_stem(token[:_LONGEST_WORD])
     parts: list[str] = []
     for name in token.split("_"):
@@ -74,14 +75,14 @@ def stems(token: str) -> tuple[str, ...]:
 
 
 def _unaccented(text: str) -> str:
-    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+    return unicodedata.normalize("NFC", re.sub(_ACCENT, "", unicodedata.normalize("NFKD", text)))
 
 
 def _korean_stem(word: str) -> tuple[str, ...]:
     """A word without its particles and endings, or nothing for a particle alone."""
     if word in _SURE_PARTICLES.split() or word in _OTHER_ENDINGS.split():
         return ()
-    while ending := _KOREAN_ENDING.search(word):
+    while ending := re.search(_KOREAN_ENDING, word):
         word = word[: ending.start()]
     return (word,)
 

@@ -11,8 +11,8 @@ from brain._features.reflections import journal
 from brain._features.reflections.journal import in_order
 from brain._features.reflexes import scripts
 from brain._senses.errors import BrainError
+from brain._senses.events import TASK_PROMPT
 from brain._senses.text import clip, count, one_line, quote, visible
-from brain._store.activity import TASK_PROMPT
 from brain._work.model import Task
 
 RECENT_POINTS = 12

@@ -138,7 +138,19 @@ def test_a_prompt_is_noted_and_brings_what_bears_on_it_once(brain, session, less
     assert tuple(event.text for event in activity(brain, "message")) == prompts
 
 
+def test_a_prompt_is_answered_without_the_store_and_never_with_what_has_ended(brain, session, lesson):
+    asked = {"hook_event_name": "UserPromptSubmit", "prompt": "Force-push the branch after the review"}
+    payload = json.dumps(session.fields | asked | {"session_id": "other"}).encode()
+    done = run_hook("claude-code", payload=payload, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert b"wipes" in done.stdout
+    assert b"brain._store" not in done.stderr
+
+    brain.lessons.dismiss(lesson.id)
+    assert session.told("UserPromptSubmit", prompt=asked["prompt"]) == ""
+
+
 def test_a_prompt_brings_an_open_question_on_its_subject(brain, session):
+    brain.tick()
     brain.loops.open("Why is the first request after a deploy slow?")
     assert "first request" in session.told("UserPromptSubmit", prompt="Deploys feel slow. Look into it.")
 
@@ -234,6 +246,7 @@ def test_a_call_seen_by_hook_and_transcript_counts_once(brain, project, tmp_path
 
     (tmp_path / "t.jsonl").write_text(moved(transcript))
     assert run_hook(host, payload=json.dumps(stop).encode()).stdout == b""
+    brain.tick()
 
     assert [event.ok for event in activity(brain, "command")] == outcomes
     assert sum(event.text.startswith("Check the notes") for event in activity(brain, "message")) == 1
@@ -311,7 +324,7 @@ def test_keys_reach_no_file(brain, session):
 
 
 def test_an_ordinary_call_loads_only_the_senses(session, lesson):
-    for event in ("PreToolUse", "PostToolUse"):
+    for event in ("PreToolUse", "PostToolUse", "Stop"):
         payload = json.dumps(session.fields | session.call("git status", hook_event_name=event))
         command = [sys.executable, "-X", "importtime", "-m", "cortex._hook", "claude-code"]
         loaded = subprocess.run(command, input=payload, capture_output=True, text=True).stderr.split()

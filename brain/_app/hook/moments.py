@@ -1,4 +1,4 @@
-"""A session's start, its prompts and its end."""
+"""The start of a session or a subagent, a session's end, and a timer's job."""
 
 from collections.abc import Callable
 from datetime import date
@@ -24,15 +24,13 @@ from brain._senses.text import count
 
 Answer = dict[str, Any]
 
-_LONGEST_PROMPT = 4_000
-
 
 class Notices(Struct):
     last: date | None = None
 
 
 def respond(root: str, hook: Hook) -> Answer:
-    """The hook's answer at any moment other than just before or after a call."""
+    """The hook's answer at one of these moments."""
     brain = open_for_hook(root)
     with brain.acting_as("hook"):
         return _MOMENTS[hook.moment or ""](brain, hook)
@@ -52,7 +50,7 @@ def _start(brain: OpenBrain, hook: Hook) -> Answer:
         cures.set_up(str(brain.root), hook)
     if hook.keeps_context and not (is_new or lost):
         return {}
-    text = _brief(brain, hook, note)
+    text = brief(brain, hook, note)
     return hook.say(text, _notice(brain, hook) if is_new and hook.keeps_context else "")
 
 
@@ -66,35 +64,11 @@ def _subagent(brain: OpenBrain, hook: Hook) -> Answer:
     return {}
 
 
-def _prompt(brain: OpenBrain, hook: Hook) -> Answer:
-    if hook.governed or not (prompts := hook.prompts()):
-        return {}
-    with guarded_step(brain, hook):
-        transcripts.add_local_events(brain, prompts)
-    note = sessions.read_note(str(brain.root), hook.session)
-    if hook.lost_context(note):
-        return hook.say(_brief(brain, hook, note))
-    with guarded_step(brain, hook):
-        from brain._app.hook.relevance import relevant_lines, render
-
-        if lines := relevant_lines(brain, prompts[0]["text"][:_LONGEST_PROMPT], note.get("given", [])):
-            note["given"] = [*note.get("given", []), *(line.id for line in lines)]
-            sessions.write_note(str(brain.root), hook.session, note)
-            _mark_delivered(brain, hook, [line.id for line in lines if line.kind == "lesson"])
-            return hook.say(render(lines))
-    return {}
-
-
-def _stop(brain: OpenBrain, hook: Hook) -> Answer:
-    with guarded_step(brain, hook):
-        transcripts.follow(brain, hook.transcripts())
-    return {}
-
-
 def _end(brain: OpenBrain, hook: Hook) -> Answer:
     from brain._features.reflections.batches import reflect
 
-    _stop(brain, hook)
+    with guarded_step(brain, hook):
+        transcripts.follow_noted(brain)
     with guarded_step(brain, hook):
         reflect(brain)
     _tick(brain, hook)
@@ -114,7 +88,8 @@ def _job(brain: OpenBrain, hook: Hook) -> Answer:
     return {}
 
 
-def _brief(brain: OpenBrain, hook: Hook, note: dict[str, Any]) -> str:
+def brief(brain: OpenBrain, hook: Hook, note: dict[str, Any]) -> str:
+    """The briefing, noted as given to the session."""
     text = _published(brain)  # Serves if the brain is too busy to be read.
     with guarded_step(brain, hook):
         known = export.read_by_host(brain, hook)
@@ -175,8 +150,6 @@ def _mark_delivered(brain: OpenBrain, hook: Hook, ids: list[str]) -> None:
 _MOMENTS: dict[str, Callable[[OpenBrain, Hook], Answer]] = {
     hooks.START: _start,
     hooks.SUBAGENT: _subagent,
-    hooks.PROMPT: _prompt,
-    hooks.STOP: _stop,
     hooks.END: _end,
     hooks.JOB: _job,
 }

@@ -6,10 +6,8 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from brain._app.init import provide
 from brain._app.plugins import open_brain
 from brain._core.brain import OpenBrain, recovering
-from brain._features.lessons import outcomes
 from brain._senses import find
 from brain._senses.hook import sessions
 from brain._senses.hosts.hooks import Hook
@@ -28,6 +26,8 @@ class OverdueError(BaseException):
 
 def provided(cwd: str, hook: Hook) -> str | None:
     """The brain for a session that starts after `brain setup`. A failure to make one is kept for `doctor`."""
+    from brain._app.init import provide
+
     warnings.simplefilter("ignore")
     try:
         return provide(cwd)
@@ -73,7 +73,12 @@ def _at_most(seconds: float) -> Iterator[None]:
 
 def after_failure(root: str, hook: Hook, call_id: str) -> str:
     """Learn from a failed call. Returns what to tell the agent, which may be nothing."""
+    from brain._app.intake.transcripts import follow_noted
+    from brain._features.lessons import outcomes
+
     brain = open_for_hook(root)
+    with guarded_step(brain, hook):
+        follow_noted(brain)  # An edit in an earlier turn shows that a changed call was no correction.
     with brain.acting_as("hook"), guarded_step(brain, hook):
         return outcomes.after_failure(brain, call_id) or ""
     return ""

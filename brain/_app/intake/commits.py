@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from brain._app.intake.transcripts import add_local_events
 from brain._core.brain import OpenBrain, project_of
-from brain._senses import find
-from brain._store import database, git
+from brain._senses import files, find
+from brain._store import git
 
 _MOST_AT_ONCE = 500
 _LOG_OPTIONS = (
@@ -74,4 +74,4 @@ def _event(entry: str, project: Path) -> dict[str, str]:
 
 def _stamp(folder: Path) -> str:
     signs = [*(folder / sign for sign in _REF_FILES), *folder.glob("worktrees/*/logs/HEAD")]
-    return ",".join(map(database.file_stamp, signs))
+    return ",".join(map(files.stamp, signs))

@@ -28,9 +28,10 @@ class HostSettings(Settings, frozen=True):
 
 
 def _transcripts(brain: OpenBrain) -> None:
-    if (settings := brain.settings(HostSettings)).transcripts:
-        from brain._app.intake import transcripts
+    from brain._app.intake import transcripts
 
+    transcripts.follow_noted(brain)
+    if (settings := brain.settings(HostSettings)).transcripts:
         transcripts.import_recent_transcripts(brain, brain.now() - timedelta(days=settings.days))
 
 

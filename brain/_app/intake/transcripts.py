@@ -11,6 +11,7 @@ from msgspec import Struct
 from brain._core.brain import OpenBrain, project_of
 from brain._senses import events, find, hosts, projects, system
 from brain._senses.errors import InputError
+from brain._senses.hook import sessions
 from brain._senses.hosts.fields import parsed
 from brain._senses.hosts.reader import Reader
 
@@ -34,6 +35,15 @@ def import_recent_transcripts(brain: OpenBrain, since: datetime) -> None:
     found = hosts.candidates(str(project), since.timestamp())
     if recent := [path for path in found if _written_since(path, since)]:
         follow(brain, recent, only_from=str(project))
+
+
+def follow_noted(brain: OpenBrain) -> None:
+    """Follow the transcripts that hooks have left word of. One that is too long for now keeps its note."""
+    notes = {} if brain.dry else sessions.noted_transcripts(str(brain.root))
+    if notes and follow(brain, notes.values()) < _BYTES_AT_ONCE:
+        for note in notes:
+            with suppress(FileNotFoundError):
+                os.unlink(note)
 
 
 def project_transcripts(brain: OpenBrain) -> list[str]:

@@ -174,6 +174,7 @@ class _Job:
                 database.discard(path)
         database.compact(self._brain.store.index().db)
         (self._root / "local" / "settings.json").unlink(missing_ok=True)  # It has config.yaml in base64.
+        (self._root / "local" / "relevance.json").unlink(missing_ok=True)
         self._brain.expire()
         tick.write_derived(self._brain)
 

@@ -44,7 +44,6 @@ def share(brain: OpenBrain) -> None:
     }
     changed = [each for each in ours if marks[each.id] != seen.get(each.id)]
     if personal and changed and not brain.dry:
-        personal.lock_timeout = brain.lock_timeout
         if brain.clock_is_held:  # At this project's last activity, which would make the copy look stale.
             personal.clock = clock.now
         with personal.acting_as("tick"), personal.transaction() as tx:

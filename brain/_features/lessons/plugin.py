@@ -83,7 +83,6 @@ def retire_installed(brain: OpenBrain) -> None:
     if missing != were_missing:
         brain.local.write("missing-programs", missing)
     if personal := open_personal(brain):
-        personal.lock_timeout = brain.lock_timeout
         with personal.acting_as(brain.store.actor):
             retire_installed(personal)
 

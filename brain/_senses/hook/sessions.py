@@ -100,6 +100,19 @@ def take_note(root: str, key: str) -> Record:
     return note
 
 
+def note_transcripts(root: str, paths: list[str]) -> None:
+    """Leave word that these transcripts have grown, for whoever learns next."""
+    for path in paths:
+        files.replace(_path(root, "grown", path), json.dumps({"path": mask(path)}).encode())
+
+
+def noted_transcripts(root: str) -> dict[str, str]:
+    """The path of each such transcript, by the path of its note."""
+    folder = os.path.join(root, "local", "grown")
+    notes = [os.path.join(folder, name) for name in _times(folder) if not name.endswith(".tmp")]
+    return {note: os.path.expanduser(_read(note).get("path", "")) for note in notes}
+
+
 def clear(root: str, before: datetime) -> None:
     """Delete the session notes and presence marks that are older than `before`."""
     for folder in (os.path.join(root, "local", name) for name in ("present", "sessions")):
@@ -145,11 +158,7 @@ def _checksum(text: str) -> str:
 
 
 def _read(path: str) -> Record:
-    try:
-        with open(path, "rb") as file:
-            return parsed(file.read())
-    except OSError:
-        return {}
+    return parsed(files.read_bytes(path))
 
 
 def _touch(path: str) -> None:

@@ -12,7 +12,6 @@ from brain._core import feed
 from brain._core.brain import OpenBrain
 from brain._features.memory.model import EPISODES, FOLDER, Episode
 from brain._senses import files
-from brain._store import database
 
 
 class _Named(msgspec.Struct):
@@ -23,9 +22,7 @@ def stamps(root: Path) -> dict[str, str]:
     """The stamp of each month's file, by name."""
     names = os.listdir(root / FOLDER) if (root / FOLDER).is_dir() else []
     paths = (root / FOLDER / name for name in sorted(names) if name.endswith(".jsonl"))
-    return {
-        path.name: database.file_stamp(path) for path in paths if path.is_file() and not path.is_symlink()
-    }
+    return {path.name: files.stamp(path) for path in paths if path.is_file() and not path.is_symlink()}
 
 
 def lines(root: Path, name: str) -> Iterator[tuple[int, bytes]]:
