@@ -259,9 +259,11 @@ def test_rank_follows_sessions_hurt_and_how_lately(agent, brain, clock):
         agent.fails("old x", "old: command not found", session=session)
     for _ in range(5):
         agent.fails("loud x", "loud: command not found")
+    brain.tick()
     assert [brain.lessons.get(id).sessions for id in brain.context().lessons] == [2, 1]
     clock.advance(days=60)
     agent.fails("new x", "new: command not found")
+    brain.tick()
     assert brain.context().lessons[0].startswith("new")
 
 
