@@ -29,10 +29,18 @@ def main() -> None:
             from brain._senses.text import visible_all
 
             sys.stdout.write(json.dumps(visible_all(answer)) + "\n")
+        elif _always_answers(sys.argv[1:]):
+            sys.stdout.write("{}\n")
         sys.stdout.flush()
         atexit._run_exitfuncs()  # They close the indexes. The rest of an orderly exit is only slow.
     finally:
         os._exit(0)
+
+
+def _always_answers(arguments: list[str]) -> bool:
+    from brain._senses import hosts
+
+    return bool(arguments) and arguments[0] in hosts.NAMES and hosts.hook_type(arguments[0]).always_answers
 
 
 def _answer(arguments: list[str]) -> Record:

@@ -1,4 +1,4 @@
-"""Write docs/commands.md, docs/settings.md and docs/api.md from the code: python scripts/reference.py"""
+"""Write the reference pages and the plugin's skill from the code: python scripts/reference.py"""
 
 import inspect
 import re
@@ -10,9 +10,11 @@ import click
 from brain import Brain, Machine
 from brain._app.plugins import plugins
 from brain._core.settings import described, settings_classes
+from brain._senses.hosts import installer
 from cortex._main import commands, listed
 
 DOCS = Path(__file__).parent.parent / "docs"
+SKILL = DOCS.parent / "plugins/plainbrain/skills/plainbrain/SKILL.md"
 MARK = "<!-- The rest is written by scripts/reference.py. -->"
 COMMON_FLAGS = {"json", "brain", "personal", "help"}
 
@@ -20,7 +22,7 @@ COMMON_FLAGS = {"json", "brain", "personal", "help"}
 def pages() -> dict[Path, str]:
     """Each page keeps its own introduction, down to the mark."""
     bodies = {"commands.md": _commands(), "settings.md": _settings(), "api.md": _api()}
-    return {
+    return {SKILL: installer.skill("brain")} | {
         DOCS / name: "\n".join([(DOCS / name).read_text("utf-8").partition(MARK)[0] + MARK, *body]) + "\n"
         for name, body in bodies.items()
     }

@@ -52,7 +52,8 @@ class Host:
     def write(self, name, content):
         path = self.home / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(content if isinstance(content, str) else json.dumps(content))
+        if not path.exists():  # `brain setup` may have added to it.
+            path.write_text(content if isinstance(content, str) else json.dumps(content))
 
 
 class ClaudeCode(Host):
@@ -104,6 +105,40 @@ class Gemini(Host):
 
     def arguments(self, prompt):
         return ["-m", "gemini-2.5-flash", "--approval-mode", "yolo", "-p", prompt]
+
+
+class Copilot(Host):
+    name, program, shell_tool = "copilot", "@github/copilot-*/copilot", "bash"
+
+    def configure(self):
+        self.env |= {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_MODEL": "scripted"}
+        self.env |= {"COPILOT_PROVIDER_BASE_URL": f"{self.model.url}/v1", "COPILOT_ALLOW_ALL": "true"}
+
+    def shell(self, command):
+        return {"tool": self.shell_tool, "input": {"command": command, "description": "A step"}}
+
+    def arguments(self, prompt):
+        return ["-p", prompt]
+
+
+class OpenCode(Host):
+    name, program, shell_tool = "opencode", "opencode-*-*/bin/opencode", "bash"
+    shell = Copilot.shell
+
+    def configure(self):
+        quiet = ["AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"]
+        self.env |= {f"OPENCODE_DISABLE_{name}": "true" for name in quiet} | {"npm_config_offline": "true"}
+        options = {"baseURL": f"{self.model.url}/v1", "apiKey": "dummy"}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}}
+        self.write(
+            ".config/opencode/opencode.json", {"model": "scripted/m", "provider": {"scripted": provider}}
+        )
+
+    def arguments(self, prompt):
+        return ["run", *prompt.split()]  # It would put quotes around one argument with spaces.
+
+
+WITH_HOOKS = [ClaudeCode, Codex, Gemini, Copilot, OpenCode]
 
 
 class OpenClaw(Host):

@@ -99,7 +99,10 @@ def completions(step, key):
         choice = {"delta": {"role": "assistant", "tool_calls": [call]}, "finish_reason": "tool_calls"}
     else:
         choice = {"delta": {"role": "assistant", "content": step["text"]}, "finish_reason": "stop"}
-    return [{"id": key, "object": "chat.completion.chunk", "choices": [{"index": 0, **choice}]}, "[DONE]"]
+    cached = {"prompt_tokens_details": {"cached_tokens": 100}}
+    usage = {"prompt_tokens": 110, "completion_tokens": 5, "total_tokens": 115, **cached}
+    chunk = {"id": key, "object": "chat.completion.chunk", "choices": [{"index": 0, **choice}]}
+    return [chunk | {"usage": usage}, "[DONE]"]
 
 
 def gemini(step, key):

@@ -2,13 +2,13 @@
 
 import pytest
 from conftest import git
-from real_hosts import ClaudeCode, Codex, Gemini
+from real_hosts import WITH_HOOKS, OpenCode
 from scripted_model import ScriptedModel
 from test_hosts_live import brain, wired
 
 from brain import Brain
 
-pytestmark = [pytest.mark.live, pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini])]
+pytestmark = [pytest.mark.live, pytest.mark.parametrize("kind", WITH_HOOKS)]
 
 
 @pytest.fixture
@@ -48,6 +48,8 @@ def test_calls_are_refused_until_their_checks_are_met(host, project):
 
 
 def test_an_agent_that_edited_is_sent_back_once(host, project):
+    if isinstance(host, OpenCode):
+        pytest.skip("a plugin cannot hold OpenCode's agent back")
     brain(host, "guidelines", "add", "Run the tests", "--at-finish", "--needs", "sh test.sh")
 
     looked = host.run("Look", host.shell("ls"))

@@ -227,6 +227,7 @@ def test_a_call_is_noted_in_the_folder_where_it_began(brain, project, session):
         ("claude-code", "transcript.jsonl", [True, False, True, True]),
         ("codex", "rollout.jsonl", [True, False]),
         ("gemini", "transcript.jsonl", [True, False]),
+        ("copilot", "events.jsonl", [True, False]),
     ],
 )
 def test_a_call_seen_by_hook_and_transcript_counts_once(brain, project, tmp_path, host, transcript, outcomes):

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from conftest import BIN, git
-from real_hosts import ClaudeCode, Codex, Gemini, OpenClaw
+from real_hosts import WITH_HOOKS, ClaudeCode, Codex, Copilot, Gemini, OpenClaw, OpenCode
 from scripted_model import ScriptedModel
 
 from brain import Brain
@@ -50,7 +50,7 @@ def wired(kind, home, project, model, *options):
     return host
 
 
-@pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini])
+@pytest.mark.parametrize("kind", WITH_HOOKS)
 def test_a_mistake_in_one_run_is_a_lesson_in_the_next(kind, home, project, model):
     host = wired(kind, home, project, model)
 
@@ -58,7 +58,7 @@ def test_a_mistake_in_one_run_is_a_lesson_in_the_next(kind, home, project, model
     second = host.run("List them again", host.shell(MISTAKE))
 
     assert FIX not in first[0]
-    assert "This project's memory" in first[0] or "plainbrain/SKILL.md" in first[0]
+    assert "s memory. Use when" in first[0] or "plainbrain/SKILL.md" in first[0]
     assert FIX in second[0]
     assert "plainbrain lesson" in second[1]
     brain(host, "tick")
@@ -69,20 +69,20 @@ def test_a_mistake_in_one_run_is_a_lesson_in_the_next(kind, home, project, model
     brain(host, "doctor")
 
 
-@pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini])
+@pytest.mark.parametrize("kind", WITH_HOOKS)
 def test_hooks_whose_program_is_gone_hold_nothing_up_and_the_transcript_is_found(kind, home, project, model):
     host = wired(kind, home, project, model)
-    for settings in project.glob(".[cg]*/*.json"):
+    for settings in [*project.glob(".[cg]*/**/*.json"), *project.glob(".opencode/plugins/*")]:
         settings.write_text(settings.read_text().replace("/brain-hook", "/gone/brain-hook"))
 
     host.run("Make a folder", host.shell("mkdir made"))
 
     assert (project / "made").is_dir()
     brain(host, "tick")
-    assert commands(project) == [("mkdir made", True)]
+    assert commands(project) == ([] if kind is OpenCode else [("mkdir made", True)])
 
 
-@pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini])
+@pytest.mark.parametrize("kind", WITH_HOOKS)
 def test_a_stopped_call_does_not_run_the_first_time(kind, home, project, model):
     host = wired(kind, home, project, model)
     lessons = Brain.open(project).lessons
@@ -106,17 +106,26 @@ def test_the_server_is_offered_and_the_briefing_comes_once(kind, home, project, 
     assert requests[-1].count("made by the build") == 1
 
 
-def test_a_claude_code_subagent_starts_with_the_lessons(home, project, model):
-    host = wired(ClaudeCode, home, project, model)
+@pytest.mark.parametrize(
+    ("kind", "tool", "fields"),
+    [
+        (ClaudeCode, "Agent", {"subagent_type": "general-purpose"}),
+        (Copilot, "task", {"agent_type": "general-purpose", "name": "look"}),
+        (OpenCode, "task", {"subagent_type": "general"}),
+    ],
+)
+def test_a_subagent_starts_with_the_lessons(kind, tool, fields, home, project, model):
+    host = wired(kind, home, project, model)
     Brain.open(project).lessons.add("Folders are made by the build.", triggers=["mkdir"])
-    task = {"description": "Look", "prompt": "Look around", "subagent_type": "general-purpose"}
+    task = {"description": "Look", "prompt": "Look around"} | fields
 
-    requests = host.run("Delegate", {"tool": "Agent", "input": task})
+    requests = host.run("Farm it out", {"tool": tool, "input": task})
 
-    [to_subagent, *_] = [
-        request for request in requests if "Delegate" not in json.dumps(json.loads(request)["messages"])
-    ]
+    [to_subagent, *_] = [request for request in requests if "Farm it out" not in request]
     assert "made by the build" in to_subagent
+    brain(host, "tick")
+    events = Brain.open(project)._brain.activity.select()
+    assert [each.text for each in events if each.speaker == "user"] == ["Farm it out"]
 
 
 def test_openclaw_learns_through_its_job_and_is_briefed_at_bootstrap(home, project, model):

@@ -12,7 +12,7 @@ import pytest
 from conftest import BIN, git
 
 from brain._app import install
-from brain._app.install.settings import _hook_program
+from brain._app.install.hook_files import hook_program
 from brain._senses.hook import sessions
 from brain._senses.hosts.installer import command_line
 
@@ -20,6 +20,11 @@ SETTINGS = {
     "claude-code": ".claude/settings.local.json",
     "codex": ".codex/hooks.json",
     "gemini": ".gemini/settings.json",
+}
+FLAT = {  # These have no groups of handlers.
+    "copilot": ".github/hooks/plainbrain.json",
+    "cursor": ".cursor/hooks.json",
+    "opencode": ".opencode/plugins/plainbrain.js",
 }
 THEIRS = '{"hooks": [{"type": "command", "command": "say done"}]}'
 AS_PEOPLE_SAVE_THEM = [
@@ -42,7 +47,7 @@ def write(path, text):
     return path
 
 
-@pytest.mark.parametrize("host", SETTINGS)
+@pytest.mark.parametrize("host", SETTINGS | FLAT)
 def test_install_repeats_safely_hides_from_git_and_leaves_no_trace(brain, cli, project, home, host):
     git(project, "init")
     cli("init")
@@ -50,7 +55,7 @@ def test_install_repeats_safely_hides_from_git_and_leaves_no_trace(brain, cli, p
     assert "brain-hook" in cli("install", host, "--mcp", "--dry-run").stdout
     assert snapshot(project, home) == before
 
-    assert SETTINGS[host] in cli("install", host, "--mcp").stdout
+    assert (SETTINGS | FLAT)[host] in cli("install", host, "--mcp").stdout
     assert git(project, "status", "--porcelain") == ""
     assert cli.json("install", host)["changes"] == []
     [skill] = project.glob(".*/skills/plainbrain/SKILL.md")
@@ -71,6 +76,19 @@ def test_settings_come_back_to_the_byte(brain, project, text):
 
     brain.hosts.uninstall("gemini")
     assert path.read_bytes() == text.encode()
+
+
+@pytest.mark.parametrize("text", ["{}", '{"version": 1, "hooks": {"stop": [{"command": "say done"}]}}'])
+def test_cursors_file_gets_a_version_only_while_it_needs_ours(brain, project, text):
+    path = write(project / FLAT["cursor"], text)
+
+    brain.hosts.install("cursor")
+    settings = json.loads(path.read_text())
+    assert settings["version"] == 1
+    assert settings["hooks"]["stop"][-1]["command"].endswith("brain-hook cursor; exit 0")
+
+    brain.hosts.uninstall("cursor")
+    assert path.read_text() == text
 
 
 def test_what_the_user_adds_afterwards_stays(brain, project):
@@ -206,7 +224,7 @@ def test_a_windows_path_is_a_command_to_powershell_and_to_git_bash():
     program = "C:/Users/Ann Lee/bin/brain-hook.EXE"
     line = command_line([program, "codex", "--brain", r"D:\my brain"])
     assert line == r"C:'/Users/Ann Lee/bin/brain-hook.EXE' codex --brain D:'\my brain'"
-    assert _hook_program(f"{line}; exit 0") == program
+    assert hook_program(f"{line}; exit 0") == program
 
 
 @pytest.mark.parametrize("content", [None, "", "theirs"])

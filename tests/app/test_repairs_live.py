@@ -1,9 +1,10 @@
 """Cures and repairs on each real host, under its permission rules. Run with scripts/test-hosts."""
 
+import json
 import shutil
 
 import pytest
-from real_hosts import ClaudeCode, Codex, Gemini
+from real_hosts import ClaudeCode, Codex, Copilot, Gemini, OpenCode
 from test_hosts_live import brain, model, wired  # noqa: F401
 
 from brain import Brain
@@ -49,6 +50,31 @@ class RuledGemini(Gemini):
         return [{"tool": self.shell_tool, "input": {"command": each, "dir_path": "api"}} for each in commands]
 
 
+class RuledCopilot(Copilot):
+    def configure(self):
+        super().configure()
+        del self.env["COPILOT_ALLOW_ALL"]
+        self.write(".copilot/config.json", {"trustedFolders": [str(self.project)]})
+
+    def arguments(self, prompt):
+        rules = ["--allow-tool", "shell(cat)", "--deny-tool", "shell(cat api/denied.txt)"]
+        return ["-p", prompt, "-C", "api", "--add-dir", self.project, *rules]
+
+    def in_api(self, *commands):
+        return [*map(self.shell, commands)]  # Each call starts in the session's folder.
+
+
+class RuledOpenCode(OpenCode):
+    def configure(self):
+        super().configure()
+        rules = {"*": "allow", "cat api/denied.txt": "deny"}
+        self.env["OPENCODE_PERMISSION"] = json.dumps({"bash": rules})
+
+    def in_api(self, *commands):
+        folder = {"workdir": str(self.project / "api")}
+        return [{"tool": self.shell_tool, "input": {"command": each} | folder} for each in commands]
+
+
 @pytest.fixture(autouse=True)
 def files(project):
     (project / "api/[id]").mkdir(parents=True)
@@ -62,7 +88,7 @@ def events(project):
     return opened._brain.activity.select(kinds=["command"])
 
 
-@pytest.mark.parametrize("kind", [RuledClaudeCode, RuledCodex, RuledGemini])
+@pytest.mark.parametrize("kind", [RuledClaudeCode, RuledCodex, RuledGemini, RuledCopilot, RuledOpenCode])
 def test_an_allowed_call_is_repaired_and_a_denied_one_stays_denied(kind, home, project, model):  # noqa: F811
     host = wired(kind, home, project, model, "--repair", "--yes")
 

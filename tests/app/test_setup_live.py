@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import git
-from real_hosts import ClaudeCode, Codex, Gemini
+from real_hosts import ClaudeCode, Codex, Copilot, Gemini
 from scripted_model import ScriptedModel
 from test_setup import repository
 
@@ -35,7 +35,7 @@ def program(request, tmp_path_factory):
     return folder / "bin/brain"
 
 
-@pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini])
+@pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini, Copilot])
 def test_a_new_projects_first_briefing_has_the_machines_lessons(kind, program, home):
     with ScriptedModel() as model:
         for name, mistake in (("shop", "pyton acme.py"), ("blog", "ls --colour=never")):
@@ -43,10 +43,7 @@ def test_a_new_projects_first_briefing_has_the_machines_lessons(kind, program, h
             host.run("Run it", host.shell(mistake), host.shell("true"))
         assert "in 2 projects" in run(program, "setup", "--yes", cwd=home, env=host.env)
 
-        settings = {path: path.read_bytes() for path in home.glob(".gemini/settings.json")}
         host = kind(home, repository(home / "new"), model)
-        for path, content in settings.items():  # Making a host writes its settings afresh.
-            path.write_bytes(content)
         first = host.run("Hello")[0]
         assert first.count(LESSON) == 1
         assert "acme" not in first

@@ -14,6 +14,7 @@ TRANSCRIPTS = {
     "claude-code/transcript.jsonl": 4,
     "codex/rollout.jsonl": 2,
     "gemini/transcript.jsonl": 2,
+    "copilot/events.jsonl": 2,
     "openclaw/transcript_events.jsonl": 2,
     "openclaw/session-branch.json": 2,
 }

@@ -57,7 +57,7 @@ def test_a_file_that_holds_no_events_is_refused_with_the_cause(brain, cli, proje
 
 def test_a_folder_is_searched_and_each_format_is_found(brain, cli):
     results = cli.json("import", Path(__file__).parents[1] / "captured")
-    assert {each["format"] for each in results} == {"claude-code", "codex", "gemini", "openclaw"}
+    assert {each["format"] for each in results} == {"claude-code", "codex", "gemini", "copilot", "openclaw"}
 
 
 def test_a_later_copy_fills_in_what_is_missing_and_changes_nothing_else(brain):

@@ -12,6 +12,7 @@ from brain._app.setup import overview, wiring
 from brain._senses import find, hosts, projects
 from brain._senses.errors import BrainError
 from brain._senses.hook import sessions
+from brain._senses.hosts.reader import Reader
 from brain._senses.secrets.mask import mask
 from brain._senses.text import count
 
@@ -57,7 +58,7 @@ def _host(host: str, receipt: wiring.Receipt | None, roots: list[str]) -> Iterat
 
 def _has_run_since_setup(host: str) -> bool:
     since = os.path.getmtime(projects.setup_record())
-    recent = hosts.adapter(host).Transcript.candidates("", since)
+    recent = getattr(hosts.adapter(host), "Transcript", Reader).candidates("", since)
     heads = (hosts.opened(path) for path in recent if os.path.getmtime(path) > since)
     return any(head and head.cwd and projects.may_be(head.cwd) for head in heads)
 

@@ -3,7 +3,7 @@
 An adapter holds:
 
 - `Hook`, which reads the host's payloads and words the answers (base in `hooks.py`);
-- `Transcript`, which finds its transcripts and turns them into events (base in `reader.py`);
+- `Transcript`, if the host keeps usable ones, which finds and reads them (base in `reader.py`);
 - `Config`, which says where hooks go in its JSON settings (base in `hooks.py`), or else a module
   `installer` with an `Installer` of its own (base in `installer.py`), which a hook never imports.
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from brain._senses.hosts.hooks import Hook
     from brain._senses.hosts.reader import Reader
 
-NAMES = ("claude-code", "codex", "gemini", "openclaw")
+NAMES = ("claude-code", "codex", "gemini", "copilot", "opencode", "cursor", "openclaw")
 
 _HEAD_LINES = 50
 
@@ -79,7 +79,7 @@ def _started_in(path: str) -> str:
 
 
 def _readers() -> list[type[Reader]]:
-    return [adapter(name).Transcript for name in NAMES]
+    return [each.Transcript for each in map(adapter, NAMES) if hasattr(each, "Transcript")]
 
 
 def adapter(name: str) -> ModuleType:

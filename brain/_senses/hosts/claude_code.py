@@ -88,7 +88,7 @@ class Hook(hooks.Hook):
 
     def shell(self) -> str | None:
         chosen = os.environ.get("CLAUDE_CODE_SHELL") or os.environ.get("SHELL", "")
-        return "powershell" if self.tool == "PowerShell" else _shell(chosen)
+        return "powershell" if self.tool == "PowerShell" else hooks.usual_shell(chosen)
 
     def call_shell(self) -> str:
         """For a user whose shell is neither bash nor zsh, Claude Code takes zsh if it is installed."""
@@ -145,7 +145,7 @@ class Transcript(Reader):
         if machine := part(part(record, "attachment"), "snapshot"):
             self.machine = {
                 "os": _SYSTEMS.get(text(machine, "platform")),
-                "shell": _shell(text(machine, "shell")),
+                "shell": hooks.usual_shell(text(machine, "shell")),
             }
         if role not in ("user", "assistant", "attachment"):
             return []
@@ -225,12 +225,6 @@ def _call(name: str, arguments: Record) -> Record:
     if name == "PowerShell":
         return shell_call(text(arguments, "command")) | {"shell": "powershell"}
     return shell_call(text(arguments, "command")) if name == "Bash" else tool_call(name, arguments)
-
-
-def _shell(path: str) -> str | None:
-    """The name of the user's shell, if it is one of the two that Claude Code follows."""
-    name = os.path.basename(path).removesuffix(".exe")
-    return name if name in ("bash", "zsh") else None
 
 
 def _worked(call: Record, output: str, result: Record) -> list[Record]:

@@ -52,6 +52,7 @@ class Config(hooks.Config):
 class Hook(hooks.Hook):
     host = NAME
     shell_tools = (_SHELL,)
+    folder_arguments = ("dir_path", "directory")
     reminds_at = hooks.AFTER
     can_rewrite = True
     instruction_files = ("GEMINI.md",)
@@ -67,10 +68,6 @@ class Hook(hooks.Hook):
 
     def shell(self) -> str:
         return "powershell" if os.name == "nt" else "bash"
-
-    def folder(self) -> str:
-        named = text(self.arguments, "dir_path", "directory")
-        return os.path.join(self.cwd, named) if named else self.cwd
 
     def rewrite(self, command: str, context: str) -> Record:
         # Context is not delivered before a call, so it is said afterwards.

@@ -27,18 +27,26 @@ JOB = "job"  # A timer, for a host that has no hooks around its calls.
 LONGEST_CONTEXT = 9_800  # Hosts cut what passes 10,000, each in its own unit: see `Hook.size`.
 
 
+def usual_shell(path: str) -> str | None:
+    """The name of a user's shell, if it is one of the two that hosts follow."""
+    name = os.path.basename(path).removesuffix(".exe")
+    return name if name in ("bash", "zsh") else None
+
+
 class Config:
     """Where a host with JSON settings looks for hooks, skills and MCP servers. Paths are in the project."""
 
     settings: str
     user_settings: str  # In `home()`.
     skills: str
-    servers: str
+    servers = ""  # Without such a file, the user is told how to register a server.
     add_server: str  # The command with which a user registers a server.
     matcher: str  # Selects the shell tools, for the events in `matched`.
-    matched = ("PreToolUse", "PostToolUse")
+    matched: tuple[str, ...] = ("PreToolUse", "PostToolUse")
     advice: str  # What the user must do before the hooks fire.
     timeout_unit = 1  # How many of the host's units make a second.
+    versioned = False  # Whether the file has a `version`, and lists handlers without groups around them.
+    script = ""  # If hooks are a script and not JSON: the template, whose `COMMAND` is filled in.
 
     @staticmethod
     def home() -> str:
@@ -60,12 +68,14 @@ class Hook:
         "SessionEnd": END,
     }
     shell_tools: tuple[str, ...] = ("Bash",)
+    folder_arguments: tuple[str, ...] = ()  # Those of the shell tool that say where a call starts.
     timeouts: ClassVar[dict[str, int]] = {END: 10}  # Seconds, for the moments that do not get the usual 20.
     reminds_at = BEFORE  # When the host takes a note for the model about a call.
     # The files that the host loads by itself: those of the first group that has one.
     instruction_files: tuple[str, ...] = ("AGENTS.md",)
     follows_imports = False  # Whether it also loads what they name as `@path`.
     keeps_context = True  # Whether what a hook said stays in the conversation.
+    always_answers = False  # Whether the host takes empty output for a failure.
     can_rewrite = False  # Whether the adapter has `rewrite`.
     setup_variable = ""  # At a session's start, it names a file that the host runs before each command.
 
@@ -117,7 +127,8 @@ class Hook:
 
     def folder(self) -> str:
         """The folder in which the call starts."""
-        return self.cwd
+        named = text(self.arguments, *self.folder_arguments)
+        return os.path.join(self.cwd, named) if named else self.cwd
 
     def call_shell(self) -> str | None:
         """The shell that runs this very call, which may cost more to find out. A repair relies on it."""

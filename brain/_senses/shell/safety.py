@@ -50,7 +50,10 @@ _KNOWN = (
 )
 
 # What errors say. A person, a permission rule, a hook or a server's rule refused the call:
-_DENIED = r"permission to use|user (doesn.t want|rejected|denied)|(rejected|denied|declined) by (the )?user"
+_DENIED = (
+    r"permission to (use|run this tool)|user (doesn.t want|rejected|denied)"
+    r"|(rejected|denied|declined) by (the )?user"
+)
 _REFUSED = (
     rf"{_DENIED}|hook (error|declined|failed|denied)|(blocked|denied|rejected|refused) by|host refuses"
     r"|^(<\w+>)?blocked:|was blocked|command rejected|list of allowed|(needs|requires) approval"

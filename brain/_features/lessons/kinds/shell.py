@@ -58,7 +58,7 @@ REFUSED = Kind(
     "refused",
     errors="""
         <tool_use_error>blocked: {} | hook error | blocked by…hook | hook…denied this | blocked by policy
-        permission to use…has been denied | denied by policy | ^command rejected
+        permission to use…has been denied | this tool was denied | denied by policy | ^command rejected
         cd to {} was blocked | was blocked. for security
         command substitution…is not allowed | ^blocked: {} | not in the list of allowed
     """,
