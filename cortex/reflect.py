@@ -25,12 +25,20 @@ PARTS = {
     dry_run=True,
 )
 @click.argument("file", required=False, type=click.File(encoding="utf-8-sig"))
-def main(brain: Brain, file: IO[str] | None) -> Result:
+@click.option(
+    "--dismiss", metavar="ID", help="Retire this adjustment. `brain recall adjustments` lists them."
+)
+def main(brain: Brain, file: IO[str] | None, dismiss: str | None) -> Result:
     """Analyse the work since the last reflection.
 
     With FILE, or - for stdin, store the agent's own reflection instead: a JSON object with lists of text
     under worked, failed, root_causes, loop_impact and adjustments, and a confidence_delta from -1 to 1.
     """
+    if dismiss is not None:
+        if file:
+            raise InputError("Give a reflection or --dismiss, not both.")
+        adjustment = brain.dismiss_adjustment(dismiss)
+        return Result(adjustment, f"Dismissed {adjustment.id}: {adjustment.text}")
     try:
         written = json.load(file) if file else None
     except ValueError as error:

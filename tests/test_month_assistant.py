@@ -113,6 +113,7 @@ def settling_in(me, cli):
     assert "nine" not in me.briefing()
     cli(*hint.rpartition(": brain ")[2].split())
     assert all(said in me.briefing() for said in ("Never call before nine", "tone: brief"))
+    cli("inbox", "approve", me.waiting("habit")[0]["id"], "--yes")
     assert "07:00" not in me.briefing()
     cli("remember", "The dentist moved the appointment to Friday")
     (question,) = cli.json("ask", "--kind", "statements")
@@ -274,8 +275,8 @@ def live_a_week(brain, clock, week):
 
 def live_sizes(brain):
     """Everything but the history: the log, the episodes, the archives, and the indexes of those."""
-    history = ("mutations", "episodes", "archive", "pruned", ".sqlite", "machine-lessons")
-    history += ("local/recipes",)  # It is capped at more tools than this year meets.
+    history = ("mutations", "episodes", "archive", "pruned", ".sqlite")
+    history += ("machine-lessons", "local/recipes", "costs", "occurrences")  # Tallies of the whole history.
     sizes = {}
     for path in brain.path.rglob("*"):
         name = path.relative_to(brain.path).as_posix()

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from brain._app.tick import Report
     from brain._core.brain import Clock
     from brain._features.pathways.model import Pathway
-    from brain._features.reflections.model import Reflection
+    from brain._features.reflections.model import Adjustment, Reflection
     from brain._work.commands import Command
     from brain._work.runs import Run
 
@@ -159,6 +159,12 @@ class Brain(Namespace):
         from brain._features.reflections.batches import parse_written, reflect
 
         return reflect(self._brain, None if written is None else parse_written(written))
+
+    def dismiss_adjustment(self, id: str, reason: str = "") -> Adjustment:
+        """Retire an adjustment for good."""
+        from brain._features.reflections.adjustments import dismiss
+
+        return dismiss(self._brain, id, reason)
 
     def heartbeat(self) -> Heartbeat:
         """Tick, and say what has changed since the last heartbeat."""

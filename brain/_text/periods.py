@@ -78,12 +78,14 @@ def _named_day(fields: dict[str, str], today: datetime) -> Span:
         if back == 0 and "last" in fields:
             back = 7
     else:
-        back = {"yesterday": 1, "today": 0}[fields["name"]]
+        back = {"yesterday": 1, "today": 0, "tomorrow": -1}[fields["name"]]
     return _enclosing_span("day", today - timedelta(back))
 
 
 def _units_ago(fields: dict[str, str], today: datetime) -> Span:
     span = _enclosing_span(fields["unit"], today)
+    if "next" in fields:
+        return _enclosing_span(fields["unit"], span[1])
     steps = 0 if "this" in fields else _count(fields)
     for _ in range(steps):
         span = _enclosing_span(fields["unit"], span[0] - timedelta(1))
@@ -123,10 +125,10 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[dict[str, str], datetime], Span]]]
     (_form(rf"{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?"), _dated),
     (_form(rf"{_MONTH} {_DAY}(?:,? ?{_YEAR})?"), _dated),
     (_form(rf"{_MONTH},? (?:of )?{_YEAR}"), _dated),
-    (_form(r"(?P<name>yesterday|today)"), _named_day),
+    (_form(r"(?P<name>yesterday|today|tomorrow)"), _named_day),
     (_form(rf"(?:(?P<last>last )|(?<=on )|(?<=since ))(?P<name>{'|'.join(_WEEKDAYS)})"), _named_day),
     (_form(rf"(?:(?:last|past) {_COUNT}|past) {_UNIT}"), _recent),
-    (_form(rf"(?:(?P<this>this)|last) {_UNIT}(?! of\b)"), _units_ago),
+    (_form(rf"(?:(?P<this>this)|(?<!the )(?P<next>next)|last) {_UNIT}(?! of\b)"), _units_ago),
     (_form(rf"{_COUNT} {_UNIT} ago"), _units_ago),
     *((pattern, _dated) for pattern in _NEED_A_CUE),
 ]

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from brain._core.brain import OpenBrain, workplace
 from brain._features.pathways import changes
+from brain._features.pathways.model import BOARD_TASKS
 from brain._judge.errors import says_no_credit
 from brain._senses import process
 from brain._senses.errors import BrainError
@@ -21,7 +22,6 @@ from brain._work.breakers import Stop
 from brain._work.governor import BUSY, Brief, Governor, Turn, governing, idle
 from brain._work.model import TASKS, Task
 
-PATHWAY = "skill:board-tasks"
 LAST_LINES = 12
 
 Outcome = Literal["done", "failed", "no credit", "waiting", "withdrawn"]
@@ -180,7 +180,7 @@ class _Runner(Struct):
                 # With a `once`, a reflection counts the task's event and not this outcome as well.
                 once = f"{task.id} {started.failures} {self.brain.now():%FT%T}"
                 note = task.title if outcome == "done" else f"{task.title}: {detail.splitlines()[-1]}"
-                changes.record(self.brain, PATHWAY, ok=outcome == "done", note=note, once=once)
+                changes.record(self.brain, BOARD_TASKS, ok=outcome == "done", note=note, once=once)
         return outcome, detail
 
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 from conftest import START
+from msgspec.structs import replace
 
 from brain._features.pathways import jobs, links
 from brain._features.pathways.model import Pathway
@@ -34,6 +35,62 @@ def test_a_monthly_job_does_not_decay(brain, cli, clock):
         brain.record("habit:other", ok=True)
         brain.pathways.review()
     assert brain.history.log(type="decay") == []
+
+
+@pytest.mark.parametrize(("hours", "late"), [(range(24), [False, True]), (range(9, 17), [False, False])])
+def test_a_frequent_job_is_late_within_the_day(hours, late):
+    job = Pathway("reflex:mail")
+    for when in (START + timedelta(days=day, hours=hour) for day in range(10) for hour in hours):
+        pushed = jobs.run_at(job, when, by_exec=True)
+        lists = {name: (*getattr(job, name), *push.items)[-push.limit :] for name, push in pushed.items()}
+        job = replace(job, last_fired=when, **lists)
+    assert [jobs.late_by(job, when + timedelta(hours=n)) is not None for n in (2, 15)] == late
+    assert jobs.schedule(job) == "several times a day"
+
+
+def test_a_recorded_reflex_is_watched_as_a_job(brain, cli, clock):
+    for night in range(12):
+        clock.advance(days=1)
+        for id in ("reflex:backup", "habit:read-first"):
+            brain.record(id, ok=night < 9)
+    assert "reflex:backup has failed its last 3 runs" in cli("pulse").stdout
+    clock.advance(days=2)
+    assert "reflex:backup is overdue" in cli("status").stdout
+    assert brain.context().text.count("overdue") == 1
+
+
+def test_advice_that_says_nothing_is_never_briefed(brain):
+    for reason in ("", "The agent exited 1."):
+        brain.board.fail(brain.board.add(f"Scan the letters {len(reason)}").id, reason)
+    assert brain.reflect().root_causes == ()
+    empty = ["Find out why `npm test` failed", "Be more careful next time", "None"]
+    brain.reflect({"root_causes": empty, "adjustments": empty})
+    assert brain.context().items == []
+    brain.reflect({"adjustments": ["Find out Dana's plans before booking"]})
+    assert "Dana's plans" in brain.context().text
+
+
+def test_an_adjustment_can_be_dismissed_for_good(brain, cli):
+    brain.reflect({"adjustments": ["Book trains early"]})
+    (hit,) = brain.memory.recall("adjustments")
+    cli("reflect", "--dismiss", hit.id[:6])
+    brain.reflect({"adjustments": ["Book trains early."]})
+    assert "trains" not in brain.context().text
+
+
+def test_long_superseded_statements_leave_the_live_file_and_can_come_back(brain, monkeypatch):
+    monkeypatch.setattr("brain._features.memory.plugin._SUPERSEDED_KEPT", 1)
+    _, lisbon, faro = (
+        brain.statements.add(
+            subject="Dana", predicate="lives in", object=city, valid_at=START - timedelta(days)
+        )
+        for city, days in (("Porto", 30), ("Lisbon", 20), ("Faro", 10))
+    )
+    brain.tick()
+    assert "Porto" not in (brain.path / "memory/statements.jsonl").read_text()
+    assert "before that Porto" in str(brain.memory.recall("where does Dana live?")[0])
+    brain.statements.reject(lisbon.id, faro.id)
+    assert [each.object for each in brain.statements.list()] == ["Porto"]
 
 
 def test_independent_pathways_are_seldom_linked():

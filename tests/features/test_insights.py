@@ -140,7 +140,10 @@ def test_what_stops_working_is_an_anomaly_until_it_works_again(brain, found):
 )
 def test_unusual_delay_is_found(found, slow, kind, said):
     (insight,) = found(*slow)
-    assert (insight.kind, insight.confident) == (kind, True)
+    assert (insight.kind, insight.confident) == (
+        kind,
+        "takes" not in said,
+    )  # What was always slow is no fault.
     assert said in insight.text
 
 

@@ -247,3 +247,20 @@ def test_a_skill_that_lies_unused_on_its_floor_is_pruned_until_it_is_used(brain,
             "active",
         ]
     assert brain.record("skill:once", True).state == "active"
+
+
+def test_a_saved_mail_answers_after_its_greeting(brain, cli, clock, project):
+    loop = brain.loops.open(QUESTION)
+    clock.advance(hours=2)
+    mail = MAIL.format(id=1, body="Hi Ana, I can do Tuesday.").partition("\n")[2]
+    (project / "joe.eml").write_text(mail.replace("\n", "\r\n"))
+    cli("remember", "joe.eml")
+    brain.tick()
+    assert brain.loops.get(loop.id).state == "closed"
+
+
+def test_recall_finds_what_the_calendar_holds_for_next_week(brain, cli, project):
+    (project / "home.ics").write_text(CALENDAR, encoding="utf-8")
+    cli("remember", "home.ics")
+    found = cli("recall", "what is on next week?").stdout
+    assert ("Plumber" in found, "Holiday" in found) == (True, False)

@@ -109,7 +109,10 @@ def _outliers(name: str, runs: Sequence[Timed], factor: float) -> Finding | None
 
 
 def _time_sinks(timings: dict[str, list[Timed]], factor: float) -> Iterator[Finding]:
-    """Findings for what is always far slower than the rest, and takes a large share of all the time."""
+    """Findings for what is always far slower than the rest, and takes a large share of all the time.
+
+    They call for no work, since a test suite or a build simply takes its time.
+    """
     total = sum(seconds for runs in timings.values() for _, seconds in runs)
     for name, runs in timings.items():
         spent = sum(seconds for _, seconds in runs)
@@ -127,5 +130,4 @@ def _time_sinks(timings: dict[str, list[Timed]], factor: float) -> Iterator[Find
                 counts={"hits": len(runs), "seconds": round(spent), "all_seconds": round(total)},
                 events=[each for each, _ in runs],
                 importance=20 * spent / total,
-                confident=usual >= _COSTLY and len(runs) >= _LEAST_RECORD,
             )

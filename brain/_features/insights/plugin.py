@@ -40,7 +40,7 @@ def brief(brain: OpenBrain) -> Iterator[Line]:
     """The weekly patterns, which an agent can plan around."""
     for each in brain.store.items(INSIGHTS):
         if "weekdays" in each.counts:
-            yield Line(Section.SCARS, f"Plan around it: {each.text}.", "insight", each.id)
+            yield Line(Section.SCARS, f"{each.text}. Plan around that.", "insight", each.id)
 
 
 def status(brain: OpenBrain) -> Iterator[Gauge]:

@@ -77,6 +77,7 @@ _NOT_YET_SO = re.compile(
     r"(?i)\b(?:will|being|to be|going to|due to|tomorrow|next (?:week|month))\b|['’]ll\b"
 )
 _SURE_HERE = re.compile(r"(?i)\bwill\b|['’]ll\b|\bget\b")  # Hedges in talk of work, but not of a date.
+_GREETING = re.compile(r"(?i)^(?:(?:(?:hi|hello|hey|dear)(?: \w+){0,2}|thanks|thank you|good news)[,:] +)+")
 _CLAUSE_END = re.compile(r"[,;:] | [-–—] | and ")
 _NOBODY = frozenset(words("someone somebody anyone anybody everyone one people"))
 
@@ -110,6 +111,7 @@ def verdict(question: str, sentence: str, setting: str = "") -> Verdict | None:
 
     `setting` is what the sentence is known to be about, such as a mail's subject or a task's title.
     """
+    sentence = _GREETING.sub("", sentence)
     wanted, said = asked(question), _stems(sentence)
     if wanted is None or phrases.asks(sentence) or phrases.is_pending(sentence, question):
         return None
@@ -124,7 +126,9 @@ def verdict(question: str, sentence: str, setting: str = "") -> Verdict | None:
     is_fragment = not {*said}.intersection(wanted.named)
     if not _strays(wanted, sentence, value) and _asserts(wanted, sentence, is_fragment=is_fragment):
         return "answer"
-    return "doubtful" if _KINDS[wanted.kind][1] and not is_fragment else None
+    # Likeness finds a yes or no that names the whole question, but not one that leans on its setting.
+    has_more = _KINDS[wanted.kind][1] or not {*said}.issuperset(wanted.named)
+    return "doubtful" if has_more and not is_fragment else None
 
 
 def is_still_to_come(sentence: str) -> bool:

@@ -149,7 +149,7 @@ class Statement(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="c
     predicate: str = ""
     object: str = ""
     single_valued: bool = False
-    state: Literal["current", "superseded", "retired", "rejected"]
+    state: Literal["current", "superseded", "archived", "retired", "rejected"]
     valid_at: Time
     invalid_at: Time | None = None
     invalidated_by: str | None = None
@@ -165,6 +165,11 @@ class Statement(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="c
         """Whether it was true at that time."""
         ended = self.invalid_at <= when if self.invalid_at else self.state != "current"
         return self.was_true and self.valid_at <= when and not ended
+
+    @property
+    def is_superseded(self) -> bool:
+        """Whether another has taken over. Those of long ago are `archived`."""
+        return self.state in ("superseded", "archived")
 
     @property
     def was_true(self) -> bool:
@@ -229,10 +234,10 @@ STATEMENTS = Collection(
     layout=Lines(),
     file="memory/statements.jsonl",
     archive="memory/statements.archive.jsonl",
-    finished=("retired", "rejected"),
+    finished=("archived", "retired", "rejected"),
     dropped="retired",
     kept=("recorded_at", "repeats", "forgotten"),
-    routine=("repeat",),
+    routine=("repeat", "archive"),
     adopt=_adopt,
     reserved=lambda _, before, after: bool(before.get("confirmed")) != bool(after.get("confirmed")),
 )

@@ -22,6 +22,8 @@ from brain._text.embeddings import SemanticSettings, uses_embeddings
 if TYPE_CHECKING:
     from brain._core.question import Topic
 
+_SUPERSEDED_KEPT = 100  # In the live file, which is rewritten at every change.
+
 
 def _keep_notes(brain: OpenBrain) -> None:
     for events in brain.activity.unread("notes"):
@@ -72,11 +74,24 @@ def _retire_orphans(brain: OpenBrain) -> None:
         feed.unread(brain, EPISODES, "orphans-episodes") as episodes,
     ):
         if statements or episodes:
-            sources = {each.episode for each in brain.store.items(STATEMENTS)}
+            sources = {each.episode for each in brain.store.everything(STATEMENTS) if not each.forgotten}
             if forgotten := {id for id in sources if is_forgotten(brain, id)}:
                 from brain._features.memory.statements import changes
 
                 changes.forget(brain, forgotten)
+
+
+def _archive_superseded(brain: OpenBrain) -> None:
+    now, live = brain.now(), brain.store.items(STATEMENTS)
+    ended = sorted(
+        (s.invalid_at, s.id) for s in live if s.is_superseded and s.invalid_at and s.invalid_at < now
+    )
+    if old := ended[:-_SUPERSEDED_KEPT]:
+        with brain.transaction() as tx:
+            for _, id in old:
+                tx.change(
+                    STATEMENTS, id, "archive", "long superseded", set={"state": "archived"}, guard=["state"]
+                )
 
 
 def _remove_forgotten(brain: OpenBrain) -> None:
@@ -103,5 +118,6 @@ PLUGIN = Plugin(
         Step("summaries", Stage.REFLECT, _summarise, slow=True),
     ),
     topics=_topics,
+    prune=_archive_superseded,
     write_derived=_remove_forgotten,
 )

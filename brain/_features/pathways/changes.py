@@ -44,8 +44,7 @@ def record(
         if task := os.environ.get("BRAIN_TASK"):
             changes["task"] = task
         push = {"recent": Push([int(ok)], settings.window)}
-        if brain.store.actor == BY_JOB and all(run.date() != when.date() for run in pathway.runs):
-            push["runs"] = Push([when], jobs.RUNS_KEPT)
+        push |= jobs.run_at(pathway, when, by_exec=brain.store.actor == BY_JOB)
         outcome = "worked" if ok else "failed"
         was_finished = pathway.state != "active"
         pathway = tx.change(

@@ -48,7 +48,7 @@ def outcomes(brain: OpenBrain, after: int = 0) -> list[Outcome]:
             ok="successes" in (m.add or {}),
             note=(m.set or {}).get("notes", ""),
             task=(m.set or {}).get("task", ""),
-            by_job=m.actor == BY_JOB,
+            by_job=m.actor == BY_JOB or m.target.startswith("reflex:"),
             seq=m.seq,
         )
         for m in logged

@@ -13,7 +13,7 @@ from brain._store.layout import Keyed
 from brain._store.mutation import Fields
 
 BY_JOB = "exec"  # The actor of a job's outcome. Its event has the pathway's id as `source`.
-
+BOARD_TASKS = "skill:board-tasks"  # Counts the results of `brain run`.
 
 _EDITABLE = {"weight", "notes", "failure_note", "success_note", "floor", "state", "approved", "rejected"}
 
@@ -77,6 +77,7 @@ class Pathway(Struct, frozen=True, rename="camel"):
     approved: str | None = None  # The note with which the user approved an instinct, which may be empty.
     rejected: bool | None = None
     runs: tuple[Time, ...] = ()  # Of a job: its first run on each of the latest days that had one.
+    pauses: tuple[int, ...] = ()  # Of a job: the longest pauses between runs on those days, in minutes.
     task: str | None = None  # The last task of a run in which it had an outcome.
 
     @property

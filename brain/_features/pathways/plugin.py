@@ -10,7 +10,7 @@ from brain._core.plugin import Gauge, Line, Plugin, Section, Stage, Step
 from brain._features.pathways import instincts, jobs, links, rules, sentences
 from brain._features.pathways.changes import prune, review
 from brain._features.pathways.instincts import inbox
-from brain._features.pathways.model import LINKS, PATHWAYS, Pathway, PathwaySettings, named
+from brain._features.pathways.model import BOARD_TASKS, LINKS, PATHWAYS, Pathway, PathwaySettings, named
 from brain._senses import files
 from brain._senses.secrets.mask import mask
 from brain._senses.text import one_line
@@ -23,12 +23,13 @@ def brief(brain: OpenBrain) -> Iterator[Line]:
     settings, now = brain.settings(PathwaySettings), brain.now()
     yield from instincts.brief(brain)
     for pathway in brain.store.items(PATHWAYS):
-        if pathway.lesson:
-            continue  # The lesson's own line says it better.
+        if pathway.lesson or pathway.id == BOARD_TASKS:
+            continue  # The lesson's own line says it better, and so does a task's root cause.
         if jobs.is_overdue(pathway, settings, now):
             yield Line(Section.SCARS, sentences.overdue(pathway), "scar", pathway.id, settings.window)
         elif _is_scar(pathway, settings, now) or jobs.is_failing(pathway, settings, now):
-            yield _scar(pathway, settings, f"{pathway.weight:.2f}")
+            if not jobs.has_recovered(pathway, settings):
+                yield _scar(pathway, settings, f"{pathway.weight:.2f}")
         elif _is_proven(pathway, settings, now):
             text = sentences.proven(pathway, settings, _script(pathway, brain.root))
             yield Line(Section.PROVEN, text, "pathway", pathway.id, pathway.weight)

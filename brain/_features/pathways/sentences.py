@@ -38,7 +38,7 @@ def scar(pathway: Pathway, settings: PathwaySettings, label: str) -> str:
 def overdue(job: Pathway) -> str:
     return (
         f"Check that the job {named(job.id)} is still scheduled. It is overdue: "
-        f"it used to run {jobs.schedule(job)}, and last ran on {job.runs[-1]:%Y-%m-%d}."
+        f"it used to run {jobs.schedule(job)}, and last ran on {job.last_fired or job.runs[-1]:%Y-%m-%d}."
     )
 
 

@@ -15,13 +15,24 @@ from brain._text.tokens import words
 _WINDOW = 10
 _DISPROVED_BY = 3  # Failures among the latest outcomes, if they also outnumber the successes.
 _FILLER = frozenset(words("always never next time first use make sure check"))
+# Advice of these words alone would fit any work.
+_EMPTY = frozenset(
+    words("""
+        again avoid better care careful carefully continue differently error fail failure fix future good
+        harder improve issue keep mistake n/a none nothing needed problem repeat task thing try work wrong
+    """)
+)
+_ONLY_ASKS = re.compile(
+    r"(?i)\W*(?:(?:find|figure|work) out|investigate|look into|understand|determine) "
+    r"(?:why|what (?:went|caused)|the (?:root )?cause|the failure|further)"
+)
 _REPLACES = re.compile(r"\b(instead|rather than|no longer|after all)\b", re.I)
 
 
 def keep_written(brain: OpenBrain, reflection: Reflection, failed: Iterable[str] = ()) -> None:
     """Keep the adjustments that an agent or a judge wrote. `failed` names the batch's work that failed."""
     names = list(failed)
-    for text in filter(None, map(without_unsafe_advice, reflection.adjustments)):
+    for text in filter(says_something, map(without_unsafe_advice, reflection.adjustments)):
         about = next((name for name in names if topic(name) & topic(text)), "")
         keep(brain, reflection, one_line(text, 400), about)
 
@@ -71,6 +82,11 @@ def dismiss(brain: OpenBrain, id: str, reason: str = "") -> Adjustment:
     with brain.transaction() as tx:
         found = brain.store.find(ADJUSTMENTS, id)
         return tx.change(ADJUSTMENTS, found.id, "dismiss", reason or found.text, set={"state": "dismissed"})
+
+
+def says_something(point: str) -> bool:
+    """Whether a point tells its reader anything, unlike "Find out why it failed" and "Be more careful"."""
+    return bool(topic(point) - _EMPTY) and not _ONLY_ASKS.match(point)
 
 
 def topic(text: str) -> set[str]:

@@ -20,6 +20,7 @@ VERDICT_WEIGHT = 5  # A task or a recorded outcome says more about how things we
 
 _ROUTINE = {f"git {verb}" for verb in ("add", "branch", "diff", "log", "show", "status")}
 _CHECKS = re.compile(r"test|spec|lint|build|make|compile|deploy|migrate|tsc|mypy|ruff|clippy|vet")
+_NO_CAUSE = re.compile(r"The \w+ exited -?\d+\.|exit -?\d+|no reason was given|(?i:failed|error)\W*")
 _ERROR_WORDS = re.compile(
     r"error|fail|fatal|panic|exception|cannot|can't|not found|denied|invalid|timed out", re.I
 )
@@ -175,7 +176,8 @@ def _job_name(event: Event) -> str:
 
 def _said(text: str) -> str:
     """A clause that quotes the last line to name an error, or else the last line."""
-    lines = [line for line in text.splitlines() if any(letter.isalpha() for letter in line)]
+    lines = [line for line in text.splitlines() if any(map(str.isalpha, line))]
+    lines = [line for line in lines if not _NO_CAUSE.fullmatch(line.strip())]
     telling = [line for line in lines if _ERROR_WORDS.search(line)] or lines
     return f": {quote(telling[-1], 160)}" if telling else ""
 

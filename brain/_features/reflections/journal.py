@@ -37,11 +37,12 @@ def advice(reflection: Reflection, most: int) -> Iterator[str]:
 
     Lessons and pathways have their own lines, and a command that was left failing is soon out of date.
     """
+    from brain._features.reflections.adjustments import says_something
     from brain._senses.shell.safety import without_unsafe_advice
 
     by_rules = reflection.author == "rules"
     causes = [point for point in reflection.root_causes if not by_rules or point.startswith('task "')]
-    for point in filter(None, map(without_unsafe_advice, causes[:most])):
+    for point in filter(says_something, map(without_unsafe_advice, causes[:most])):
         text = one_line(f"Root cause: {point}", 400)
         yield text if by_rules else f"In a model's words: {quote(text, 400)}"
 

@@ -25,8 +25,8 @@ def _propose_if_due(brain: OpenBrain) -> None:
 def _inbox(brain: OpenBrain) -> Iterator[Decision]:
     for skill in brain.store.items(SKILLS):
         if skill.state == "proposed":
-            first, last = (one_line(skill.steps[at], 80) for at in (0, -1))
-            title = f"The {len(skill.steps)} steps from `{first}` to `{last}`. Use when that work comes up."
+            heads = (one_line(" ".join(step.split()[:2]), 60) for step in skill.steps)
+            title = f"The routine {', then '.join(f'`{head}`' for head in heads)}. Use it for any of these."
             yield Decision(
                 id=digest(skill.id, skill.name, skill.steps, skill.folder),  # Approval covers what was shown.
                 kind="skill",
@@ -56,7 +56,7 @@ def _reject(brain: OpenBrain, *, skill: Skill) -> None:
 def _brief(brain: OpenBrain) -> Iterator[Line]:
     for skill in brain.store.items(SKILLS):
         if skill.state == "approved" and (path := brain.root / skill.path).is_file():
-            text = f"Follow {one_line(mask(str(path)), 500)} for {quote(skill.description, 240)}"
+            text = f"Skill {quote(skill.description, 240)} Follow {one_line(mask(str(path)), 500)}"
             yield Line(Section.PROVEN, text, "skill", skill.id, 1)
 
 

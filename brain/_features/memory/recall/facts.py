@@ -151,4 +151,5 @@ def _ending_note(statement: Statement) -> str:
     if not statement.was_true:
         return f"statement {statement.id} from this was rejected"
     since = f" on {day(statement.invalid_at)}" if statement.invalid_at else ""
-    return f"statement {statement.id} from this was {statement.state}{since}"
+    how = "superseded" if statement.is_superseded else statement.state
+    return f"statement {statement.id} from this was {how}{since}"

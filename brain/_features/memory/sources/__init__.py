@@ -30,7 +30,7 @@ class Source(NamedTuple):
 
 MBOX_START = rb"\s*From (?:[^\n]{1,400}\d:\d\d[^\n]{0,40}|-? ?\r?)\n\s*(?:[\w-]+:|>From )"
 SOURCES = (
-    Source("mail", (".mbox", ".mbx"), MBOX_START, exported_as_text=True),
+    Source("mail", (".mbox", ".mbx", ".eml"), MBOX_START, exported_as_text=True),
     Source("calendars", (".ics", ".ical"), rb"(?i)\s*BEGIN:VCALENDAR"),
     Source("records", (".json", ".jsonl", ".ndjson"), rb'\s*(?:\[\s*\]|(?:\[\s*)?\{\s*")'),
     Source("notes", NOTE_SUFFIXES, rb""),

@@ -1,4 +1,4 @@
-"""Each message of an mbox file is an episode, and each thread a session."""
+"""Each message of an mbox or `.eml` file is an episode, and each thread a session."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -26,12 +26,12 @@ _BLOCKS = (
 
 
 def read(file: BufferedReader, name: str, records: Records) -> Iterator[tuple[int, Draft]]:
-    """The draft for each message of an mbox file, with its number."""
-    if (head := file.peek(1)).strip() and not re.match(MBOX_START, head):
-        raise InputError(
-            "an mbox file begins with a line `From SENDER DATE`, and its lines end in LF or CRLF"
-        )
-    for number, raw in enumerate(_split(file), 1):
+    """The draft for each message of the file, with its number."""
+    head, is_single = file.peek(1).lstrip(), name.lower().endswith(".eml")
+    if head and not (re.match(MBOX_START, head) or (is_single and _HEADER.match(head))):
+        opening = "a header" if is_single else "a line `From SENDER DATE`"
+        raise InputError(f"such a file begins with {opening}, and its lines end in LF or CRLF")
+    for number, raw in enumerate([file.read().lstrip()] if is_single else _split(file), 1):
         yield number, _draft(message_from_bytes(raw, policy=policy.default))
 
 

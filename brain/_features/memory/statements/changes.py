@@ -44,7 +44,7 @@ def reject(brain: OpenBrain, ids: Sequence[str]) -> list[Statement]:
         ]
         wrong = {each.id for each in rejected}
         for old in brain.store.everything(STATEMENTS):
-            if old.state == "superseded" and old.invalidated_by in wrong:
+            if old.is_superseded and old.invalidated_by in wrong:
                 _reinstate(tx, old, "what replaced it was rejected")
         ledger.supersede_outdated(brain)
         return rejected
@@ -111,7 +111,7 @@ def _undo_mix_ups(brain: OpenBrain, tx: Transaction) -> None:
     entities = ledger.entities_of(brain, known.values())
     for old in known.values():
         new = known.get(old.invalidated_by or "")
-        if new is None or old.state != "superseded" or old.id in new.replaces:
+        if new is None or not old.is_superseded or old.id in new.replaces:
             continue  # Not ended by the rule.
         if new.subject and not timeline.same_slot(old, new, entities):
             _reinstate(tx, old, "what replaced it is about something else")
