@@ -17,7 +17,9 @@ MISTAKE = "cat api/allowed.txt"
 class RuledClaudeCode(ClaudeCode):
     def arguments(self, prompt):
         rules = ["--allowedTools", "Bash(cat:*)", "Bash(cd:*)", "Bash(grep:*)", "Bash(echo:*)"]
+        rules += ["Bash(tar:*)"]
         denied = ["--disallowedTools", "Bash(cat api/denied.txt)", "Bash(cat api/[id]/denied.txt)"]
+        denied += ["Bash(tar cf c.tar:*)"]
         return ["-p", prompt, *rules, *denied, "--permission-mode", "default", "--output-format", "json"]
 
     def in_api(self, *commands):
@@ -29,6 +31,7 @@ class RuledCodex(Codex):
         super().configure()
         rules = {"allow": "api/allowed.txt", "forbidden": "api/denied.txt"}
         lines = [f'prefix_rule(pattern=["cat", "{path}"], decision="{say}")' for say, path in rules.items()]
+        lines.append('prefix_rule(pattern=["tar", "cf", "c.tar"], decision="forbidden")')
         self.write(".codex/rules/default.rules", "\n".join(lines))
 
     def in_api(self, *commands):
@@ -40,6 +43,7 @@ class RuledGemini(Gemini):
     def configure(self):
         super().configure()
         rules = [("cat api/denied.txt", "deny", 200), ("cat", "allow", 100), ("cd", "allow", 100)]
+        rules += [("tar cf c.tar", "deny", 200), ("tar", "allow", 100)]
         rule = '[[rule]]\ntoolName = "{}"\ncommandPrefix = "{}"\ndecision = "{}"\npriority = {}\n'
         self.write(".gemini/policies/rules.toml", "".join(rule.format(self.shell_tool, *r) for r in rules))
 
@@ -103,6 +107,15 @@ def test_an_allowed_call_is_repaired_and_a_denied_one_stays_denied(kind, home, p
     reads = [(each.command, each.ok, each.rewritten) for each in events(project) if MISTAKE in each.command]
     assert reads == [(MISTAKE, False, None), (f"cd {project} && {MISTAKE}", True, True)]
     assert "1 failure prevented" in brain(host, "status")
+
+
+@pytest.mark.parametrize("kind", [RuledClaudeCode, RuledCodex, RuledGemini])
+def test_a_cd_that_has_happened_is_repaired_under_the_same_rules(kind, home, project, model):  # noqa: F811
+    host = wired(kind, home, project, model, "--repair", "--yes")
+
+    host.run("Pack", *host.in_api(*(f"cd api && tar cf {name}.tar allowed.txt" for name in "abc")))
+
+    assert [each.name for each in project.glob("**/*.tar")] == ["b.tar"]  # One teaches, and one is denied.
 
 
 def test_zsh_is_repaired_in_the_session_that_fails_and_cured_in_the_next(home, project, model):  # noqa: F811

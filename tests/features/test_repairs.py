@@ -135,7 +135,7 @@ def test_nothing_changes_without_consent_or_a_lesson_of_the_kind(agent):
 def test_a_call_that_a_stop_refuses_before_or_after_repair_is_not_repaired(agent, brain, project, as_written):
     agent.learn("folder")
     assert agent.run("cd api && ls", "api")[1] == "main.py\n"
-    trigger = "ls" if as_written else "cd " + "/*" * (len(project.parts) - 1)
+    trigger = "ls" if as_written else "cd " + "/*" * len(project.parts)
     brain.lessons.stop(brain.lessons.add("Not that.", triggers=[trigger]).id)
     brain.tick()
 

@@ -1,6 +1,7 @@
 """Repairs, against real bash and zsh."""
 
 import random
+import shlex
 import shutil
 import subprocess
 
@@ -47,7 +48,8 @@ def test_a_call_that_fails_as_written_works_once_repaired(root):
         ("zsh", "", "cat web/(shop)/cart.ts", "cat 'web/(shop)/cart.ts'"),
         ("bash", "", "cat web/(shop)/cart.ts", "cat 'web/(shop)/cart.ts'"),
         ("zsh", "", "echo ==|sed s/=/a/|awk '{print $1}'", "echo '=='|sed s/=/a/|awk '{print $1}'"),
-        ("bash", "api", "cd api && ls", "{}cd api && ls"),
+        ("zsh", "", "cp web/[id]/page.ts /dev/null", "cp 'web/[id]/page.ts' /dev/null"),
+        ("zsh", "", "tar cf /dev/null --exclude=*.md api", "tar cf /dev/null --exclude='*.md' api"),
         ("bash", "api/v1", "sed -n '1,$p' api/main.py README.md", "{}sed -n '1,$p' api/main.py README.md"),
         (
             "zsh",
@@ -62,7 +64,9 @@ def test_a_call_that_fails_as_written_works_once_repaired(root):
         assert run(shell, command, root / folder).stderr
         after = run(shell, expected, root / folder)
         assert (after.returncode, after.stderr) == (0, "")
-    assert repaired("cd v1 && ls", root / "api/v1", "bash").endswith("/api' && cd v1 && ls")
+    for folder, meant, rest in [("api/v1", "v1", "make | tail"), ("api", "api", "ls"), ("api", "web", "ls")]:
+        target = shlex.quote(str(root / (folder if folder.endswith(meant) else meant)))
+        assert repaired(f"cd {meant} && {rest}", root / folder, "bash") == f"cd {target} && {rest}"
 
 
 @pytest.mark.parametrize(
@@ -75,11 +79,12 @@ def test_a_call_that_fails_as_written_works_once_repaired(root):
         ("is not understood", "", ["echo === $X", "echo === `ls`", 'echo === "$(ls)"', "echo === {a,b}"]),
         ("is not understood", "", ["echo === &", "echo === # a", "A=1 echo ===", "echo === '", "echo === |"]),
         ("writes", "", ["echo === > f", "echo ===; touch f", "find . -name *.rs -delete"]),
-        ("writes", "", ["rm web/[id]/page.ts", "git add web/[id]/page.ts", "rg --pre sh nee*dle"]),
-        ("writes", "", ["echo === | sort -o f", "echo === | uniq - f", "echo === | sed -n 'w f'"]),
-        ("writes", "", ["echo === | sed 's/a/b/w f'", "echo === | awk '{print $1 > $2}'"]),
-        ("writes", "", ["curl -X POST a?b=1", "gh api a?b=1 -f c=d", "git diff --output=f web/[id]/page.ts"]),
-        ("writes", "api", ["cd api && make", "cat api/main.py && rm main.py", "git add api/main.py"]),
+        ("writes", "", ["rm *.rs", "touch web/[no]", "rg --pre sh nee*dle", "make && cat web/[id]/page.ts"]),
+        ("works", "", ["noglob cp web/[id]/page.ts a", "export A=b?c=d", "A=b?c=d make"]),
+        ("writes", "api", ["sort -o f api/main.py", "uniq api/main.py f", "sed -n 'w f' api/main.py"]),
+        ("writes", "api", ["sed 's/a/b/w f' api/main.py", "awk '{print $1 > $2}' api/main.py"]),
+        ("writes", "api", ["git diff --output=f api/main.py", "find api -delete", "cd web && make"]),
+        ("writes", "api", ["cd api && make; make", "cat api/main.py && rm main.py", "git add api/main.py"]),
         ("makes its folder", "api", ["mkdir api && cd api", "cp -r v1 api; cat api/main.py"]),
         ("only asks", "api", ["ls web/lib 2>/dev/null", "grep -s a web/lib/c.ts", "cat README.md"]),
         ("works", "api", ["cd api; ls", "git diff -- api/main.py", "git log docs", "cd .. && ls api"]),
@@ -125,25 +130,46 @@ RARE_FILES = ["api/api/main.py", "web/i/page.ts", "web/shop/cart.ts", "main.py",
 
 
 def contents(root):
-    return {path: path.is_file() and path.read_bytes() for path in root.rglob("*")}
+    return {path.relative_to(root): path.is_file() and path.read_bytes() for path in root.rglob("*")}
+
+
+def as_meant(command, cwd):
+    """A call for bash, which passes patterns on, without a `cd` into the folder that it starts in."""
+    first, _, rest = command.partition(" && ")
+    is_there = first.startswith("cd ") and cwd.match(first[3:]) and not (cwd / first[3:]).exists()
+    return (rest if is_there else command).replace("(shop)", r"\(shop\)")
+
+
+def calls(pick):
+    """Each a folder and a call: of any shape, or a chain that ends in a step that writes."""
+    for _ in range(60):
+        folder = pick.choice(["", "api", "api", "api/v1", "web"])
+        steps = pick.choices(READS * 2 + WRITES, k=pick.randint(1, 3))
+        joints = ["", *pick.choices([" && ", " && ", "; ", " | ", " || ", "\n"], k=2)]
+        yield folder, "".join(j + s.format(pick.choice(PATHS)) for j, s in zip(joints, steps, strict=False))
+        start = pick.choice([f"cd {folder or 'api'} && ", "cd v1 && ", "", ""])
+        yield folder, start + pick.choice(WRITES).format(pick.choice(PATHS))
 
 
 @pytest.mark.parametrize("shell", ["bash", "zsh"])
-def test_no_working_call_is_changed_and_no_repaired_call_writes(shell, tmp_path):
-    pick, repairs = random.Random(shell), 0
-    for number in range(5):
-        root = grow(tmp_path / str(number), FILES + pick.sample(RARE_FILES, pick.randint(0, 3)))
-        before = contents(root)
-        for _ in range(150):
-            steps = pick.choices(READS * 2 + WRITES, k=pick.randint(1, 3))
-            joints = ["", *pick.choices([" && ", " && ", "; ", " | ", " || ", "\n"], k=2)]
-            command = "".join(j + s.format(pick.choice(PATHS)) for j, s in zip(joints, steps, strict=False))
-            cwd = root / pick.choice(["", "api", "api", "api/v1", "web"])
-            if new := repaired(command, cwd, shell):
-                repairs += 1
-                old, now = run(shell, command, cwd), run(shell, new, cwd)
-                assert old.returncode or old.stderr, command
-                assert "no matches found" not in now.stderr, command
-                assert "cd:" not in now.stderr, command
-                assert contents(root) == before, command
-    assert repairs > 20
+def test_no_working_call_is_changed_and_a_repaired_call_writes_only_where_it_says(shell, tmp_path):
+    pick, repairs, writes = random.Random(shell), 0, 0
+    for number in range(4):
+        files = FILES + pick.sample(RARE_FILES, pick.randint(0, 3))
+        tree, twin = (grow(tmp_path / name / str(number), files) for name in ("tree", "twin"))
+        for folder, command in calls(pick):
+            if not (new := repaired(command, tree / folder, shell)):
+                continue
+            repairs += 1
+            old, now = run(shell, command, twin / folder), run(shell, new, tree / folder)
+            assert old.returncode or old.stderr, command
+            assert "cd:" not in now.stderr, command
+            if contents(tree) != contents(twin):
+                writes += 1
+                run("bash", as_meant(command, twin / folder), twin / folder)
+                assert contents(tree) == contents(twin), command
+                for each in (tree, twin):
+                    shutil.rmtree(each)
+                    grow(each, files)
+    assert repairs > 30
+    assert writes > 5

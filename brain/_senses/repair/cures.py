@@ -41,7 +41,7 @@ def cures_for(lesson: Record, project: str) -> Iterator[Cure]:
         yield Cure(kind, f'if [ -n "${{ZSH_VERSION-}}" ]; then setopt {options}; fi', effect)
     elif kind in ("corrected", "module", "program", "setup") and _can_be_listed(project):
         # Lessons that one fix serves are merged, so one may miss both programs and modules.
-        needs = {_need(trigger) for trigger in lesson["triggers"]}
+        needs = {need for need in map(_need, lesson["triggers"]) if need[1]}
         if not needs or not all(re.fullmatch(r"\w[\w.-]*", name) for _, name in needs):
             return
         yield from _environment(project, [f"{folder}/{name}" for folder, name in needs])

@@ -1,4 +1,4 @@
-"""The programs that merely read, and which of their arguments are paths. Any option not listed is refused."""
+"""The programs that merely read, and which of their arguments are paths. An option not listed may write."""
 
 from __future__ import annotations
 
@@ -56,10 +56,11 @@ _LOOK_HERE = {"du", "find", "ls", "pwd", "tree", "gh api"}
 
 
 class Reading:
-    """A command that writes nothing, with the paths that it reads. Its other words are for the program."""
+    """What is known of a command: whether it only reads and, if so, which of its words are paths."""
 
-    def __init__(self, command: Command, program: str, paths: list[Word]) -> None:
-        self.command, self.program, self.paths = command, program, paths
+    def __init__(self, command: Command, program: str, paths: list[Word] | None) -> None:
+        self.command, self.program, self.paths = command, program, paths or []
+        self.only_reads = paths is not None
 
     @property
     def is_quiet(self) -> bool:
@@ -69,6 +70,8 @@ class Reading:
     @property
     def looks_here(self) -> bool:
         """Whether it means the working folder, or may work whether or not its paths are there."""
+        if not self.only_reads:
+            return True
         if self.program.startswith("git "):  # A word that is no file's name may be a branch's.
             names = [path.value.rpartition("/")[2] for path in self.paths]
             is_lenient = self.program == "git status" or any(w.value == "--" for w in self.command.words)
@@ -77,17 +80,14 @@ class Reading:
         return not self.paths and (searches or self.program in _LOOK_HERE)
 
 
-def reading(command: Command) -> Reading | None:
-    """What a command reads, or None unless it is certain to do nothing else."""
+def reading(command: Command) -> Reading:
     length = 2 if command.words[0].bare in ("gh", "git") else 1
     program, words = " ".join(word.bare for word in command.words[:length]), command.words[length:]
-    if program == "echo":
-        return Reading(command, program, [])
-    if program == "find":
-        paths = _find_paths(words)
-    else:
-        paths = _paths(program, words) if program in _OPTIONS else None
-    return None if paths is None else Reading(command, program, paths)
+    if program in _OPTIONS:
+        return Reading(command, program, _paths(program, words))
+    return Reading(
+        command, program, [] if program == "echo" else _find_paths(words) if program == "find" else None
+    )
 
 
 def _paths(program: str, words: list[Word]) -> list[Word] | None:

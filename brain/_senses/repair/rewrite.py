@@ -1,7 +1,7 @@
 """Repairs a call that is certain to fail, by quoting words or by starting it in the folder that was meant.
 
-Every command of the call must merely read. So no step changes the files that the probes saw, and no
-step that the failure would have skipped can write.
+The probes see the disk as it is before the call, so nothing is repaired that follows a step which may write.
+Such a step runs only on the very files that the call names, in the folder that it names.
 """
 
 from __future__ import annotations
@@ -51,7 +51,7 @@ def repair(
     start, misplaced = _meant_start(steps, os.path.abspath(cwd)) or (cwd, None)
     if not (folders := _folders(steps, start)):
         return None
-    faults = [fault for each in zip(steps, folders, strict=True) for fault in _faults(*each, shell, cured)]
+    faults = list(_all_faults(steps, folders, shell, cured))
     kinds = [*dict.fromkeys(kind for kind, _, _ in faults), *(["folder"] if misplaced else [])]
     is_certain = misplaced or any(_is_reached(step, steps) for _, step, _ in faults)
     if not is_certain or not all(kind in learned for kind in kinds):
@@ -64,11 +64,23 @@ def repair(
         shown = [*dict.fromkeys(f"`{one_line(_quoted(word), 60)}`" for _, _, word in faults)]
         changes.append(f"quoted {', '.join(shown[:3])}{' and more' if shown[3:] else ''}")
     if misplaced:
-        # The agent's own words all stay, so a permission rule about any of them still applies.
-        move = f"cd {quote(start.replace(os.sep, '/'))} &&"
-        command = f"{move} {command.lstrip()}"
-        changes.append(f"put `{move}` first, since `{one_line(misplaced.value, 60)}` is meant from there")
+        command, change = _started_in(start, command, steps[0], misplaced)
+        changes.append(change)
     return Repair(command, kinds, misplaced.value if misplaced else "", changes)
+
+
+def _started_in(folder: str, command: str, first: Reading, path: Word) -> tuple[str, str]:
+    """A command as if it were run from `folder`, and what was changed.
+
+    Every other step keeps its words, so a permission rule about it still applies.
+    """
+    shown = one_line(path.value, 60)
+    if first.program == "cd" and path in first.paths and not path.is_pattern:
+        # A host may ask for approval of a call with a second `cd`.
+        target = quote(os.path.normpath(disk.path_of(path, folder)).replace(os.sep, "/"))
+        return command[: path.start] + target + command[path.end :], f"`cd {shown}` became `cd {target}`"
+    move = f"cd {quote(folder.replace(os.sep, '/'))} &&"
+    return f"{move} {command.lstrip()}", f"put `{move}` first, since `{shown}` is meant from there"
 
 
 def recurred(kinds: list[str], path: str, output: str) -> list[str]:
@@ -79,9 +91,11 @@ def recurred(kinds: list[str], path: str, output: str) -> list[str]:
 
 
 def _understood(command: str) -> list[Reading]:
+    """The steps of a call. One with a step that may write must be a single chain, which a failure ends."""
     commands = syntax.recognise(command) if len(command) <= _LONGEST_COMMAND else None
-    steps = [step for each in commands or () if (step := readers.reading(each))]
-    return steps if len(steps) == len(commands or ()) else []
+    steps = [readers.reading(each) for each in commands or ()]
+    is_one_chain = all(step.command.after != ";" for step in steps)
+    return steps if is_one_chain or all(step.only_reads for step in steps) else []
 
 
 def _folders(steps: list[Reading], folder: str) -> list[str]:
@@ -107,22 +121,33 @@ def _is_reached(step: Reading, steps: list[Reading]) -> bool:
     return not step.command.conditional or all(e.command.after != ";" for e in steps[steps.index(step) :])
 
 
-def _faults(
-    step: Reading, folder: str, shell: str, cured: Container[str]
+def _all_faults(
+    steps: list[Reading], folders: list[str], shell: str, cured: Container[str]
 ) -> Iterator[tuple[str, Reading, Word]]:
+    is_known = True
+    for step, folder in zip(steps, folders, strict=True):
+        yield from (
+            (kind if is_known else "", step, word) for kind, word in _faults(step, folder, shell, cured)
+        )
+        is_known &= step.only_reads
+
+
+def _faults(step: Reading, folder: str, shell: str, cured: Container[str]) -> Iterator[tuple[str, Word]]:
     """The words that the shell would refuse, each with its kind of mistake, or "" if quotes are no answer."""
     for word in step.command.words[1:]:
         if shell == "zsh" and word.bare[:1] == "=" and word.value[1:] and "equals" not in cured:
-            yield "equals" if word.value[1] == "=" and not word.is_pattern else "", step, word
+            yield "equals" if word.value[1] == "=" and not word.is_pattern else "", word
         elif shell != "zsh" and "(" in word.bare:
-            yield "quoting" if shell == "bash" and _is_literal(word, step, folder) else "", step, word
+            yield "quoting" if shell == "bash" and _is_literal(word, step, folder) else "", word
         elif shell == "zsh" and word.is_pattern and "glob" not in cured and not disk.may_match(word, folder):
-            yield "glob" if _is_literal(word, step, folder) else "", step, word
+            yield "glob" if _is_literal(word, step, folder) else "", word
 
 
 def _is_literal(word: Word, step: Reading, folder: str) -> bool:
     """Whether a pattern can only have been meant as it stands: for the program, or as the name of a file."""
-    if word in step.paths:
+    if not step.only_reads and re.match(r"--[\w-]+=|[\w:./-]+\?\w+=[^*?[]*$", word.bare):
+        return True  # An option's value, or an address with a query.
+    if word in step.paths or not step.only_reads:
         return os.path.lexists(disk.path_of(word, folder))
     return step.program != "echo" or "*" not in word.bare
 
@@ -147,7 +172,7 @@ def _meant_start(steps: list[Reading], cwd: str) -> tuple[str, Word] | None:
         return None
     step, word = paths[0]
     is_already_there = step.program == "cd" and os.path.normpath(disk.path_of(word, starts[0])) == cwd
-    if starts[0] != root and not is_already_there:
+    if not is_already_there and not (starts[0] == root and all(each.only_reads for each in steps)):
         return None
     return next(((starts[0], word) for step, word in paths if _fails(step, word, steps, starts[0])), None)
 

@@ -82,7 +82,10 @@ def _finished(commands: list[Command]) -> list[Command] | None:
         if empty.before != ";" or empty.redirects:
             return None
         commands[-1].after = ""
-    return commands if all(_has_plain_tilde(word) for each in commands for word in each.words) else None
+    words = [word for each in commands for word in each.words]
+    sets_a_variable = any("=" in each.words[0].bare for each in commands)
+    is_plain = all(_has_plain_tilde(word) and word.bare != "noglob" for word in words)
+    return commands if is_plain and not sets_a_variable else None
 
 
 def _has_plain_tilde(word: Word) -> bool:
