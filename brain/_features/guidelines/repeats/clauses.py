@@ -126,7 +126,8 @@ def _read(piece: str) -> tuple[str, Mood]:
         return text, "order"
     if _NOUN_FIRST.match(plain) and not _SUBCLAUSE.match(plain):
         return text, "remark"
-    is_order = plain.split(" ")[0].rstrip(".!") in v.VERBS or _VERB_AND_OBJECT.match(plain)
+    verb = plain.split(" ")[0].rstrip(".!")
+    is_order = verb in v.VERBS or verb in v.TYPOS or _VERB_AND_OBJECT.match(plain)
     return text, "order" if is_order else "remark"
 
 

@@ -18,6 +18,7 @@ from brain._features.guidelines.repeats.terms import (
     mass,
     opposed,
     reverses,
+    same_subject,
     terms,
 )
 from brain._features.guidelines.repeats.wording import without_occasion, wording
@@ -82,6 +83,10 @@ def _closeness(group: Group, text: str, known: Known) -> float:
     ours = without_occasion(text)
     theirs = [terms(plain) for each in known.texts if not opposed(plain := without_occasion(each), ours)]
     by_words = max((likeness(each, said) for each in theirs for said in (terms(ours), group.core)), default=0)
+    if known.is_settled and any(
+        same_subject(each, said) for each in theirs for said in (terms(ours), group.core)
+    ):
+        return max(by_words, SAME_RULE)
     shared = len(set(known.prompts).intersection(group.prompts))
     # One message can hold several rules, so that shared messages count only with a shared subject.
     is_about_it = any(set(group.key).intersection(each) - LIGHT for each in theirs)

@@ -21,6 +21,7 @@ from brain._features.guidelines.repeats.terms import (
     forbids,
     likeness,
     mass,
+    same_subject,
     terms,
 )
 
@@ -115,7 +116,8 @@ def _joined(found: Sequence[Group]) -> list[Group]:
             if _accompanies(group, better):
                 kept[n] = better._replace(companions=better.companions + group.sayings)
                 break
-            if group.forbids == better.forbids and likeness(group.core, better.core) >= SAME_RULE:
+            is_alike = likeness(group.core, better.core) >= SAME_RULE or same_subject(group.core, better.core)
+            if group.forbids == better.forbids and is_alike:
                 kept[n] = better._replace(sayings=tuple(sorted(better.sayings + group.sayings)))
                 break
         else:

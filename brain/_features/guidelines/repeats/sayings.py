@@ -96,7 +96,7 @@ def _clauses_of(message: Message) -> list[Clause]:
 
 def is_at_hand(text: str) -> bool:
     """Whether an order changes the product, or points at one thing: "this branch", "#12" or a link."""
-    return text.split()[0].lower() in v.EDITING or bool(_AT_HAND.search(text))
+    return text.split()[0].lower() in (*v.EDITING, "look") or bool(_AT_HAND.search(text))
 
 
 def _go_ahead(clause: Clause) -> str:

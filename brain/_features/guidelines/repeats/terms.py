@@ -23,7 +23,7 @@ def terms(text: str) -> tuple[str, ...]:
     """The distinct stems of a text in order, without fillers and numbers."""
     plain = _PULL_REQUEST.sub("pr", _PARTICULAR.sub("", _INSTRUCTIONS.sub("agentsmd", text.lower())))
     plain = _MEANS.sub("use", plain).replace("check out", "checkout")
-    words = (word for word in tokens(plain) if word not in v.FILLER and not word.isdigit())
+    words = (v.TYPOS.get(word, word) for word in tokens(plain) if word not in v.FILLER and not word.isdigit())
     return tuple(dict.fromkeys(stem for word in words for stem in stems(v.SAME.get(word, word))))
 
 
@@ -35,6 +35,11 @@ USE = "use"
 PRACTICE = _terms_of(v.PRACTICE | v.DELIVERY)
 LIGHT = _terms_of(v.LIGHT | v.STEERING | v.EDITING) - PRACTICE
 GO_AHEAD = _terms_of(v.GO_AHEAD)
+
+
+def only_hands_in(some: Iterable[str]) -> bool:
+    """Whether some terms say no more than "push it and open a PR", in whichever words."""
+    return set(some) - LIGHT - GO_AHEAD == {"pr"}
 
 
 def overlap(one: Iterable[str], other: Iterable[str]) -> float:
@@ -67,6 +72,14 @@ def reverses(one: str, other: str) -> bool:
 def agree(one: str, other: str) -> bool:
     """Whether the shorter of two texts says what the other does."""
     return overlap(terms(one), terms(other)) >= SAME_RULE and not opposed(one, other)
+
+
+def same_subject(one: Iterable[str], other: Iterable[str]) -> bool:
+    """Whether two sets of terms differ only in light verbs, or one just adds a detail to the other."""
+    fewer, more = sorted((set(one) - LIGHT, set(other) - LIGHT), key=len)
+    return (len(fewer) > 1 and fewer <= more and len(more - fewer) <= 1) or all(
+        map(only_hands_in, (fewer, more))
+    )
 
 
 def restates(saying: str, rule: str) -> bool:

@@ -59,6 +59,13 @@ SAME = {
     "formatter": "format",
     "prs": "pr",
 }
+# Slips of the fingers in the longer verbs: two inner letters swapped, or a doubled one typed once.
+TYPOS = {
+    word[:at] + (word[at] if word[at] == word[at + 1] else word[at + 1] + word[at]) + word[at + 2 :]: word
+    for word in sorted(VERBS)
+    for at in range(1, len(word) - 1)
+    if len(word) > 5
+}
 FILLER = _set("""
     able actually already alright always another anything back bit cool currently double e else etc even
     ever first fine g going gonna good great hey hmm instead kind last later least let lets like little lot
@@ -90,6 +97,11 @@ MEANS = (
     r"(?:\W*$| (?:as|in|to|and|for|on|once|according|instead|where|when)\b)))"
 )
 STATUS = _any("(?:check|look)_(?:at_|on_)?(?:the_|its_)?(?:\\w+_)?(?:status|progress|logs?|output|again)")
+# An order that sends work out of the user's hands, which only they may give leave for.
+HANDING_IN = (
+    r"(?:^|, | and )(?:git )?(?:commit|push|merge(?! from)|deploy|ship|publish|release"
+    r"|(?:create|open|make|raise|submit) (?:\w+ ){0,2}(?:pr|(?:pull|merge) request)s?)\b"
+)
 PAST = _any("seen been heard got saw knew thought said did done had")
 FROM_NOW_ON = _any("from_now_on from_here_on henceforth")
 FOR_GOOD = _any("""

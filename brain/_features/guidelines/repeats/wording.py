@@ -13,8 +13,12 @@ _LATEST = 30  # Sayings that are compared with each other.
 _BARE_ORDER = 3  # Terms. An order this short needs an occasion to read as a rule.
 
 _WEIGHTY = v.GO_AHEAD | v.EDITING | {"release", "tag", "reset", "force", "close", "clean", "skip"}
-_OCCASION = re.compile(r"^When you \w+, |^Before you say that work is done, | without being asked\.$")
+_OCCASION = re.compile(
+    r"^When (?:you \w+|I ask you to hand work in), |^Before you say that work is done, | without being asked\.$"
+)
 _WHOLE = re.compile(r"(?:always|never|we) ", re.IGNORECASE)  # It needs no word of ours, and gets none.
+_HANDING_IN = re.compile(v.HANDING_IN, re.IGNORECASE)
+_PLURAL = re.compile(r"[^\Wsiu]s$")
 _ASIDE = re.compile(r" ?\([^()]*\)?")
 _SOFTENER = re.compile(rf",? {v.SOFTENER}(?![-'])|(?: too| right| then)?[\s?!.,:;)]*$", re.IGNORECASE)
 _PHRASE = re.compile(rf",? (?={v.ATTACHING}|{v.CONDITION})|, ", re.IGNORECASE)
@@ -39,7 +43,9 @@ def wording(group: Group) -> str | None:
     whole = _with_companions(text, saying, group.companions)
     if saying.mood != "unknown":
         whole = _with_occasion(whole, sayings)
-    return _sentence(whole if len(whole) < LONGEST_TEXT else text)
+    if len(whole) >= LONGEST_TEXT:
+        whole = _with_occasion(text, sayings)
+    return _sentence(whole) if len(whole) < LONGEST_TEXT else None
 
 
 def without_occasion(text: str) -> str:
@@ -75,8 +81,9 @@ def _typical(text: str, sayings: Sequence[Saying]) -> float:
 
 
 def _polish(text: str) -> float:
-    """A little for a saying that starts with its verb and is written out, to decide between near equals."""
-    return 0.1 * (text.split()[0].lower() in v.VERBS) + 0.1 * bool(_ARTICLE.search(text))
+    """A little for a saying that starts with its verb, is written out and is general, as a plural is."""
+    plural = _PLURAL.search(text)
+    return 0.1 * sum(map(bool, (text.split()[0].lower() in v.VERBS, _ARTICLE.search(text) or plural, plural)))
 
 
 def _with_companions(text: str, saying: Saying, companions: Sequence[Saying]) -> str:
@@ -92,6 +99,8 @@ def _with_occasion(text: str, sayings: Sequence[Saying]) -> str:
     """Say when an order holds, if it does not itself and most of its sayings show it."""
     if forbids(text) or _CONDITION.search(text):
         return text
+    if _HANDING_IN.search(text):  # Each time was a go-ahead for that work alone.
+        return f"When I ask you to hand work in, {_lower(text)}"
     follows, times = Counter(saying.follows for saying in sayings).most_common(1)[0]
     if follows and 2 * times >= len(sayings):
         return f"When you {follows}, {_lower(text)}"
