@@ -17,12 +17,11 @@ from brain._core.question import (
 from brain._features.guidelines import contradictions, proposals
 from brain._features.guidelines.evidence import current_statements, is_unedited_draft, sayings
 from brain._features.guidelines.model import GUIDELINES, RULES, Guideline, drafts_here, id_of
-from brain._features.guidelines.repeats.inbox import best_first, quotations
+from brain._features.guidelines.repeats.inbox import best_first
 from brain._features.guidelines.repeats.model import LONGEST_TEXT, findings, is_as_found
 from brain._senses.errors import InputError
 
 MOST_SHOWN = 24
-MOST_QUOTED = 12
 MOST_COMPARED = 40
 
 _STYLE = "An instruction is one imperative sentence on one subject, without dates or one-off details."
@@ -133,7 +132,7 @@ def _wording(brain: OpenBrain, subject: Subject) -> OpenQuestion | None:
     draft, finding = brain.store.find(GUIDELINES, subject[0]), findings(brain).get(subject[0])
     if not finding or finding.sessions < 2 or not is_as_found(draft, finding) or _draft(brain, subject):
         return None
-    said = [each.text for each in quotations(finding, MOST_QUOTED)]
+    said = [each.text for each in finding.quotations]
 
     def check(answer: Worded) -> None:
         _check_instruction(answer.instruction, draft)

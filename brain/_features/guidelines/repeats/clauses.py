@@ -29,10 +29,11 @@ _OPENERS = re.compile(rf"(?:{v.OPENER}[\s,:!.-]*)*", re.IGNORECASE)
 _ASKING = re.compile(rf"(?:{v.ASKING}|{v.REMINDING})\s*", re.IGNORECASE)
 _CONDITION = re.compile(v.CONDITION, re.IGNORECASE)
 _REMARK = re.compile(v.REMARK)
-_COMMANDING = re.compile(rf"{v.FORBIDDING}|always\b|only \w+|git \w+")
+# "Imports should be at the top" is of them all, where "the button should be blue" is a task.
+_COMMANDING = re.compile(rf"{v.FORBIDDING}|always\b|only \w+|git \w+|(?:\w+ )?\w+[^\Wsiu]s (?:should|must)\b")
 _VERB_AND_OBJECT = re.compile(rf"[a-z-]+(?<!ed)(?<!ing)(?<!ly)(?<![^s]s) {v.DETERMINER}")
 # "Test is red" and "build failed" start with a noun that could be a verb.
-_NOUN_FIRST = re.compile(r"\S+ (?:\S+ )?(?:is|are|was|were|has|still|fail(?:s|ed|ing)|seems|looks)\b")
+_NOUN_FIRST = re.compile(r"\S+ (?:(?!an? )\S+ )?(?:is|are|was|were|has|still|fail(?:s|ed|ing)|seems|looks)\b")
 _SUBCLAUSE = re.compile(r"\S+ (?:sure|if|that|whether|what|it|this|there|they)\b")
 _ENGLISH = re.compile(rf"\b(?:{v.ENGLISH}|{v.AMISS})")
 _PATH = re.compile(r"\S*[/\\]\S*|\S*\d\S*")
@@ -40,7 +41,10 @@ _COMMA = re.compile(r", |[，、،] ?")
 _LOOKING = re.compile(r"^(?:take|have) a (?:quick )?(?=look)", re.IGNORECASE)
 _FOR_GOOD = re.compile(rf"\b{v.FOR_GOOD},? ?", re.IGNORECASE)
 # "Never seen it" and "always fails" report, where "never push" orders.
-_REPORTING = rf"(?:always|never),? (?:{v.REMARK}|{v.PAST}|\w+(?:[^e]ed|ing|[^s]s)\b)"
+_REPORTING = (
+    rf"(?:always|never),? (?:{v.REMARK}|{v.PAST}|\w+(?:[^e]ed|ing|[^s]s)\b)"
+    r"|no .*\b(?:is|are|was|were|found|exists?)\b(?! needed)"
+)
 _CUSTOM = rf"we (?:always|never) (?:{'|'.join(sorted(v.VERBS - v.STEERING - {'get', 'have'}))})\b"
 _ALWAYS = re.compile(rf"(?!{_REPORTING})(?:always|never|(?:don'?t|do not) ever) \S|{_CUSTOM}")
 _FROM_NOW_ON = re.compile(rf"\b{v.FROM_NOW_ON}", re.IGNORECASE)
@@ -118,13 +122,11 @@ def _read(piece: str) -> tuple[str, Mood]:
         text = _after(_LOOKING, _after(_OPENERS, _after(_ASKING, text)))
         return text, "remark" if _REMARK.match(text.lower()) else "order"
     plain = text.lower()
-    if _REMARK.match(plain) or _CONDITION.match(plain):
-        return text, "remark"
     if re.match(_REPORTING, plain):
         return text, "remark"
-    if _COMMANDING.match(plain):
+    if _COMMANDING.match(plain) and not plain.startswith("the "):
         return text, "order"
-    if _NOUN_FIRST.match(plain) and not _SUBCLAUSE.match(plain):
+    if _starts_remark(text) or (_NOUN_FIRST.match(plain) and not _SUBCLAUSE.match(plain)):
         return text, "remark"
     verb = plain.split(" ")[0].rstrip(".!")
     is_order = verb in v.VERBS or verb in v.TYPOS or _VERB_AND_OBJECT.match(plain)

@@ -21,7 +21,7 @@ from brain._features.guidelines.repeats.terms import (
     same_subject,
     terms,
 )
-from brain._features.guidelines.repeats.wording import without_occasion, wording
+from brain._features.guidelines.repeats.wording import quotations, without_occasion, wording
 from brain._senses.events import digest
 from brain._senses.secrets.mask import mask
 
@@ -51,7 +51,7 @@ def find(ledger: Ledger, known: Sequence[Known], instructions: Mapping[str, str]
         id = same.merged_into or same.id
         if id not in found:
             told = _told(group.core, text, instructions) or already_told(text, instructions)
-            found[id] = Finding(id, mask(text), group.sayings, told)
+            found[id] = Finding(id, mask(text), group.sayings, quotations(group), told)
         elif same.is_settled:
             found[id] = replace(found[id], sayings=tuple(sorted(found[id].sayings + group.sayings)))
     return list(found.values())

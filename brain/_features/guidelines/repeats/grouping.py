@@ -10,8 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from brain._features.guidelines.repeats.model import Ledger, Saying
-from brain._features.guidelines.repeats.sayings import hashed, is_at_hand
+from brain._features.guidelines.repeats.sayings import hashed, is_at_hand, pointed_at
 from brain._features.guidelines.repeats.terms import (
+    DELIVERY,
     GO_AHEAD,
     LIGHT,
     PRACTICE,
@@ -21,13 +22,15 @@ from brain._features.guidelines.repeats.terms import (
     forbids,
     likeness,
     mass,
+    own_object,
     same_subject,
     terms,
 )
 
-ENOUGH = 2.0  # The score at which a group is worth the user's time.
+ENOUGH = 2.0  # What a group must beat to be worth the user's time: a plain order in two sessions.
 OUTRIGHT = 5.0  # The least score of a rule that was stated outright.
 PRACTICE_BONUS = 2.0  # For sayings about how work is done, such as testing or reviewing.
+MANNER_BONUS = 1.5  # For sayings about what to do it with, or what not to do.
 REMARK = 0.5  # What a pair loses by each use outside an order, as the product's own nouns often are.
 SAME_DAY = 0.5  # What a further session on one day counts.
 UNREAD = 0.75  # What a saying counts if we cannot tell that it is an order.
@@ -35,6 +38,7 @@ HEAD = 3  # A pair starts among the first terms of a clause; the task comes afte
 REACH = 3  # How many terms apart the two of a pair may stand.
 
 Key = tuple[str, ...]
+Mentions = dict[str, set[int]]
 
 
 class Group(NamedTuple):
@@ -70,13 +74,13 @@ class Group(NamedTuple):
 
 def groups(ledger: Ledger) -> list[Group]:
     """The groups that score enough, best first. No saying is in two."""
+    mentions = _mentions(ledger)
     holding: defaultdict[tuple[Key, bool], list[Saying]] = defaultdict(list)
     for saying in ledger.sayings:
         for key in _keys(saying):
             holding[key, forbids(saying.text)].append(saying)
-    mentions = _mentions(ledger)
-    scored = (_scored(key, sayings, mentions) for (key, _), sayings in holding.items() if _recur(sayings))
-    queue = [(-group.score, group.key, n, group) for n, group in enumerate(scored) if group.score >= ENOUGH]
+    scored = (_scored(key, said, mentions) for (key, _), said in holding.items() if _recur(said))
+    queue = [(-group.score, group.key, n, group) for n, group in enumerate(scored) if group.score > ENOUGH]
     heapq.heapify(queue)
     found: list[Group] = []
     taken: set[Saying] = set()
@@ -86,7 +90,7 @@ def groups(ledger: Ledger) -> list[Group]:
         if len(left) == len(group.sayings):
             found.append(group)
             taken.update(left)
-        elif _recur(left) and (rest := _scored(group.key, left, mentions)).score >= ENOUGH:
+        elif _recur(left) and (rest := _scored(group.key, left, mentions)).score > ENOUGH:
             heapq.heappush(queue, (-rest.score, rest.key, n, rest))
     return _with_outright_rules(_joined(found), ledger.sayings)
 
@@ -132,18 +136,24 @@ def _accompanies(group: Group, other: Group) -> bool:
 
 def _keys(saying: Saying) -> Iterator[Key]:
     said = terms(saying.text)
+    acted_on = own_object(saying.text)
     if len(said) == 1:
         yield said
+    elif said and said[0] in LIGHT:
+        yield from ((term,) for term in acted_on if term in DELIVERY and term != "pr")
     for at, one in enumerate(said):
         if at >= HEAD and one != USE and saying.mood != "unknown":
             continue
         for other in said[at + 1 : at + 1 + REACH]:
-            if {one, other} - LIGHT - GO_AHEAD:
+            is_apart = one in LIGHT and one != USE and other not in acted_on
+            if {one, other} - LIGHT - GO_AHEAD and not is_apart:
                 yield (min(one, other), max(one, other))
 
 
 def _recur(sayings: Sequence[Saying]) -> bool:
-    return any(saying.session != sayings[0].session for saying in sayings)
+    """Whether they are of several sessions. Two on one day are often one message, sent again."""
+    sessions = len({saying.session for saying in sayings})
+    return sessions > 2 or (sessions == 2 and sayings[0].ts.date() != sayings[-1].ts.date())
 
 
 def _added_up(sessions: Iterable[tuple[float, int]]) -> float:
@@ -155,7 +165,7 @@ def _added_up(sessions: Iterable[tuple[float, int]]) -> float:
     return total
 
 
-def _mentions(ledger: Ledger) -> dict[str, set[int]]:
+def _mentions(ledger: Ledger) -> Mentions:
     """For each term, the remarks that have it."""
     mentions: defaultdict[str, set[int]] = defaultdict(set)
     for n, (_, said) in enumerate(ledger.remarks):
@@ -164,15 +174,19 @@ def _mentions(ledger: Ledger) -> dict[str, set[int]]:
     return mentions
 
 
-def _scored(key: Key, sayings: Sequence[Saying], mentions: dict[str, set[int]]) -> Group:
+def _scored(key: Key, sayings: Sequence[Saying], mentions: Mentions) -> Group:
     """Each session counts once, by its weightiest saying and by how much of that saying the others share."""
     group = Group(0, key, tuple(sayings))
     core = group.core
+    if 2 * sum(not core.isdisjoint(pointed_at(saying.text)) for saying in sayings) > len(sayings):
+        return group  # A task that recurs, each time with another thing at hand.
     best: dict[str, tuple[float, int]] = {}
     for saying in sayings:
         worth = saying.weight * _fit(saying, key, core) * _bonus(saying, core)
         best[saying.session] = max(best.get(saying.session, (0, 0)), (worth, saying.ts.toordinal()))
-    remarks = len(set.intersection(*(mentions.get(hashed(term), set()) for term in key)))
+    # Testing and reviewing are talked of everywhere, so that only the whole pair counts against them.
+    named = key if PRACTICE.intersection(key) else {*key} - LIGHT
+    remarks = len(set.intersection(*(mentions.get(hashed(term), set()) for term in named)))
     ordered = len(sayings) / (len(sayings) + REMARK * remarks)
     return group._replace(score=round(_added_up(best.values()) * ordered, 6))
 
@@ -184,11 +198,13 @@ def _fit(saying: Saying, key: Key, core: frozenset[str]) -> float:
         said = said[said.index(USE) :][: 1 + REACH]
     shared = mass(core.intersection(said)) / mass(said)
     if saying.mood == "unknown":  # The shared pair may be two function words, so most must recur.
-        return UNREAD if shared >= SAME_RULE else 0
+        return UNREAD if shared >= (0.5 if core & PRACTICE - GO_AHEAD else SAME_RULE) else 0
     return shared
 
 
 def _bonus(saying: Saying, core: frozenset[str]) -> float:
     """More if what is shared is about how work is done, unless only by a go-ahead or a task at hand."""
     practice = PRACTICE.intersection(core, terms(saying.text)) - GO_AHEAD.intersection(terms(saying.text)[:1])
-    return PRACTICE_BONUS if practice and not is_at_hand(saying.text) else 1
+    if practice and not is_at_hand(saying.text):
+        return PRACTICE_BONUS
+    return MANNER_BONUS if USE in core or forbids(saying.text) else 1

@@ -9,7 +9,7 @@ from brain._core.brain import OpenBrain
 from brain._core.plugin import Decision
 from brain._features.guidelines import decisions, proposals
 from brain._features.guidelines.model import GUIDELINES, Guideline, in_state
-from brain._features.guidelines.repeats.model import LONGEST_TEXT, Finding, Saying, findings
+from brain._features.guidelines.repeats.model import LONGEST_TEXT, Finding, findings
 from brain._senses.text import count, quote
 
 MOST_SHOWN = 5
@@ -45,17 +45,6 @@ def evidence(guideline: Guideline, finding: Finding | None) -> list[str]:
     return [f"Said in {times}, whose words are not on this machine."] if guideline.prompts else []
 
 
-def quotations(finding: Finding, most: int) -> list[Saying]:
-    """The latest sayings, oldest first. Those of another session and in other words are preferred."""
-    picked: list[Saying] = []
-    left = list({each.prompt: each for each in finding.sayings}.values())[::-1]
-    while left and len(picked) < most:
-        sessions, texts = {each.session for each in picked}, {each.text.lower() for each in picked}
-        picked.append(min(left, key=lambda each: (each.session in sessions, each.text.lower() in texts)))
-        left.remove(picked[-1])
-    return sorted(picked)
-
-
 def ignored_instructions(brain: OpenBrain) -> Iterator[Decision]:
     """A decision for each rule that the user keeps saying although the agent is already told it."""
     for finding in findings(brain).values():
@@ -87,6 +76,6 @@ def _lines(finding: Finding) -> list[str]:
     told = f', although {finding.told.file} already says "{finding.told.line}"' if finding.told else ""
     quoted = (
         f'{each.ts:%Y-%m-%d}{_AFTER.get(each.after or "", "")}: "{each.text}"'
-        for each in quotations(finding, _QUOTATIONS)
+        for each in sorted(finding.quotations[:_QUOTATIONS])
     )
     return [f"Something you said {finding.how_often}{told}:", *quoted]

@@ -58,6 +58,7 @@ class Finding(Struct, frozen=True):
     id: str  # That of its guideline, which may not exist yet.
     text: str
     sayings: tuple[Saying, ...]
+    quotations: tuple[Saying, ...] = ()  # The sayings that show it best, best first.
     told: Told | None = None  # Where the agent's instructions already say it.
 
     @property

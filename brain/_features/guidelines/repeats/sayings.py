@@ -17,17 +17,21 @@ from brain._features.guidelines.repeats.model import (
     Ledger,
     Saying,
 )
-from brain._features.guidelines.repeats.terms import GO_AHEAD, LIGHT, terms
+from brain._features.guidelines.repeats.terms import GO_AHEAD, LIGHT, PRACTICE, terms
 
 MOST_SAYINGS = 3000
 MOST_REMARKS = 3000
 EMPHASIS = 1.5  # For an order that corrects the agent, or says when it holds.
-_FEWEST_FOREIGN_TERMS = 4  # Function words among them. Anything shorter is mostly "yes, go on".
+_FEWEST_FOREIGN_TERMS = 3  # Anything shorter is mostly "yes, go on".
 _LAST_WORDS = 600  # Characters.
 _LONG_MESSAGE = 8  # Clauses. A longer message is mostly the specification of one task.
 
-_PASSING = re.compile(rf"\b{v.FOR_NOW}|^{v.STATUS}", re.IGNORECASE)
-_AT_HAND = re.compile(rf"(?<!for )(?<!like )\b(?:this|these|those) (?!to\b)\w|{v.PARTICULAR}", re.IGNORECASE)
+# "Skip the tests this time" is an exception, but "run the tests this time" is a reproach.
+_PASSING = re.compile(rf"\b{v.FOR_NOW}|^{v.STATUS}|^(?:skip|{v.FORBIDDING}).* this time", re.IGNORECASE)
+_POINTED_AT = re.compile(r"(?<!for )(?<!like )\b(?:this|these|those) (?!(?:to|time|using|with)\b)(\w+)")
+_AT_HAND = re.compile(
+    rf"{_POINTED_AT.pattern}|\bthe (?:\w+ )?(?:plan|branch)\W*$|{v.PARTICULAR}", re.IGNORECASE
+)
 _MEANS = re.compile(rf"\b{v.MEANS}", re.IGNORECASE)
 _GENERAL = re.compile(rf"\b{v.GENERAL}", re.IGNORECASE)
 _DONE = re.compile(rf"\b{v.DONE}", re.IGNORECASE)
@@ -99,6 +103,11 @@ def is_at_hand(text: str) -> bool:
     return text.split()[0].lower() in (*v.EDITING, "look") or bool(_AT_HAND.search(text))
 
 
+def pointed_at(text: str) -> tuple[str, ...]:
+    """The terms for what an order points at: "branch", in "review this branch"."""
+    return terms(" ".join(_POINTED_AT.findall(text.lower())))
+
+
 def _go_ahead(clause: Clause) -> str:
     said = terms(clause.text)
     return said[0] if clause.mood == "order" and len(said) == 1 and said[0] in ("commit", "push") else ""
@@ -114,7 +123,8 @@ def _weight(clause: Clause, message: Message, length: int) -> float:
     verb = text.split()[0].lower()
     if (verb in v.STEERING and not _MEANS.search(text)) or not set(terms(text)) - LIGHT - GO_AHEAD:
         return 0
-    if clause.mood == "unknown" and len(terms(text)) < _FEWEST_FOREIGN_TERMS:
+    is_short = len(terms(text)) < _FEWEST_FOREIGN_TERMS and not PRACTICE.intersection(terms(text)) - GO_AHEAD
+    if clause.mood == "unknown" and (is_short or {"commit", "push"} <= {*terms(text)}):
         return 0
     weight = 0.5 if is_at_hand(text) else 1.0
     if length > _LONG_MESSAGE:

@@ -12,19 +12,29 @@ from brain._text.tokens import stems, tokens
 SAME_RULE = 0.7  # The likeness at which two wordings are one rule.
 
 _PARTICULAR = re.compile(r"https?://\S+|#\d+|(?<=\w)\.[a-z]{1,4}\b")  # Links, numbers and file extensions.
-_PULL_REQUEST = re.compile(r"\b(?:pull|merge)[ -]requests?\b")
-_INSTRUCTIONS = re.compile(r"\b(?:claude|agents?|gemini)\.md\b")
+_PHRASES = [(re.compile(rf"\b(?:{phrase})\b"), word) for phrase, word in v.PHRASES.items()]
 _MEANS = re.compile(rf"\b{v.MEANS}")
+_ATTACHING = re.compile(rf" (?:{v.ATTACHING}|{v.CONDITION})")
+_FILLER = v.FILLER | v.FILLER_ABROAD
 _FORBIDDING = re.compile(rf"(?:^|, ){v.FORBIDDING}", re.IGNORECASE)
 
 
 @lru_cache(maxsize=20_000)
 def terms(text: str) -> tuple[str, ...]:
     """The distinct stems of a text in order, without fillers and numbers."""
-    plain = _PULL_REQUEST.sub("pr", _PARTICULAR.sub("", _INSTRUCTIONS.sub("agentsmd", text.lower())))
-    plain = _MEANS.sub("use", plain).replace("check out", "checkout")
-    words = (v.TYPOS.get(word, word) for word in tokens(plain) if word not in v.FILLER and not word.isdigit())
-    return tuple(dict.fromkeys(stem for word in words for stem in stems(v.SAME.get(word, word))))
+    plain = text.lower()
+    for phrase, word in _PHRASES:
+        plain = phrase.sub(word, plain)
+    plain = _MEANS.sub("use", _PARTICULAR.sub("", plain))
+    words = (v.TYPOS.get(word, word) for word in tokens(plain) if word not in _FILLER and not word.isdigit())
+    found = (stem for word in words for stem in stems(v.SAME.get(word, word)))
+    return tuple(dict.fromkeys(v.SAME.get(stem, stem) for stem in found))
+
+
+def own_object(text: str) -> tuple[str, ...]:
+    """The terms up to the end of what an order's verb acts on: "add a summary", less "for the PR"."""
+    heads = (terms(text[: joint.start()]) for joint in _ATTACHING.finditer(text))
+    return next((head for head in heads if set(head) - LIGHT), terms(text))
 
 
 def _terms_of(words: Iterable[str]) -> frozenset[str]:
@@ -35,11 +45,7 @@ USE = "use"
 PRACTICE = _terms_of(v.PRACTICE | v.DELIVERY)
 LIGHT = _terms_of(v.LIGHT | v.STEERING | v.EDITING) - PRACTICE
 GO_AHEAD = _terms_of(v.GO_AHEAD)
-
-
-def only_hands_in(some: Iterable[str]) -> bool:
-    """Whether some terms say no more than "push it and open a PR", in whichever words."""
-    return set(some) - LIGHT - GO_AHEAD == {"pr"}
+DELIVERY = _terms_of(v.DELIVERY)
 
 
 def overlap(one: Iterable[str], other: Iterable[str]) -> float:
@@ -77,9 +83,9 @@ def agree(one: str, other: str) -> bool:
 def same_subject(one: Iterable[str], other: Iterable[str]) -> bool:
     """Whether two sets of terms differ only in light verbs, or one just adds a detail to the other."""
     fewer, more = sorted((set(one) - LIGHT, set(other) - LIGHT), key=len)
-    return (len(fewer) > 1 and fewer <= more and len(more - fewer) <= 1) or all(
-        map(only_hands_in, (fewer, more))
-    )
+    if not more - GO_AHEAD - DELIVERY and fewer - GO_AHEAD == more - GO_AHEAD:
+        return bool(more - GO_AHEAD)
+    return len(fewer) > 1 and fewer <= more and len(more - fewer) <= 1
 
 
 def restates(saying: str, rule: str) -> bool:

@@ -31,33 +31,47 @@ LIGHT = _set("""
 """)
 # Verbs for how work is done, checked and delivered, whatever the product.
 PRACTICE = _set("""
-    amend ask assert benchmark branch bump checkout cite comment commit compile confirm cover deduplicate
+    amend ask assert benchmark branch bump cite comment commit compile confirm cover deduplicate
     delegate deploy document duplicate fetch format lint measure merge mock pin plan profile publish pull
-    push rebase release reply reproduce resolve reuse review simplify squash stage stash tag test typecheck
+    precommit push rebase release reply reproduce resolve reuse review simplify squash stage stash tag test typecheck
     validate verify wait watch
 """)
 _OTHER_VERBS = _set("""
-    answer avoid clean close compare copy double-check evaluate favor favour follow ignore inspect install
+    answer avoid checkout clean close compare copy double-check evaluate favor favour follow ignore inspect install
     link list log mark mention monitor name note post prefer prefix record refer reference report respond
     restart rerun save scan search sign skip spawn split stay stick store summarise summarize sweep sync
     track treat upgrade wrap
 """)
 VERBS = STEERING | EDITING | LIGHT | PRACTICE | _OTHER_VERBS
-# Nouns of the same kind. The last stands for CLAUDE.md and its like.
-DELIVERY = _set("pr ci agentsmd")
+# Nouns of the same kind. Each is a subject by itself: whatever the verb, an order about it is one rule.
+DELIVERY = _set("pr ci feedback changelog coverage agentsmd")
 # The owner's go-ahead to hand work in, which says nothing about how to work.
 GO_AHEAD = _set("commit push merge git change pull deploy ship publish")
 
 # Words that are compared as one.
 SAME = {
     **dict.fromkeys(("create", "open", "write", "make", "generate", "raise"), "add"),
-    **dict.fromkeys(("invoke", "execute", "launch", "spawn", "rerun", "run"), "use"),
+    **dict.fromkeys(("invoke", "execute", "launch", "spawn", "rerun", "run", "follow"), "use"),
     **dict.fromkeys(("look", "inspect"), "check"),
+    **dict.fromkeys(("monitor", "watch", "poll"), "wait"),
     **dict.fromkeys(("respond", "answer"), "reply"),
     **dict.fromkeys(("doc", "docs", "documentation"), "document"),
+    **dict.fromkeys(("teste", "testes", "prueba", "pruebas", "тесты", "测试", "測試", "テスト"), "test"),
     "linter": "lint",
     "formatter": "format",
     "prs": "pr",
+}
+# Phrases that are compared as one word, in the order in which they are replaced.
+PHRASES = {
+    r"(?:claude|agents?|gemini)\.md": "agentsmd",
+    r"(?:pull|merge)[ -]requests?": "pr",
+    r"(?:(?:pr|review(?:er)?|\w+'s) )+(?:comments?|feedback|threads?)"
+    r"|(?:comments?|feedback) (?:on|in|from) (?:the |this )?pr(?: review)?": "feedback",
+    r"(address|resolve|reply to|respond to|check|look at) (?:\w+ ){0,2}comments?": r"\1 feedback",
+    r"(?:ci|checks|pipeline)(?: is| are|'s)? (?:green|pass\w*)|(?:when|once|until) (?:it's )?green": "ci",
+    r"check out": "checkout",
+    r"type[ -]check": "typecheck",
+    r"pre-commit": "precommit",
 }
 # Slips of the fingers in the longer verbs: two inner letters swapped, or a doubled one typed once.
 TYPOS = {
@@ -66,13 +80,20 @@ TYPOS = {
     for at in range(1, len(word) - 1)
     if len(word) > 5
 }
+# The verb of "why aren't you using it?" as an order needs it.
+ING_FORMS = {stem + "ing": word for word in VERBS for stem in (word.removesuffix("e"), word + word[-1])}
 FILLER = _set("""
     able actually already alright always another anything back bit cool currently double e else etc even
     ever first fine g going gonna good great hey hmm instead kind last later least let lets like little lot
     many maybe much necessary need needed needs never next nice now oh ok okay one ones only out over please
     pls possible probably properly quick quickly rather really right second see something sorry still stuff
-    sure thank thanks thing things think though time together two up want way well without yeah yep yes yet
+    sure thank thanks thing things think though time together two up useful want way well without yeah yep yes yet
     don dont
+""")
+# The articles, prepositions and conjunctions of Spanish, Portuguese, French, Italian and German.
+FILLER_ABROAD = _set("""
+    al antes avant avec che com con da das de del dem den der des di die dos du ein eine el em en et favor für
+    il la las le les lo los mit na o os para por pour que sur um uma un una und une vor y zu
 """)
 
 OPENER = _any("""
@@ -88,12 +109,12 @@ ASKING = _any("""
 """)
 # A question that is asked as a reminder.
 REMINDING = _any("""
-    did_you(?:_forget_to|_also)? have_you (?:why_)?(?:are|aren'?t)_(?:you|we)(?:_not)?(?=_using)
+    did_you(?:_forget_to|_also)? have_you (?:why_)?(?:are|aren'?t)_(?:you|we)(?:_not)?(?=_\\w+ing)
     (?:why_)?(?:didn'?t|shouldn'?t|can'?t)_(?:you|we) why_don'?t_(?:you|we)
 """)
 # What names the means by which a task is to be done: "with X", "using X".
 MEANS = (
-    r"(?:using\b|via\b|with(?= (?!(?:this|that|it|them|me|us)\b)(?:an? )?\S+(?: \d\S*)?"
+    r"(?:using\b|via\b|according to\b|with(?= (?!(?:this|that|it|them|me|us)\b)(?:an? )?\S+(?: \d\S*)?"
     r"(?:\W*$| (?:as|in|to|and|for|on|once|according|instead|where|when)\b)))"
 )
 STATUS = _any("(?:check|look)_(?:at_|on_)?(?:the_|its_)?(?:\\w+_)?(?:status|progress|logs?|output|again)")
@@ -109,13 +130,16 @@ FOR_GOOD = _any("""
     (?:in|for)_(?:the_)?future(?=,) next_time ever_again never_again
     (?:when|where)ever_(?:possible|we_can|you_can)
 """)
-FORBIDDING = _any("don'?t do_not never avoid no_need_to no_more stop(?=_\\w+ing)")
+FORBIDDING = _any(r"""
+    (?:we_)?(?:don'?t|do_not)(?!_(?:have|know|see)) never avoid stop(?=_\w+ing)
+    no(?=_(?!such|matter|idea|wait|thanks|longer|one|i\b|it|th[aei]|you|we\b|let|just|don|not?\b)\w+_\w)
+""")
 CONDITION = _any("if when whenever once after before until unless while as_soon_as for_each for_every")
 DETERMINER = _any("the a an all any each every your our my some")
 # The subject, auxiliary or question word with which a remark starts.
 REMARK = _any("""
     i we you he she it they there this that these those the a an my our your its is are was were am has had
-    does did can could would should will shall might why what how where which who whose still not no nothing
+    does did can cannot could would should will shall might why what how where which who whose still not no nothing
     seems looks in on at for with to of from as by or because since same both all one some here
     do_(?:we|you|i|they) have_(?:we|you) isn aren wasn doesn didn couldn shouldn wouldn regarding about
 """)
@@ -125,16 +149,25 @@ ENGLISH = _any("""
 """)
 AMISS = _any("fails failed failing broken crashe[sd] (?:doesn'?t|not)_work(?:ing)?")
 FOR_NOW = _any("""
-    for_now right_now this_time this_once yet today tonight tomorrow at_the_moment temporarily in_this_case
+    for_now right_now this_once yet today tonight tomorrow at_the_moment temporarily in_this_case
     option_\\w (?:phase|step|wave|part|item)_\\d+
 """)
 DISMISSING = _any("never_?mind (?:don'?t|do_not)_worry no_worries no_problem forget_(?:it|that)")
-GENERAL = _any("always never every each whenever before after once until first don'?t do_not as_well too")
+GENERAL = _any("""
+    always never every each whenever before after once until first don'?t do_not avoid no as_well too instead
+    rather_than this_time
+""")
 DONE = _any("done completed? finished implemented fixed ready all_set (?:tests|checks)_pass(?:ed|ing)?")
-SOFTENER = _any(
-    "please pls again instead(?!_of) now(?!_on) as_well actually just maybe also quickly for_me somehow"
-)
+SOFTENER = _any("""
+    please pls again instead(?!_of) now(?!_on) as_well actually just maybe also quickly for_me somehow some
+    this_time por_favor bitte
+""")
 ATTACHING = _any("for to in on with about so that which because by from as and of at")
+# When an order holds, if it names a step of the work: "before you push", "once CI is green".
+AT_A_STEP = (
+    r"\b(?:before|after|once|when) (?:(?:you|we|each|every|an?|the) )*"
+    r"(?:push|commit|merg|releas|deploy|open\w* (?:\w+ )?(?:pr|pull request)|(?:ci|checks) (?:is |are )?(?:green|pass))\w*$"
+)
 # A ticket, a link, a path or a hash.
 PARTICULAR = r"#\d|\b(?:pr|issue) \d|https?:|\w/\w+[/-]|\b(?=[a-f]*\d)[0-9a-f]{7,}\b"
 POINTING = _any("this that these those it them his her here there above below both")

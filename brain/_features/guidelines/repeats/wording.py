@@ -10,12 +10,27 @@ from brain._features.guidelines.repeats.model import LONGEST_TEXT, Saying
 from brain._features.guidelines.repeats.terms import forbids, likeness, terms
 
 _LATEST = 30  # Sayings that are compared with each other.
+_MOST_QUOTED = 12
 _BARE_ORDER = 3  # Terms. An order this short needs an occasion to read as a rule.
 
-_WEIGHTY = v.GO_AHEAD | v.EDITING | {"release", "tag", "reset", "force", "close", "clean", "skip"}
+_HANDING_IN_WORK = "When I ask you to hand in work"
+_FINISHING = "Before you finish a change"
+# When a bare order holds if its sayings do not tell, by what it is about. The first that fits counts.
+_USUAL_OCCASIONS = {
+    "When the main branch has moved": "rebase",
+    "Before you start a change": "branch plan",
+    "After you push": "ci",
+    "When a pull request is reviewed": "feedback",
+    "When you change a pull request": "pr",
+    "When you learn something that will matter again": "CLAUDE.md",
+    _FINISHING: "test lint format typecheck pre-commit build simplify coverage docs changelog",
+}
+_UNASKED = " without being asked"
 _OCCASION = re.compile(
-    r"^When (?:you \w+|I ask you to hand work in), |^Before you say that work is done, | without being asked\.$"
+    rf"^(?:When you \w+|{'|'.join([_HANDING_IN_WORK, *_USUAL_OCCASIONS])}), |{_UNASKED}\.$"
 )
+_AT_A_STEP = re.compile(v.AT_A_STEP, re.IGNORECASE)
+_WEIGHTY = v.GO_AHEAD | v.EDITING | {"release", "tag", "reset", "force", "close", "clean", "skip"}
 _WHOLE = re.compile(r"(?:always|never|we) ", re.IGNORECASE)  # It needs no word of ours, and gets none.
 _HANDING_IN = re.compile(v.HANDING_IN, re.IGNORECASE)
 _PLURAL = re.compile(r"[^\Wsiu]s$")
@@ -26,6 +41,7 @@ _CONDITION = re.compile(rf"\b{v.CONDITION}", re.IGNORECASE)
 _PARTICULAR = re.compile(rf"\b(?:{v.POINTING}(?<!that)|that$|I\b|me\b)|{v.PARTICULAR}", re.IGNORECASE)
 _MEANS = re.compile(rf"\b(?:use\b|{v.MEANS})", re.IGNORECASE)
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
+_AND_ABROAD = re.compile(r"^(?:y|e|et|und|и) ")
 _MENTION = re.compile(r"(?<!\S)@(?=\S)")
 
 
@@ -36,7 +52,7 @@ def wording(group: Group) -> str | None:
         return rule.text.rstrip("?") if _WHOLE.match(rule.text) else _sentence(rule.text)
     recurring = _recurring(sayings)
     cuts = ((_cut(saying.text, recurring, group.key), saying) for saying in sayings)
-    drafts = [(text, saying) for text, saying in cuts if terms(text) and not _PARTICULAR.search(text)]
+    drafts = [(text, saying) for text, saying in cuts if _stands_alone(text, recurring)]
     if not drafts:
         return None
     text, saying = max(drafts, key=lambda draft: _typical(draft[0], sayings) + _polish(draft[0]))
@@ -46,6 +62,18 @@ def wording(group: Group) -> str | None:
     if len(whole) >= LONGEST_TEXT:
         whole = _with_occasion(text, sayings)
     return _sentence(whole) if len(whole) < LONGEST_TEXT else None
+
+
+def quotations(group: Group) -> tuple[Saying, ...]:
+    """The sayings that show a rule best: each of another session and in other words, if there are such."""
+    core, picked = group.core, list[Saying]()
+    latest = {each.prompt: each for each in group.sayings[-_LATEST:]}.values()
+    left = sorted(reversed(latest), key=lambda each: -likeness(terms(each.text), core))
+    while left and len(picked) < _MOST_QUOTED:
+        sessions, texts = {each.session for each in picked}, {each.text.lower() for each in picked}
+        picked.append(min(left, key=lambda each: (each.session in sessions, each.text.lower() in texts)))
+        left.remove(picked[-1])
+    return tuple(picked)
 
 
 def without_occasion(text: str) -> str:
@@ -58,6 +86,12 @@ def _recurring(sayings: Sequence[Saying]) -> frozenset[str]:
     said = {(term, saying.session) for saying in sayings for term in terms(saying.text)}
     least = max(2, len({saying.session for saying in sayings}) / 4)
     return frozenset(term for term, n in Counter(term for term, _ in said).items() if n >= least)
+
+
+def _stands_alone(text: str, recurring: frozenset[str]) -> bool:
+    """Whether a draft points at nothing, and is mostly in words that recur."""
+    said = terms(text)
+    return 2 * len(recurring.intersection(said)) >= len(said) > 0 and not _PARTICULAR.search(text)
 
 
 def _cut(text: str, recurring: frozenset[str], key: Sequence[str]) -> str:
@@ -73,7 +107,9 @@ def _cut(text: str, recurring: frozenset[str], key: Sequence[str]) -> str:
 
 
 def _tidy(text: str) -> str:
-    return _SOFTENER.sub("", _MENTION.sub("", _ASIDE.sub("", text))).strip()
+    text = _SOFTENER.sub("", _MENTION.sub("", _ASIDE.sub("", text))).strip()
+    first, space, rest = _AND_ABROAD.sub("", text).partition(" ")
+    return v.ING_FORMS.get(first.lower(), first) + space + rest
 
 
 def _typical(text: str, sayings: Sequence[Saying]) -> float:
@@ -96,20 +132,30 @@ def _with_companions(text: str, saying: Saying, companions: Sequence[Saying]) ->
 
 
 def _with_occasion(text: str, sayings: Sequence[Saying]) -> str:
-    """Say when an order holds, if it does not itself and most of its sayings show it."""
+    """Say when an order holds, if it does not itself: as the user did, as the sayings show, or as is usual."""
     if forbids(text) or _CONDITION.search(text):
         return text
+    steps = Counter(step[0] for saying in sayings if (step := _AT_A_STEP.search(_tidy(saying.text))))
+    if 4 * steps.total() >= len(sayings):
+        return f"{text} {steps.most_common(1)[0][0]}"
+    if occasion := _shown_occasion(text, sayings):
+        return f"{occasion}, {_lower(text)}"
+    said = terms(text)
+    is_bare = len(said) <= _BARE_ORDER and not _MEANS.search(text)
+    # Our own words must never give leave to push, merge or delete.
+    if not is_bare or text.split()[0].lower() in _WEIGHTY:
+        return text
+    usual = (occasion for occasion, about in _USUAL_OCCASIONS.items() if {*terms(about)} & {*said})
+    return f"{occasion}, {_lower(text)}" if (occasion := next(usual, None)) else text + _UNASKED
+
+
+def _shown_occasion(text: str, sayings: Sequence[Saying]) -> str | None:
     if _HANDING_IN.search(text):  # Each time was a go-ahead for that work alone.
-        return f"When I ask you to hand work in, {_lower(text)}"
+        return _HANDING_IN_WORK
     follows, times = Counter(saying.follows for saying in sayings).most_common(1)[0]
     if follows and 2 * times >= len(sayings):
-        return f"When you {follows}, {_lower(text)}"
-    if 2 * sum(saying.after == "done" for saying in sayings) > len(sayings):
-        return f"Before you say that work is done, {_lower(text)}"
-    is_bare = len(terms(text)) <= _BARE_ORDER and not _MEANS.search(text) and "," not in text
-    # Our own words must never give leave to push, merge or delete.
-    is_harmless = not _WEIGHTY.intersection(text.lower().split()[:1])
-    return f"{text} without being asked" if is_bare and is_harmless else text
+        return f"When you {follows}"
+    return _FINISHING if 2 * sum(saying.after == "done" for saying in sayings) > len(sayings) else None
 
 
 def _lower(text: str) -> str:
