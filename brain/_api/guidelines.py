@@ -9,8 +9,8 @@ from brain._app.tick import write_derived
 from brain._core.brain import OpenBrain
 from brain._features.guidelines import checks, contradictions, decisions, drafts, plugin
 from brain._features.guidelines.evidence import current_statements, summary
+from brain._features.guidelines.inbox import best_first
 from brain._features.guidelines.model import GUIDELINES, Contradiction, Guideline, drafts_here, in_state
-from brain._features.guidelines.repeats.inbox import best_first
 from brain._features.guidelines.repeats.receipts import said
 from brain._features.guidelines.suggestions import Suggester, Suggestion
 from brain._features.memory.model import Statement

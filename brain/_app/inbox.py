@@ -8,14 +8,26 @@ _PLACES = {"contradiction": 0, "guideline": 1}  # Settling a contradiction can w
 
 
 def waiting(brain: OpenBrain) -> list[Decision]:
-    """Every plugin's waiting decisions: contradictions, then guidelines, then the rest."""
+    """The decisions to put to the user: contradictions, then guidelines, then the rest."""
+    return [each for each in _decisions(brain) if not each.deferred]
+
+
+def notice(brain: OpenBrain) -> str:
+    """One line that tells the user what waits, by the best of it. Empty if nothing does."""
+    if not (decisions := waiting(brain)):
+        return ""
+    best = next((f"{each.notice} " for each in decisions if each.notice), "")
+    return f"plainbrain: {best}`brain inbox` has {count(len(decisions), 'decision')} for you."
+
+
+def _decisions(brain: OpenBrain) -> list[Decision]:
     decisions = (decision for plugin in brain.plugins() for decision in plugin.inbox(brain))
     return sorted(decisions, key=lambda each: _PLACES.get(each.kind, len(_PLACES)))
 
 
 def find(brain: OpenBrain, prefix: str) -> Decision:
     """The waiting decision with this id or prefix. Raises InputError unless there is exactly one."""
-    decisions = [each for each in waiting(brain) if prefix and each.id.startswith(prefix)]
+    decisions = [each for each in _decisions(brain) if prefix and each.id.startswith(prefix)]
     found = [each for each in decisions if each.id == prefix] or decisions
     if len(found) > 1:
         raise InputError(

@@ -72,6 +72,8 @@ class Decision(Struct, frozen=True, kw_only=True):
     approve: Callable[["OpenBrain"], object]
     reject: Callable[["OpenBrain"], object]
     edit: Callable[["OpenBrain", str], object] | None = None  # Approves it with the user's own wording.
+    notice: str = ""  # What to tell the user of it at a session's start, if it is news.
+    deferred: bool = False  # It can be decided by its id, but is not listed until better ones are.
 
 
 class Gauge(Struct, frozen=True):

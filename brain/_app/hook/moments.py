@@ -20,7 +20,6 @@ from brain._senses.errors import BrainError
 from brain._senses.hook import deliveries, sessions
 from brain._senses.hosts import hooks
 from brain._senses.hosts.hooks import Hook
-from brain._senses.text import count
 
 Answer = dict[str, Any]
 
@@ -124,9 +123,9 @@ def _notice(brain: OpenBrain, hook: Hook) -> str:
         today = brain.now().date()
         if brain.local.read("notices", Notices).last == today:
             return ""
-        if waiting := inbox.waiting(brain):
+        if notice := inbox.notice(brain):
             brain.local.write("notices", Notices(today))
-            return f"plainbrain has {count(len(waiting), 'decision')} waiting for you: `brain inbox`."
+            return notice
     return ""
 
 

@@ -7,12 +7,18 @@ from msgspec import Struct
 
 from brain._core.brain import OpenBrain
 from brain._features.guidelines import contradictions, proposals, similarity
-from brain._features.guidelines.evidence import current_statements, is_unedited_draft, preferences, sayings
+from brain._features.guidelines.evidence import (
+    current_statements,
+    episodes_of,
+    is_unedited_draft,
+    preferences,
+    sayings,
+)
 from brain._features.guidelines.instructions import instructions
 from brain._features.guidelines.model import GUIDELINES, RULES, Guideline, GuidelineSettings, in_state
 from brain._features.guidelines.polarity import polarity_of
 from brain._features.guidelines.repeats.finder import already_told
-from brain._features.guidelines.repeats.model import findings, is_as_found
+from brain._features.guidelines.repeats.model import LEDGER, Ledger, findings, is_as_found
 from brain._features.memory.model import Statement
 from brain._senses.errors import BrainError
 from brain._text.embeddings import embedder, fall_back
@@ -189,7 +195,7 @@ def _join(brain: OpenBrain, statement: Statement, guideline: Guideline, measure:
 
 def _draft_groups(brain: OpenBrain, pool: list[Statement], new: set[str], measure: TextVectors) -> None:
     largest = brain.settings(GuidelineSettings).largest_group
-    told = instructions(brain)
+    told, typed = instructions(brain), brain.local.read(LEDGER, Ledger).prompts
     # What was seen is only known in `local/`, but a group that a judge declined is known everywhere.
     declined = [
         {*each.statements} for each in brain.store.everything(GUIDELINES) if each.state == "withdrawn"
@@ -198,9 +204,15 @@ def _draft_groups(brain: OpenBrain, pool: list[Statement], new: set[str], measur
         group = [pool[row] for row in rows]
         ids = {each.id for each in group}
         if len(sayings(group)) >= 2 and ids & new and ids not in declined:
-            central = _most_central([each.text for each in sayings(group)], measure)
-            if not already_told(central, told):
-                proposals.propose(brain, central, [each.id for each in group], RULES)
+            texts = [each.text for each in sayings(group)]
+            central = _most_central(texts, measure)
+            prompts = tuple(dict.fromkeys(id for each in group for id in episodes_of(each) if id in typed))
+            # Orders that were typed during work share words by chance, so a mere topic is not enough.
+            is_loose = all(each.aspect == "directive" and each.episode in typed for each in group) and (
+                similarity.cohesion(measure.of(texts)) < measure.close
+            )
+            if not is_loose and not already_told(central, told):
+                proposals.propose(brain, central, [each.id for each in group], RULES, prompts=prompts)
 
 
 def _most_central(texts: list[str], measure: TextVectors) -> str:

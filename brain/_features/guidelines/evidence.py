@@ -30,6 +30,11 @@ def sayings(statements: Iterable[Statement]) -> list[Statement]:
     return [each for each in statements for _ in range(2 if each.repeats else 1)]
 
 
+def episodes_of(statement: Statement) -> list[str]:
+    """The ids of the episodes in which it was said. An episode from a prompt has the prompt's id."""
+    return [statement.episode, *(repeat.episode for repeat in statement.repeats)]
+
+
 def is_unedited_draft(brain: OpenBrain, guideline: Guideline) -> bool:
     """Whether it is a draft that still reads as the rules left it: nobody has worded it, even by hand."""
     if (guideline.state, guideline.worded_by, guideline.amends) != ("proposed", RULES, None):

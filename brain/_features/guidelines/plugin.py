@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from functools import partial
 from typing import TYPE_CHECKING
 
 from brain._core import feed
@@ -13,8 +12,6 @@ from brain._features.guidelines.model import (
     CONTRADICTIONS,
     GUIDELINES,
     LONGEST_TEXT,
-    RULES,
-    Guideline,
     GuidelineSettings,
     drafts_here,
     in_state,
@@ -26,11 +23,9 @@ from brain._text.embeddings import uses_embeddings
 
 if TYPE_CHECKING:
     from brain._core.question import Topic
-    from brain._features.guidelines.repeats.model import Finding
 
 _READER = "preferences"
 _CHUNK = 2_000
-_CITED = 12
 
 
 def _brief(brain: OpenBrain) -> Iterator[Line]:
@@ -81,53 +76,12 @@ def draft_if_due(brain: OpenBrain) -> None:
 
 
 def _inbox(brain: OpenBrain) -> Iterator[Decision]:
-    if waiting := list(_decisions(brain)):
+    from brain._features.guidelines import inbox
+
+    if waiting := inbox.waiting(brain):
         from brain._features.guidelines.suggestions import Suggester
 
         yield from map(Suggester(brain).with_check, waiting)
-
-
-def _decisions(brain: OpenBrain) -> Iterator[Decision]:
-    if brain.store.items(CONTRADICTIONS):
-        from brain._features.guidelines import contradictions
-
-        yield from contradictions.decisions(brain)
-    from brain._features.guidelines.repeats import inbox
-    from brain._features.guidelines.repeats.model import findings
-
-    found = findings(brain)
-    entries = [(each, _decision(brain, each, found.get(each.id))) for each in inbox.best_first(brain)]
-    yield from (decision for each, decision in entries if decision and not each.prompts)
-    repeated = [decision for each, decision in entries if decision and each.prompts]
-    yield from [*repeated, *inbox.ignored_instructions(brain)]
-
-
-def _decision(brain: OpenBrain, proposal: Guideline, finding: "Finding | None") -> Decision | None:
-    from brain._features.guidelines import decisions
-    from brain._features.guidelines.evidence import current_statements
-    from brain._features.guidelines.repeats import inbox
-    from brain._features.memory.model import cited
-
-    statements = current_statements(brain, proposal.statements)
-    if len(statements) < len(proposal.statements):
-        return None  # The next drafting pass withdraws it.
-    amended = brain.store.get(GUIDELINES, proposal.amends or "")
-    evidence = [f'It would replace "{amended.text}"'] if amended else []
-    if proposal.worded_by != RULES:
-        evidence.append(f"Worded by {proposal.worded_by}.")
-    elif amended or not proposal.prompts:
-        evidence.append(f"The {'latest' if amended else 'most central'} statement, as it was said.")
-    evidence += inbox.evidence(proposal, finding)
-    unquoted = [each for each in statements if not finding or each.episode not in finding.prompts]
-    return Decision(
-        id=proposal.id,
-        kind="guideline",
-        title=proposal.text,
-        evidence=(*evidence, *map(cited, unquoted[-_CITED:])),
-        approve=partial(decisions.approve, id=proposal.id),
-        reject=partial(decisions.reject, id=proposal.id),
-        edit=lambda brain, text: decisions.approve(brain, proposal.id, text),
-    )
 
 
 def _status(brain: OpenBrain) -> Iterator[Gauge]:

@@ -34,7 +34,12 @@ def was_decided(brain: OpenBrain, text: str, amends: str | None = None) -> bool:
 
 
 def propose(
-    brain: OpenBrain, text: str, statements: Sequence[str], by: str, amends: str | None = None
+    brain: OpenBrain,
+    text: str,
+    statements: Sequence[str],
+    by: str,
+    amends: str | None = None,
+    prompts: tuple[str, ...] = (),
 ) -> None:
     """Propose a guideline, unless the user has already decided on these words.
 
@@ -47,7 +52,9 @@ def propose(
             revise(brain, waiting, text, [*waiting.statements, *statements], by)
             return
         id = free_id(brain, text, amends)
-        proposal = Guideline(id, text, "proposed", by, amends, tuple(statements), created=tx.now)
+        proposal = Guideline(
+            id, text, "proposed", by, amends, tuple(statements), created=tx.now, prompts=prompts
+        )
         tx.create(GUIDELINES, proposal, "propose", text)
 
 

@@ -16,8 +16,8 @@ from brain._core.question import (
 )
 from brain._features.guidelines import contradictions, proposals
 from brain._features.guidelines.evidence import current_statements, is_unedited_draft, sayings
+from brain._features.guidelines.inbox import best_first
 from brain._features.guidelines.model import GUIDELINES, RULES, Guideline, drafts_here, id_of
-from brain._features.guidelines.repeats.inbox import best_first
 from brain._features.guidelines.repeats.model import LONGEST_TEXT, findings, is_as_found
 from brain._senses.errors import InputError
 

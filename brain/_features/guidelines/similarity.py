@@ -32,6 +32,11 @@ def centroid(vectors: Matrix) -> Matrix:
     return mean / max(float(np.linalg.norm(mean)), 1e-9)
 
 
+def cohesion(vectors: Matrix) -> float:
+    """How alike the two closest of several texts are."""
+    return float(np.triu(vectors @ vectors.T, 1).max())
+
+
 def most_central(vectors: Matrix) -> int:
     """The row that is most like the others; the first of equals."""
     return int((vectors @ centroid(vectors)).round(4).argmax())

@@ -44,6 +44,10 @@ class Ledger(Struct, frozen=True):
     # words are the product's own nouns.
     remarks: tuple[tuple[str, str], ...] = ()
 
+    @property
+    def prompts(self) -> set[str]:
+        return {each.prompt for each in self.sayings} | {id for id, _ in self.remarks}
+
 
 class Told(Struct, frozen=True):
     """A line of the agent's instructions."""

@@ -6,7 +6,7 @@ from datetime import timedelta
 from brain._core import feed
 from brain._core.brain import OpenBrain
 from brain._features.guidelines import proposals
-from brain._features.guidelines.evidence import ASPECTS
+from brain._features.guidelines.evidence import ASPECTS, episodes_of
 from brain._features.guidelines.instructions import instructions
 from brain._features.guidelines.model import (
     CONTRADICTIONS,
@@ -158,12 +158,11 @@ def _refresh(brain: OpenBrain, guideline: Guideline, finding: Finding, last: Fin
 def _statements_of(finding: Finding, statements: Sequence[Statement]) -> list[Statement]:
     """The statements that were recorded from the same words as a finding's sayings."""
     said = {each.prompt: each.text for each in finding.sayings}
-
-    def is_its(statement: Statement) -> bool:
-        episodes = (statement.episode, *(repeat.episode for repeat in statement.repeats))
-        return any(agree(said[id], statement.text) for id in episodes if id in said)
-
-    return list(filter(is_its, statements))
+    return [
+        each
+        for each in statements
+        if any(agree(said[id], each.text) for id in episodes_of(each) if id in said)
+    ]
 
 
 def _is_contested(brain: OpenBrain, own: Sequence[Statement], statements: Sequence[Statement]) -> bool:

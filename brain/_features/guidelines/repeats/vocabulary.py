@@ -31,16 +31,16 @@ LIGHT = _set("""
 """)
 # Verbs for how work is done, checked and delivered, whatever the product.
 PRACTICE = _set("""
-    amend ask assert benchmark branch bump cite comment commit compile confirm cover deduplicate
-    delegate deploy document duplicate fetch format lint measure merge mock pin plan profile publish pull
-    precommit push rebase release reply reproduce resolve reuse review simplify squash stage stash tag test typecheck
+    amend ask assert benchmark branch bump cite comment commit compile confirm cover deduplicate delegate
+    deploy document duplicate fetch format lint measure merge mock pin plan profile publish pull precommit
+    push rebase release reply reproduce resolve reuse review simplify squash stage stash tag test typecheck
     validate verify wait watch
 """)
 _OTHER_VERBS = _set("""
-    answer avoid checkout clean close compare copy double-check evaluate favor favour follow ignore inspect install
-    link list log mark mention monitor name note post prefer prefix record refer reference report respond
-    restart rerun save scan search sign skip spawn split stay stick store summarise summarize sweep sync
-    track treat upgrade wrap
+    answer avoid checkout clean close compare copy double-check evaluate favor favour follow ignore inspect
+    install link list log mark mention monitor name note post prefer prefix record refer reference report
+    respond restart rerun save scan search sign skip spawn split stay stick store summarise summarize sweep
+    sync track treat upgrade wrap
 """)
 VERBS = STEERING | EDITING | LIGHT | PRACTICE | _OTHER_VERBS
 # Nouns of the same kind. Each is a subject by itself: whatever the verb, an order about it is one rule.
@@ -56,7 +56,7 @@ SAME = {
     **dict.fromkeys(("monitor", "watch", "poll"), "wait"),
     **dict.fromkeys(("respond", "answer"), "reply"),
     **dict.fromkeys(("doc", "docs", "documentation"), "document"),
-    **dict.fromkeys(("teste", "testes", "prueba", "pruebas", "тесты", "测试", "測試", "テスト"), "test"),
+    **dict.fromkeys(_set("teste testes prueba pruebas тесты 测试 測試 テスト 테스트"), "test"),
     "linter": "lint",
     "formatter": "format",
     "prs": "pr",
@@ -83,11 +83,11 @@ TYPOS = {
 # The verb of "why aren't you using it?" as an order needs it.
 ING_FORMS = {stem + "ing": word for word in VERBS for stem in (word.removesuffix("e"), word + word[-1])}
 FILLER = _set("""
-    able actually already alright always another anything back bit cool currently double e else etc even
-    ever first fine g going gonna good great hey hmm instead kind last later least let lets like little lot
-    many maybe much necessary need needed needs never next nice now oh ok okay one ones only out over please
-    pls possible probably properly quick quickly rather really right second see something sorry still stuff
-    sure thank thanks thing things think though time together two up useful want way well without yeah yep yes yet
+    able actually already alright always another anything back bit cool currently double e else etc even ever
+    first fine g going gonna good great hey hmm instead kind last later least let lets like little lot many
+    maybe much necessary need needed needs never next nice now oh ok okay one ones only out over please pls
+    possible probably properly quick quickly rather really right second see something sorry still stuff sure
+    thank thanks thing things think though time together two up useful want way well without yeah yep yes yet
     don dont
 """)
 # The articles, prepositions and conjunctions of Spanish, Portuguese, French, Italian and German.
@@ -139,8 +139,8 @@ DETERMINER = _any("the a an all any each every your our my some")
 # The subject, auxiliary or question word with which a remark starts.
 REMARK = _any("""
     i we you he she it they there this that these those the a an my our your its is are was were am has had
-    does did can cannot could would should will shall might why what how where which who whose still not no nothing
-    seems looks in on at for with to of from as by or because since same both all one some here
+    does did can cannot could would should will shall might why what how where which who whose still not no
+    nothing seems looks in on at for with to of from as by or because since same both all one some here
     do_(?:we|you|i|they) have_(?:we|you) isn aren wasn doesn didn couldn shouldn wouldn regarding about
 """)
 ENGLISH = _any("""
@@ -166,7 +166,8 @@ ATTACHING = _any("for to in on with about so that which because by from as and o
 # When an order holds, if it names a step of the work: "before you push", "once CI is green".
 AT_A_STEP = (
     r"\b(?:before|after|once|when) (?:(?:you|we|each|every|an?|the) )*"
-    r"(?:push|commit|merg|releas|deploy|open\w* (?:\w+ )?(?:pr|pull request)|(?:ci|checks) (?:is |are )?(?:green|pass))\w*$"
+    r"(?:push|commit|merg|releas|deploy|open\w* (?:\w+ )?(?:pr|pull request)"
+    r"|(?:ci|checks) (?:is |are )?(?:green|pass))\w*$"
 )
 # A ticket, a link, a path or a hash.
 PARTICULAR = r"#\d|\b(?:pr|issue) \d|https?:|\w/\w+[/-]|\b(?=[a-f]*\d)[0-9a-f]{7,}\b"

@@ -67,8 +67,8 @@ def wording(group: Group) -> str | None:
 def quotations(group: Group) -> tuple[Saying, ...]:
     """The sayings that show a rule best: each of another session and in other words, if there are such."""
     core, picked = group.core, list[Saying]()
-    latest = {each.prompt: each for each in group.sayings[-_LATEST:]}.values()
-    left = sorted(reversed(latest), key=lambda each: -likeness(terms(each.text), core))
+    latest_first = {each.prompt: each for each in group.sayings[::-1][:_LATEST]}.values()
+    left = sorted(latest_first, key=lambda each: -likeness(terms(each.text), core))
     while left and len(picked) < _MOST_QUOTED:
         sessions, texts = {each.session for each in picked}, {each.text.lower() for each in picked}
         picked.append(min(left, key=lambda each: (each.session in sessions, each.text.lower() in texts)))
@@ -132,7 +132,7 @@ def _with_companions(text: str, saying: Saying, companions: Sequence[Saying]) ->
 
 
 def _with_occasion(text: str, sayings: Sequence[Saying]) -> str:
-    """Say when an order holds, if it does not itself: as the user did, as the sayings show, or as is usual."""
+    """Add when an order holds, unless it says: as the user did, as the sayings show, or as is usual."""
     if forbids(text) or _CONDITION.search(text):
         return text
     steps = Counter(step[0] for saying in sayings if (step := _AT_A_STEP.search(_tidy(saying.text))))
