@@ -267,7 +267,7 @@ def test_nothing_but_an_active_guideline_reaches_the_agent(brain, clock, cli, pr
     say(brain, clock, "always lint walrus files", "we lint walrus files in this repo")  # A draft.
     say(brain, clock, "never mock otter servers", "never mock otter servers")  # To be rejected.
     say(brain, clock, "always sign heron tags", "never sign heron tags")  # A contradiction.
-    say(brain, clock, "I prefer ibex fonts")  # Only a statement.
+    say(brain, clock, "ibex fonts should be small")  # Only a statement.
     entries = {entry.title: entry for entry in brain.inbox.list()}
     brain.inbox.approve(entries["always quote zebra paths"])
     brain.inbox.reject(entries["never mock otter servers"])

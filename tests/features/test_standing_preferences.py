@@ -44,6 +44,8 @@ def test_a_taste_is_a_preference(taste):
         "I prefer the second one",
         "it always crashes on start",
         "never mind",
+        "Sort archived invoices last.",
+        "Emails are sent twice, find out why",
         "Fix this:\n```\nNever call close twice\n```",
         "> Always use ruff\nis what the wiki says",
         "Always use ruff. " + "x" * 5000,
@@ -57,6 +59,11 @@ def test_questions_topics_orders_and_pasted_text_are_not(prompt):
 def test_only_the_rule_is_taken_from_a_prompt():
     prompt = "The build is red, have a look.\r\nOh and please always run ruff first. Thanks!"
     assert found(prompt) == [("directive", "always run ruff first.")]
+
+
+def test_the_task_before_a_rule_is_left_out():
+    prompt = "Show the balance on the invoice, and run the linter before you push"
+    assert found(prompt) == [("directive", "run the linter before you push")]
 
 
 def test_a_rule_that_points_back_keeps_what_it_points_at():

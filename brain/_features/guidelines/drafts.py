@@ -196,6 +196,7 @@ def _join(brain: OpenBrain, statement: Statement, guideline: Guideline, measure:
 def _draft_groups(brain: OpenBrain, pool: list[Statement], new: set[str], measure: TextVectors) -> None:
     largest = brain.settings(GuidelineSettings).largest_group
     told, typed = instructions(brain), brain.local.read(LEDGER, Ledger).prompts
+    found = [each for each in findings(brain).values() if brain.store.get(GUIDELINES, each.id)]
     # What was seen is only known in `local/`, but a group that a judge declined is known everywhere.
     declined = [
         {*each.statements} for each in brain.store.everything(GUIDELINES) if each.state == "withdrawn"
@@ -211,7 +212,8 @@ def _draft_groups(brain: OpenBrain, pool: list[Statement], new: set[str], measur
             is_loose = all(each.aspect == "directive" and each.episode in typed for each in group) and (
                 similarity.cohesion(measure.of(texts)) < measure.close
             )
-            if not is_loose and not already_told(central, told):
+            is_found = any(prompts and {*prompts} <= {*each.prompts} for each in found)
+            if not (is_loose or is_found or already_told(central, told)):
                 proposals.propose(brain, central, [each.id for each in group], RULES, prompts=prompts)
 
 

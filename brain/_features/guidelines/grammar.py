@@ -13,8 +13,8 @@ def _any(words: str) -> str:
 # Verbs that say how work is done, and so can state a rule even with no "always" beside them.
 MANNER = _any("""
     use keep write prefer favou?r avoid stick follow name put store wrap pin sign format indent prefix treat
-    default_to reply respond answer speak explain document log throw raise squash rebase sort group limit
-    spell capitali[sz]e annotate validate sanitize escape handle return include mention cite be
+    default_to reply respond answer speak explain document log throw raise squash rebase
+    spell capitali[sz]e annotate validate sanitize escape mention cite be
 """)
 _OTHER_ACTS = _any("""
     add allow amend apologi[sz]e apply ask assume branch build bump bypass call cast catch change check
@@ -26,7 +26,7 @@ _OTHER_ACTS = _any("""
     report require reset restart reuse review rewrite run save say send separate set share ship show silence
     skip split start stub suggest summari[sz]e support suppress swallow tag talk target tell test touch
     track trust type update upgrade verify version wait warn work activate stay focus think try panic get
-    bother show list prompt stage
+    bother show list prompt stage sort group limit handle return include
 """)
 ACT = f"(?:{MANNER}|{_OTHER_ACTS})"
 ACT_S = ACT.replace(r")\b", r")e?s\b")
@@ -94,6 +94,7 @@ FOR_NOW = _any("""
 """)
 UNDER_WAY = _any(r"""
     let'?s now(?!_on|\W*$) then also again still next(?!_time) above below option same another (?<!just_)fix
+    why (?:find|figure)_out investigate twice
 """)
 MAKING = _any("add create build implement update remove delete rename refactor move write document return")
 DOUBT = _any("maybe perhaps might wonder wondering i_think i_guess i_feel not_sure probably seems? in_theory")

@@ -39,6 +39,12 @@ _I = r"(?:^|, (?:so |but |and )?)i"
 
 _PASTED = re.compile(r"^\s*(?:[>|$❯+]|\s{4}|\t)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+")
+# An order for the task at hand, before a rule: "fix the cart, and always lint". It stays private.
+_TASK_FIRST = re.compile(
+    rf"^(?:{g.MAKING}|fix|show|change) (?:the|an?|this) [^,]*?(?:, (?:and|but) (?={g.ACT})|,? (?:and|but) "
+    rf"(?=always|never|{g.NOT}))",
+    re.IGNORECASE,
+)
 _REFERS_BACK = re.compile(r"\b(?:do|doing) (?:that|this|it)\b|\b(?:that|this) way\b")
 
 _EXCERPT = "excerpt"  # The label of an episode that holds only the rules of a prompt.
@@ -72,7 +78,7 @@ def lasting_preferences(prompt: str) -> list[LastingPreference]:
     found = []
     previous = ""
     for sentence in _sentences(prompt):
-        sentence = sentence[_opening(sentence) :]
+        sentence = _TASK_FIRST.sub("", sentence[_opening(sentence) :])
         plain = sentence.lower().replace("’", "'")
         if asking := _ASKING.match(plain):
             sentence, plain = (text[asking.end() :].rstrip("?") for text in (sentence, plain))

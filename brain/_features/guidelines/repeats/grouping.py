@@ -126,7 +126,7 @@ def _joined(found: Sequence[Group]) -> list[Group]:
                 break
         else:
             kept.append(group)
-    return [group for group in kept if len(group.key) > 1 or group.sessions > 2]
+    return [group for group in kept if len(group.key) > 1 or group.key[0] in DELIVERY or group.sessions > 2]
 
 
 def _accompanies(group: Group, other: Group) -> bool:

@@ -1,7 +1,7 @@
 """The terms by which clauses are compared, and how much each says about a way of working."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from brain._features.guidelines.polarity import HEDGED, polarity_of
@@ -46,6 +46,7 @@ PRACTICE = _terms_of(v.PRACTICE | v.DELIVERY)
 LIGHT = _terms_of(v.LIGHT | v.STEERING | v.EDITING) - PRACTICE
 GO_AHEAD = _terms_of(v.GO_AHEAD)
 DELIVERY = _terms_of(v.DELIVERY)
+_STEPS = _terms_of(("git", "commit", "push"))  # They say when, and not what.
 
 
 def overlap(one: Iterable[str], other: Iterable[str]) -> float:
@@ -80,11 +81,15 @@ def agree(one: str, other: str) -> bool:
     return overlap(terms(one), terms(other)) >= SAME_RULE and not opposed(one, other)
 
 
-def same_subject(one: Iterable[str], other: Iterable[str]) -> bool:
-    """Whether two sets of terms differ only in light verbs, or one just adds a detail to the other."""
+def same_subject(one: Collection[str], other: Collection[str]) -> bool:
+    """Whether two sets of terms name one practice, or one just adds a detail to the other.
+
+    "Lint" is "run the linter before a push", but "add tests" is not "run the tests".
+    """
     fewer, more = sorted((set(one) - LIGHT, set(other) - LIGHT), key=len)
-    if not more - GO_AHEAD - DELIVERY and fewer - GO_AHEAD == more - GO_AHEAD:
-        return bool(more - GO_AHEAD)
+    if (practice := fewer - _STEPS) and practice == more - _STEPS and practice <= PRACTICE:
+        verbs = [LIGHT.intersection(each) for each in (one, other)]
+        return practice <= DELIVERY or not all(verbs) or not verbs[0].isdisjoint(verbs[1])
     return len(fewer) > 1 and fewer <= more and len(more - fewer) <= 1
 
 
