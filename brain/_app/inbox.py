@@ -3,6 +3,7 @@
 from brain._core.brain import OpenBrain
 from brain._core.plugin import Decision
 from brain._senses.errors import InputError
+from brain._senses.text import count
 
 _PLACES = {"contradiction": 0, "guideline": 1}  # Settling a contradiction can withdraw a proposal.
 

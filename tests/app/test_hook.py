@@ -159,10 +159,12 @@ def test_the_user_hears_of_waiting_decisions_at_most_daily(brain, project, clock
     def notice(id):
         return Session(project, id=id).fire("SessionStart").get("systemMessage", "")
 
-    for what in ("to install packages", "to run scripts", "to add packages"):
+    for what in ("to install packages", "to update packages", "to add packages"):
         said = f"From now on, always use pnpm {what}."
         brain.observe([{"kind": "message", "speaker": "user", "session": what, "text": said}])
-    assert "1 decision" in notice("a")
+    first = notice("a")
+    assert first.startswith('plainbrain: you said 3 times in 3 sessions: "always use pnpm')
+    assert first.endswith("`brain inbox` has 1 decision for you.")
     assert notice("b") == ""
     clock.advance(days=1)
     assert "brain inbox" in notice("c")

@@ -51,7 +51,7 @@ def proposed(brain):
                 "watch CI until it's green",
                 "monitor CI please",
             ],
-            "After you push, monitor CI.",
+            "After you push, wait for CI.",
         ),
         (
             ["address the review comments", "look at the PR feedback", "ok, address the PR comments"],
@@ -64,6 +64,10 @@ def proposed(brain):
         (
             ["commit and update the changelog", "commit, then udpate the changelog"],
             "When you commit, update the changelog.",
+        ),
+        (
+            ["save the notes in scratch", "fix the menu, and put logs in scratch", "keep drafts in scratch"],
+            "Save the notes in scratch without being asked.",
         ),
         (["why aren't you using fixtures?"] * 3, "Use fixtures."),
         (

@@ -30,7 +30,10 @@ _ASKING = re.compile(rf"(?:{v.ASKING}|{v.REMINDING})\s*", re.IGNORECASE)
 _CONDITION = re.compile(v.CONDITION, re.IGNORECASE)
 _REMARK = re.compile(v.REMARK)
 # "Imports should be at the top" is of them all, where "the button should be blue" is a task.
-_COMMANDING = re.compile(rf"{v.FORBIDDING}|always\b|only \w+|git \w+|(?:\w+ )?\w+[^\Wsiu]s (?:should|must)\b")
+_COMMANDING = re.compile(
+    rf"{v.FORBIDDING}|always\b|only \w+|git \w+|we use (?!{v.DETERMINER}|{v.POINTING})"
+    r"|(?!the )(?:\w+ )?\w+[^\Wsiu]s (?:should|must)\b"
+)
 _VERB_AND_OBJECT = re.compile(rf"[a-z-]+(?<!ed)(?<!ing)(?<!ly)(?<![^s]s) {v.DETERMINER}")
 # "Test is red" and "build failed" start with a noun that could be a verb.
 _NOUN_FIRST = re.compile(r"\S+ (?:(?!an? )\S+ )?(?:is|are|was|were|has|still|fail(?:s|ed|ing)|seems|looks)\b")
@@ -124,7 +127,7 @@ def _read(piece: str) -> tuple[str, Mood]:
     plain = text.lower()
     if re.match(_REPORTING, plain):
         return text, "remark"
-    if _COMMANDING.match(plain) and not plain.startswith("the "):
+    if _COMMANDING.match(plain):
         return text, "order"
     if _starts_remark(text) or (_NOUN_FIRST.match(plain) and not _SUBCLAUSE.match(plain)):
         return text, "remark"

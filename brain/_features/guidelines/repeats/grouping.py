@@ -34,6 +34,8 @@ MANNER_BONUS = 1.5  # For sayings about what to do it with, or what not to do.
 REMARK = 0.5  # What a pair loses by each use outside an order, as the product's own nouns often are.
 SAME_DAY = 0.5  # What a further session on one day counts.
 UNREAD = 0.75  # What a saying counts if we cannot tell that it is an order.
+FEWEST_DAYS = 3  # For a rule that is known by one term.
+SHORT = 4  # The most terms of an order in such a rule.
 HEAD = 3  # A pair starts among the first terms of a clause; the task comes after.
 REACH = 3  # How many terms apart the two of a pair may stand.
 
@@ -92,7 +94,28 @@ def groups(ledger: Ledger) -> list[Group]:
             taken.update(left)
         elif _recur(left) and (rest := _scored(group.key, left, mentions)).score > ENOUGH:
             heapq.heappush(queue, (-rest.score, rest.key, n, rest))
+    found += _by_subject([saying for saying in ledger.sayings if saying not in taken], mentions)
     return _with_outright_rules(_joined(found), ledger.sayings)
+
+
+def _by_subject(sayings: Iterable[Saying], mentions: Mentions) -> Iterator[Group]:
+    """Groups for rules whose words differ each time but for one, as "emoji" or "browser".
+
+    That word must come in short orders on several days, and seldom in any other talk.
+    """
+    holding: defaultdict[tuple[str, bool], list[Saying]] = defaultdict(list)
+    for saying in sayings:
+        said = terms(saying.text)
+        if saying.mood != "unknown" and len(said) <= SHORT and not is_at_hand(saying.text):
+            for term in {*said} - LIGHT - GO_AHEAD:
+                holding[term, forbids(saying.text)].append(saying)
+    taken: set[Saying] = set()
+    for (term, _), held in sorted(holding.items(), key=lambda each: (-len(each[1]), each[0])):
+        left = tuple(saying for saying in held if saying not in taken)
+        days = len({saying.ts.date() for saying in left})
+        if days >= FEWEST_DAYS and _recur(left) and 3 * len(mentions.get(hashed(term), ())) < days:
+            taken.update(left)
+            yield Group(ENOUGH, (term,), left)
 
 
 def _with_outright_rules(found: Sequence[Group], sayings: Iterable[Saying]) -> list[Group]:

@@ -30,7 +30,7 @@ _LONG_MESSAGE = 8  # Clauses. A longer message is mostly the specification of on
 _PASSING = re.compile(rf"\b{v.FOR_NOW}|^{v.STATUS}|^(?:skip|{v.FORBIDDING}).* this time", re.IGNORECASE)
 _POINTED_AT = re.compile(r"(?<!for )(?<!like )\b(?:this|these|those) (?!(?:to|time|using|with)\b)(\w+)")
 _AT_HAND = re.compile(
-    rf"{_POINTED_AT.pattern}|\bthe (?:\w+ )?(?:plan|branch)\W*$|{v.PARTICULAR}", re.IGNORECASE
+    rf"{_POINTED_AT.pattern}|^make the |\bthe (?:\w+ )?(?:plan|branch)\W*$|{v.PARTICULAR}", re.IGNORECASE
 )
 _MEANS = re.compile(rf"\b{v.MEANS}", re.IGNORECASE)
 _GENERAL = re.compile(rf"\b{v.GENERAL}", re.IGNORECASE)

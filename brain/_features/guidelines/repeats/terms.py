@@ -88,7 +88,7 @@ def same_subject(one: Collection[str], other: Collection[str]) -> bool:
     """
     fewer, more = sorted((set(one) - LIGHT, set(other) - LIGHT), key=len)
     if (practice := fewer - _STEPS) and practice == more - _STEPS and practice <= PRACTICE:
-        verbs = [LIGHT.intersection(each) for each in (one, other)]
+        verbs = [LIGHT.intersection(each) - GO_AHEAD for each in (one, other)]
         return practice <= DELIVERY or not all(verbs) or not verbs[0].isdisjoint(verbs[1])
     return len(fewer) > 1 and fewer <= more and len(more - fewer) <= 1
 

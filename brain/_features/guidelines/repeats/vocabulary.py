@@ -109,7 +109,7 @@ ASKING = _any("""
 """)
 # A question that is asked as a reminder.
 REMINDING = _any("""
-    did_you(?:_forget_to|_also)? have_you (?:why_)?(?:are|aren'?t)_(?:you|we)(?:_not)?(?=_\\w+ing)
+    did_(?:you|u)(?:_forget_to|_also)? have_you (?:why_)?(?:are|aren'?t)_(?:you|we)(?:_not)?(?=_\\w+ing)
     (?:why_)?(?:didn'?t|shouldn'?t|can'?t)_(?:you|we) why_don'?t_(?:you|we)
 """)
 # What names the means by which a task is to be done: "with X", "using X".
@@ -145,7 +145,7 @@ REMARK = _any("""
 """)
 ENGLISH = _any("""
     the is are it this that and with you we not be have has still why what how my from after when now there
-    should can but if or at all
+    should can but if or at all just please pls don'?t
 """)
 AMISS = _any("fails failed failing broken crashe[sd] (?:doesn'?t|not)_work(?:ing)?")
 FOR_NOW = _any("""

@@ -31,6 +31,7 @@ _OCCASION = re.compile(
 )
 _AT_A_STEP = re.compile(v.AT_A_STEP, re.IGNORECASE)
 _WEIGHTY = v.GO_AHEAD | v.EDITING | {"release", "tag", "reset", "force", "close", "clean", "skip"}
+_LASTING = {"ask", "be", "keep", "prefer", "stay"}  # They hold all the time.
 _WHOLE = re.compile(r"(?:always|never|we) ", re.IGNORECASE)  # It needs no word of ours, and gets none.
 _HANDING_IN = re.compile(v.HANDING_IN, re.IGNORECASE)
 _PLURAL = re.compile(r"[^\Wsiu]s$")
@@ -38,7 +39,9 @@ _ASIDE = re.compile(r" ?\([^()]*\)?")
 _SOFTENER = re.compile(rf",? {v.SOFTENER}(?![-'])|(?: too| right| then)?[\s?!.,:;)]*$", re.IGNORECASE)
 _PHRASE = re.compile(rf",? (?={v.ATTACHING}|{v.CONDITION})|, ", re.IGNORECASE)
 _CONDITION = re.compile(rf"\b{v.CONDITION}", re.IGNORECASE)
-_PARTICULAR = re.compile(rf"\b(?:{v.POINTING}(?<!that)|that$|I\b|me\b)|{v.PARTICULAR}", re.IGNORECASE)
+_PARTICULAR = re.compile(
+    rf"\b(?:{v.POINTING}(?<!that)|that$|I\b|(?<!ask )(?<!tell )me\b)|{v.PARTICULAR}", re.IGNORECASE
+)
 _MEANS = re.compile(rf"\b(?:use\b|{v.MEANS})", re.IGNORECASE)
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
 _AND_ABROAD = re.compile(r"^(?:y|e|et|und|и) ")
@@ -89,9 +92,9 @@ def _recurring(sayings: Sequence[Saying]) -> frozenset[str]:
 
 
 def _stands_alone(text: str, recurring: frozenset[str]) -> bool:
-    """Whether a draft points at nothing, and is mostly in words that recur."""
+    """Whether a draft points at nothing, and a third of its words recur."""
     said = terms(text)
-    return 2 * len(recurring.intersection(said)) >= len(said) > 0 and not _PARTICULAR.search(text)
+    return 3 * len(recurring.intersection(said)) >= len(said) > 0 and not _PARTICULAR.search(text)
 
 
 def _cut(text: str, recurring: frozenset[str], key: Sequence[str]) -> str:
@@ -143,7 +146,7 @@ def _with_occasion(text: str, sayings: Sequence[Saying]) -> str:
     said = terms(text)
     is_bare = len(said) <= _BARE_ORDER and not _MEANS.search(text)
     # Our own words must never give leave to push, merge or delete.
-    if not is_bare or text.split()[0].lower() in _WEIGHTY:
+    if not is_bare or text.split()[0].lower() in _WEIGHTY | _LASTING:
         return text
     usual = (occasion for occasion, about in _USUAL_OCCASIONS.items() if {*terms(about)} & {*said})
     return f"{occasion}, {_lower(text)}" if (occasion := next(usual, None)) else text + _UNASKED
