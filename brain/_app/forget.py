@@ -9,7 +9,7 @@ from msgspec import Struct
 from brain._app import briefing
 from brain._core.brain import OpenBrain
 from brain._features.guidelines import drafts
-from brain._features.guidelines.model import GUIDELINES
+from brain._features.guidelines.model import GUIDELINES, SUGGESTED
 from brain._features.guidelines.repeats import proposing
 from brain._features.memory.episodes import index, storage
 from brain._features.memory.episodes.storage import remove_forgotten
@@ -19,7 +19,7 @@ from brain._senses.text import count
 from brain._store import database
 
 # Files in `local/` that are made again from what is left.
-_DERIVED = ("report.html", "observations.json", "relevance.json")
+_DERIVED = ("report.html", "observations.json", "relevance.json", f"{SUGGESTED}.json")
 _PHRASE = re.compile(r"\w[\w ,.-]{11,60}")  # Written alike in JSON, HTML and plain text.
 _MOST_PHRASES = 20
 

@@ -82,7 +82,7 @@ def left_out(keys: list[Path], *, semantic: bool) -> dict[Path, Counter[str]]:
     """Each project's tally under the weights that give the other projects the best product of figures."""
     trials = []
     for values in product(*GRID.values()):
-        with patch.multiple(grouping, **dict(zip(GRID, values, strict=True))):
+        with patch.dict(vars(grouping), zip(GRID, values, strict=True)):
             trials.append({key: replay(key, semantic=semantic) for key in keys})
 
     def merit(trial: dict[Path, Counter[str]], without: Path) -> float:

@@ -196,25 +196,29 @@ def _join(brain: OpenBrain, statement: Statement, guideline: Guideline, measure:
 def _draft_groups(brain: OpenBrain, pool: list[Statement], new: set[str], measure: TextVectors) -> None:
     largest = brain.settings(GuidelineSettings).largest_group
     told, typed = instructions(brain), brain.local.read(LEDGER, Ledger).prompts
-    found = [each for each in findings(brain).values() if brain.store.get(GUIDELINES, each.id)]
     # What was seen is only known in `local/`, but a group that a judge declined is known everywhere.
     declined = [
         {*each.statements} for each in brain.store.everything(GUIDELINES) if each.state == "withdrawn"
     ]
     for rows in similarity.average_link(measure.of([each.text for each in pool]), measure.group, largest):
         group = [pool[row] for row in rows]
-        ids = {each.id for each in group}
-        if len(sayings(group)) >= 2 and ids & new and ids not in declined:
-            texts = [each.text for each in sayings(group)]
-            central = _most_central(texts, measure)
-            prompts = tuple(dict.fromkeys(id for each in group for id in episodes_of(each) if id in typed))
-            # Orders that were typed during work share words by chance, so a mere topic is not enough.
-            is_loose = all(each.aspect == "directive" and each.episode in typed for each in group) and (
-                similarity.cohesion(measure.of(texts)) < measure.close
-            )
-            is_found = any(prompts and {*prompts} <= {*each.prompts} for each in found)
-            if not (is_loose or is_found or already_told(central, told)):
-                proposals.propose(brain, central, [each.id for each in group], RULES, prompts=prompts)
+        ids, texts = {each.id for each in group}, [each.text for each in sayings(group)]
+        if len(texts) < 2 or not ids & new or ids in declined:
+            continue
+        prompts = tuple(dict.fromkeys(id for each in group for id in episodes_of(each) if id in typed))
+        # Orders that were typed during work share words by chance, so a mere topic is not enough.
+        are_orders = all(each.aspect == "directive" and each.episode in typed for each in group)
+        is_loose = are_orders and similarity.cohesion(measure.of(texts)) < measure.close
+        central = _most_central(texts, measure)
+        if not (is_loose or _is_found(brain, prompts, ids) or already_told(central, told)):
+            proposals.propose(brain, central, [each.id for each in group], RULES, prompts=prompts)
+
+
+def _is_found(brain: OpenBrain, prompts: Sequence[str], statements: set[str]) -> bool:
+    """Whether a guideline has all these messages as its repeats, and no judge has called them unrelated."""
+    found = (each for each in findings(brain).values() if prompts and {*prompts} <= {*each.prompts})
+    guidelines = filter(None, (brain.store.get(GUIDELINES, each.id) for each in found))
+    return any(statements.isdisjoint(each.unrelated) for each in guidelines)
 
 
 def _most_central(texts: list[str], measure: TextVectors) -> str:

@@ -9,11 +9,10 @@ from pathlib import Path
 from brain._core.brain import OpenBrain, open_personal, workplace
 from brain._features.guidelines.model import in_state
 from brain._senses.errors import BrainError
-from brain._senses.hosts import claude_code, codex, gemini
 
 _IN_A_PROJECT = """
     CLAUDE.md CLAUDE.local.md .claude/CLAUDE.md .claude/rules/**/*.md AGENTS.md AGENTS.override.md GEMINI.md
-    MEMORY.md SOUL.md USER.md
+    MEMORY.md SOUL.md USER.md .github/copilot-instructions.md .cursor/rules/**/*.mdc .cursorrules
 """
 _IMPORT = re.compile(r"(?<!\S)@([\w~./-]+\.md)\b")
 _OURS = re.compile(r"<!-- plainbrain[ \w]*: begin -->.*?(?:<!-- plainbrain[ \w]*: end -->|\Z)", re.DOTALL)
@@ -38,6 +37,8 @@ def instructions(brain: OpenBrain) -> dict[str, str]:
 
 
 def _files(project: Path) -> Iterator[Path]:
+    from brain._senses.hosts import claude_code, codex, gemini  # A hook otherwise loads only its own.
+
     memory = f"projects/{re.sub('[^A-Za-z0-9]', '-', str(project))}/memory/*.md"
     places = {
         str(project): _IN_A_PROJECT,
