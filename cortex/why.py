@@ -64,7 +64,7 @@ def _turn(turn: Turn, shown: set[str]) -> Iterator[str]:
     change = turn.change
     actor = "" if change.actor == "user" else dim(f" ({change.actor})")
     overruled = "" if turn.applied else " (no effect: another change came first)"
-    when = dim(moment(change.timestamp))
+    when = dim(moment(turn.happened))
     yield f"{when}  {_verb(change.type)}{actor}: {one_line(change.reason, 300)}{overruled}"
     for event in [event for event in turn.evidence if event.id not in shown][:RUN]:
         shown.add(event.id)

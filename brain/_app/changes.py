@@ -1,17 +1,23 @@
 """Mutations as people read them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from brain._core.brain import OpenBrain
 from brain._features.guidelines.model import CONTRADICTIONS, GUIDELINES
+from brain._features.lessons.model import LESSONS
 from brain._features.memory.model import STATEMENTS
+from brain._senses import clock
 from brain._senses.text import count, one_line
 from brain._store.mutation import Mutation
 from brain._store.statefiles import HEADERS
+
+if TYPE_CHECKING:
+    from brain._store.event_index import Event
 
 # The reasons in these quote statements, never by fewer characters than this.
 _QUOTING, _QUOTED = (STATEMENTS.name, GUIDELINES.name, CONTRADICTIONS.name), 55
@@ -45,6 +51,31 @@ def described(brain: OpenBrain, mutations: Iterable[Mutation]) -> list[Change]:
         Change(m.id, m.timestamp, m.actor, m.type, nouns.get(m.collection, m.collection), m.target, reason(m))
         for m in mutations
     ]
+
+
+def dated(brain: OpenBrain, mutations: Iterable[Mutation]) -> Iterator[tuple[datetime, Mutation]]:
+    """Each mutation with the time of what caused it, which an import logs much later.
+
+    Without its event, the last such time in its batch stands in: a batch is learned in order of time.
+    """
+    latest: dict[tuple[str, str], datetime] = {}
+    now = brain.now()
+    for mutation in mutations:
+        batch, values = (mutation.batch[0], mutation.collection), mutation.set or mutation.create or {}
+        if event := cause(brain, mutation):
+            latest[batch] = event.ts
+        elif mutation.collection == LESSONS.name and (
+            given := values.get("last_failed") or values.get("created")
+        ):
+            latest[batch] = clock.parse(given, "A lesson's time")
+        when = latest.get(batch, mutation.timestamp)
+        yield min(when if when.year > 2000 else mutation.timestamp, now), mutation  # A zero time is no time.
+
+
+def cause(brain: OpenBrain, mutation: Mutation) -> "Event | None":
+    """The event that a mutation counts once for, if it is still kept. A word may come before its id."""
+    once = mutation.once
+    return (brain.activity.get(once) or brain.activity.get(once.partition(" ")[2])) if once else None
 
 
 def _forgotten_wordings(brain: OpenBrain) -> set[str]:

@@ -94,15 +94,15 @@ def status(brain: OpenBrain, id: str | None = None) -> Status:
 
 def _recurring(brain: OpenBrain, decisions: list[Decision]) -> Iterator[Recurring]:
     known = totals(brain)
-    since = (known.latest or brain.now()) - _STILL
+    latest = known.latest or brain.now()
     for lesson, cost in by_cost(brain):
-        if lesson.failures > 1 and lesson.last_failed and lesson.last_failed >= since:
+        if lesson.failures > 1 and lesson.last_failed and latest - lesson.last_failed <= _STILL:
             yield Recurring(lesson.id, "lesson", lesson.summary, lesson.failures, lesson.last_failed, cost)
     texts = {each.id: each.title for each in decisions} | {e.id: e.text for e in in_state(brain, "proposed")}
     approved = {each.id: each.text for each in in_state(brain, "active")}
     for id, rule in known.rules.items():
         text = approved.get(id) if rule.since_approval else texts.get(id)
-        if text and rule.times > 1 and rule.last >= since:
+        if text and rule.times > 1 and latest - rule.last <= _STILL:
             yield Recurring(id, "rule", text, rule.times, rule.last, rule.cost)
 
 

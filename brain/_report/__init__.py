@@ -1,5 +1,7 @@
 """The report: one HTML page that needs no server and no network. Making it changes nothing."""
 
+import re
+import shlex
 from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
@@ -10,10 +12,12 @@ from markupsafe import Markup, escape
 from brain._core.brain import OpenBrain
 from brain._report.charts import day, hour
 from brain._report.page import gather
-from brain._senses.text import clip, count, visible
+from brain._senses.text import clip, count, one_line, visible
 
 _TEXT_LIMIT = 500
 _BLOCK_LIMIT = 40_000
+# As in Markdown, a run of backticks opens code and an equal run closes it. So does the end of a cut text.
+_CODE = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?:(?<!`)\1(?!`)|(?<=…)$)")
 
 
 def render(brain: OpenBrain) -> str:
@@ -31,6 +35,8 @@ def render(brain: OpenBrain) -> str:
         "day": day,
         "hour": hour,
         "block": _block,
+        "prose": _prose,
+        "shell": shlex.quote,
         "percent": "{:.0%}".format,
     }
     style, script = _asset("style.css"), _asset("script.js")
@@ -59,6 +65,12 @@ def _shown(value: object) -> object:
 def _block(text: str) -> Markup:
     """Escape one of the few texts that may be long, and cut it to a higher limit."""
     return escape(visible(clip(text, _BLOCK_LIMIT)))
+
+
+def _prose(text: str, limit: int = 800) -> Markup:
+    """Escape a text, and show what it has between backticks as code."""
+    escaped = str(escape(one_line(text, limit)))
+    return Markup(_CODE.sub(lambda found: f"<code>{found[2].strip()}</code>", escaped))
 
 
 def _asset(name: str) -> Markup:

@@ -1,22 +1,38 @@
 """Repeated mistakes over time: every chance that a lesson counted, by when it happened and how it went."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from msgspec import Struct
 
+from brain._app import changes
 from brain._core.brain import OpenBrain
+from brain._features.lessons.attribution import resolve
+from brain._features.lessons.calls import Call
 from brain._features.lessons.model import LESSONS
 from brain._report import charts
 from brain._report.charts import DAY, MONDAY, Chart
-from brain._senses import clock
 from brain._store.mutation import Mutation
 
 _SERIES = {"first": "First time", "before": "Repeated, not yet told", "since": "Repeated after being told"}
 _RIGHT = "right"
 _WEEK = 7 * DAY
 _FEWEST_COLUMNS, _MOST_COLUMNS = 7, 60
+_MOST_FAILURES = 10
+
+
+class Chance(Struct, frozen=True):
+    at: datetime
+    series: str
+    lesson: str
+    mutation: Mutation
+
+
+class Failure(Struct, frozen=True):
+    at: datetime
+    call: str
+    error: str = ""
 
 
 class Mistakes(Struct, frozen=True):
@@ -30,21 +46,21 @@ class Mistakes(Struct, frozen=True):
     older: int  # Failures from before the chart begins.
 
 
-def over_time(brain: OpenBrain, failures: int) -> Mistakes | None:
+def over_time(brain: OpenBrain, chances: list[Chance], failures: int) -> Mistakes | None:
     """The charts of repeated mistakes by day or week, or None without any data.
 
     `failures` is how many there have ever been.
     """
-    if not (chances := sorted(_chances(brain))):
+    if not chances:
         return None
     worked = [event.ts for event in brain.activity.select(until=brain.now(), last=1)]
-    first, last = chances[0][0], max([chances[-1][0], *worked])
+    first, last = chances[0].at, max([chances[-1].at, *worked])
     unit, width = ("day", DAY) if last - first < (_MOST_COLUMNS - 1) * DAY else ("week", _WEEK)
     starts = _starts(first, last, width)
     tallies = [Counter[str]() for _ in starts]
-    for when, series in chances:
-        if when >= starts[0]:
-            tallies[(when - starts[0]) // width][series] += 1
+    for chance in chances:
+        if chance.at >= starts[0]:
+            tallies[(chance.at - starts[0]) // width][chance.series] += 1
     totals = sum(tallies, Counter[str]())
     tips = [_tip(start, unit, tally) for start, tally in zip(starts, tallies, strict=True)]
     return Mistakes(
@@ -59,37 +75,45 @@ def over_time(brain: OpenBrain, failures: int) -> Mistakes | None:
     )
 
 
-def _chances(brain: OpenBrain) -> Iterator[tuple[datetime, str]]:
-    dismissed = {each.id for each in brain.store.items(LESSONS, finished=True) if each.state == "dismissed"}
+def chances_of(brain: OpenBrain) -> list[Chance]:
+    """The chances that the active lessons have counted, oldest first."""
+    return sorted(_chances(brain), key=lambda each: each.at)
+
+
+def latest_failures(brain: OpenBrain, chances: list[Chance]) -> dict[str, list[Failure]]:
+    """The latest failed calls of each lesson, newest first."""
+    found = defaultdict[str, list[Failure]](list)
+    for chance in reversed(chances):
+        if chance.series != _RIGHT and len(found[chance.lesson]) < _MOST_FAILURES:
+            found[chance.lesson].append(_failure(brain, chance))
+    return found
+
+
+def _failure(brain: OpenBrain, chance: Chance) -> Failure:
+    if not (event := changes.cause(brain, chance.mutation)):  # The log still has how the call began.
+        return Failure(chance.at, chance.mutation.reason.removesuffix(" failed"))
+    call = Call(event)
+    error = call.diagnosis.line if call.diagnosis else call.output.complaint
+    return Failure(chance.at, event.command or event.text, error)
+
+
+def _chances(brain: OpenBrain) -> Iterator[Chance]:
     logged = brain.store.mutations(collection=LESSONS.name, since=brain.now() - _MOST_COLUMNS * _WEEK)
-    mine = [m for m in logged if m.target not in dismissed]
-    unmet = {m.target for m in mine if m.type == "learn"}
+    lessons = {id: resolve(brain, id) for id in {m.target for m in logged}}
+    active = {id: lesson.id for id, lesson in lessons.items() if lesson and lesson.state == "active"}
+    unmet = {m.target for m in logged if m.type == "learn" and active.get(m.target) == m.target}
     # Two machines can both have logged one event, and then the first counts.
-    counted = {(m.target, m.once): m for m in reversed(mine) if m.type in ("repeat", "chance")}
-    for when, mutation in _dated(brain, sorted(counted.values(), key=lambda m: m.order)):
+    counted = {(m.target, m.once): m for m in reversed(logged) if m.type in ("repeat", "chance")}
+    for when, mutation in changes.dated(brain, sorted(counted.values(), key=lambda m: m.order)):
         if mutation.type == "chance":
-            yield when, _RIGHT
+            series = _RIGHT
         elif mutation.target in unmet:
             unmet.remove(mutation.target)
-            yield when, "first"
+            series = "first"
         else:
-            yield when, "since" if "failed_since" in (mutation.add or {}) else "before"
-
-
-def _dated(brain: OpenBrain, mutations: list[Mutation]) -> Iterator[tuple[datetime, Mutation]]:
-    """Each mutation with the time of its event, which an import logs much later.
-
-    Once an event is pruned, the latest failure of its batch stands in: a batch is learned in order of time.
-    """
-    failed_at: dict[str, datetime] = {}
-    now = brain.now()
-    for mutation in mutations:
-        batch = mutation.batch[0]
-        if last_failed := (mutation.set or {}).get("last_failed"):
-            failed_at[batch] = clock.parse(last_failed, "last_failed")
-        event = brain.activity.get((mutation.once or "").removeprefix("failed "))
-        when = event.ts if event else failed_at.get(batch, mutation.timestamp)
-        yield min(when if when > MONDAY else mutation.timestamp, now), mutation  # A zero time is no time.
+            series = "since" if "failed_since" in (mutation.add or {}) else "before"
+        if mutation.target in active:
+            yield Chance(when, series, active[mutation.target], mutation)
 
 
 def _starts(first: datetime, last: datetime, width: timedelta) -> list[datetime]:

@@ -4,20 +4,26 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from brain._app import briefing, inbox
-from brain._app import changes as core_changes
+from brain._app import briefing, changes, inbox
 from brain._app.briefing import Briefing
 from brain._app.changes import Change
+from brain._app.status import Status, status
 from brain._core.brain import OpenBrain, project_of
-from brain._core.plugin import Decision
-from brain._features.insights import changes
+from brain._core.plugin import Decision, Gauge
+from brain._features.costs.model import Cost, added, by_cost, totals
+from brain._features.guidelines import checks
+from brain._features.guidelines.model import Guideline, in_state
+from brain._features.guidelines.repeats.receipts import Said, said
+from brain._features.insights.changes import ranked
 from brain._features.insights.model import Insight
-from brain._features.lessons import advice, receipts
+from brain._features.lessons import objections, receipts
 from brain._features.lessons.model import LESSONS, Lesson, LessonSettings
 from brain._features.lessons.receipts import Receipt
 from brain._features.loops.model import LOOPS, Loop
+from brain._features.recipes.model import RECIPES, Recipe
+from brain._features.recipes.plugin import ordered
 from brain._report import mistakes, pressure, weights
-from brain._report.mistakes import Mistakes
+from brain._report.mistakes import Failure, Mistakes
 from brain._report.pressure import Pressure
 from brain._report.weights import Weights
 from brain._senses.text import CHARACTERS_A_TOKEN
@@ -26,22 +32,40 @@ from brain._work.board import listed
 from brain._work.model import TASKS, Task
 
 _MOST_READ = 20_000  # Mutations from the end of the log, which also say which weights have moved.
-_MOST_NEWS = 1_000
-_MOST_ROUTINE = 500
+_MOST_LOGGED = {"news": 1_000, "failure": 500, "routine": 300}  # So that no sort crowds out another.
 
 
 class Log(Struct, frozen=True):
-    entries: list[tuple[Change, bool]]  # The newest first, each with whether it is routine.
+    entries: list[tuple[datetime, Change, str]]  # The newest first: when it happened, and its sort.
     read: int
     is_whole: bool  # Whether those that were read are all there are.
 
 
+class Learned(Struct, frozen=True):
+    lesson: Lesson
+    cost: Cost
+    receipt: Receipt
+    failures: list[Failure]
+
+
+class Kept(Struct, frozen=True):
+    guideline: Guideline
+    cost: Cost
+    said: Said
+    refused: int
+
+
 class Page(Struct, frozen=True, kw_only=True):
     name: str
-    now: datetime
-    lessons: list[tuple[Lesson, Receipt]]  # The active ones, and then the retired.
+    status: Status
+    gauges: dict[str, Gauge]
+    lessons: list[Learned]  # The active ones, the costliest first.
+    cost: Cost  # Of them all.
+    retired: list[Lesson]
     caveat: str = receipts.CAVEAT
     mistakes: Mistakes | None
+    guidelines: list[Kept]  # The costliest first.
+    recipes: list[Recipe]
     weights: Weights | None
     pressure: Pressure | None
     live_loops: list[Loop]
@@ -56,29 +80,47 @@ class Page(Struct, frozen=True, kw_only=True):
 
 def gather(brain: OpenBrain) -> Page:
     """Read everything that the page shows from the brain."""
+    objections.load(brain)
     unread = max(brain.store.index().last_seq() - _MOST_READ, 0)
     mutations, settings = brain.store.mutations(after=unread), brain.settings(LessonSettings)
-    retired = [each for each in brain.store.items(LESSONS, finished=True) if each.state == "retired"]
-    learned = advice.active(brain) + sorted(retired, key=lambda each: -each.sessions)
+    standing, lessons, chances = status(brain), by_cost(brain), mistakes.chances_of(brain)
+    failures = mistakes.latest_failures(brain, chances)
     closed = [each for each in brain.store.items(LOOPS, finished=True) if each.state == "closed"]
     ended = brain.store.items(TASKS, finished=True)
     now, told = brain.now(), briefing.compose(brain)
     return Page(
         name=(project_of(brain.root) or brain.root.resolve()).name,
-        now=now,
-        lessons=[(each, receipts.receipt(each, settings)) for each in learned],
-        mistakes=mistakes.over_time(brain, sum(each.failures for each in learned)),
+        status=standing,
+        gauges={each.name: each for each in standing.gauges},
+        lessons=[
+            Learned(each, cost, receipts.receipt(each, settings), failures.get(each.id, []))
+            for each, cost in lessons
+        ],
+        cost=added([cost for _, cost in lessons]),
+        retired=[each for each in brain.store.items(LESSONS, finished=True) if each.state == "retired"],
+        mistakes=mistakes.over_time(brain, chances, sum(each.failures for each, _ in lessons)),
+        guidelines=_guidelines(brain),
+        recipes=ordered(brain.store.items(RECIPES)),
         weights=weights.over_time(brain, mutations),
         pressure=pressure.over_time(brain),
         live_loops=sorted(brain.store.items(LOOPS), key=_liveliness, reverse=True),
         closed_loops=sorted(closed, key=lambda each: each.ended_at or each.opened_at, reverse=True),
-        insights=changes.ranked(brain),
+        insights=ranked(brain),
         tasks=listed(brain) + sorted(ended, key=lambda each: each.ended_at or now, reverse=True),
         inbox=inbox.waiting(brain),
         briefing=told,
         briefing_parts=_parts(told),
         log=Log(_latest(brain, mutations), len(mutations), is_whole=not unread),
     )
+
+
+def _guidelines(brain: OpenBrain) -> list[Kept]:
+    costs = {id: rule.cost for id, rule in totals(brain).rules.items()}
+    kept = (
+        Kept(each, costs.get(each.id, Cost()), said(brain, each), checks.fired(brain, each))
+        for each in in_state(brain, "active")
+    )
+    return sorted(kept, key=lambda each: each.cost.rank)
 
 
 def _liveliness(loop: Loop) -> tuple[bool, datetime]:
@@ -90,13 +132,17 @@ def _parts(told: Briefing) -> list[tuple[str, float]]:
     return [(text.partition("\n")[0], len(text) / CHARACTERS_A_TOKEN) for text in sections]
 
 
-def _latest(brain: OpenBrain, mutations: list[Mutation]) -> list[tuple[Change, bool]]:
-    """The latest changes, newest first, each with whether it is routine.
-
-    Routine changes have a share of their own, or they would crowd out the rest.
-    """
-    news = {change.id for change in core_changes.notable_changes(brain, mutations)}
-    kept = [m for m in mutations if m.id in news][-_MOST_NEWS:]
-    kept += [m for m in mutations if m.id not in news][-_MOST_ROUTINE:]
-    kept.sort(key=lambda m: m.order, reverse=True)
-    return [(change, change.id not in news) for change in core_changes.described(brain, kept)]
+def _latest(brain: OpenBrain, mutations: list[Mutation]) -> list[tuple[datetime, Change, str]]:
+    sorts = {
+        m.id: "failure" if m.type == "repeat" or "failures" in (m.add or {}) else "routine" for m in mutations
+    }
+    sorts |= {change.id: "news" for change in changes.notable_changes(brain, mutations)}
+    kept = [
+        each
+        for sort, most in _MOST_LOGGED.items()
+        for each in [m for m in mutations if sorts[m.id] == sort][-most:]
+    ]
+    kept.sort(key=lambda m: m.order)
+    dated = zip(changes.dated(brain, kept), changes.described(brain, kept), strict=True)
+    entries = [(when, change, sorts[change.id]) for (when, _), change in dated]
+    return sorted(entries, key=lambda entry: entry[0])[::-1]

@@ -29,8 +29,13 @@ class Weights(Struct, frozen=True):
 
 
 def over_time(brain: OpenBrain, mutations: list[Mutation]) -> Weights | None:
-    """The chart of the pathways that these mutations moved most, or None without pathways."""
-    live = sorted(brain.store.items(PATHWAYS), key=lambda each: -each.weight)
+    """The chart of the pathways that these mutations moved most, or None without pathways.
+
+    Those that only mirror a lesson are left out.
+    """
+    live = sorted(
+        (each for each in brain.store.items(PATHWAYS) if not each.lesson), key=lambda each: -each.weight
+    )
     pruned = [each for each in brain.store.items(PATHWAYS, finished=True) if each.state == "pruned"]
     moves = Counter(m.target for m in mutations if m.collection == PATHWAYS.name and _is_move(m))
     busiest = sorted(live + pruned, key=lambda each: (-moves[each.id], -each.fires))[:_MOST_LINES]

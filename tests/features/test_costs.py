@@ -54,6 +54,7 @@ def test_a_cost_runs_from_the_failure_to_the_call_that_did_its_job(learn):
     [
         ([], "2 s, 1 call"),
         ([ran(9, "ls"), ran(20, "git status")], "9 s, 1 call"),
+        ([ran(1800, "ls")], "2 s, 1 call"),
         ([ran(1800, "python3 app.py")], "1 min, 1 call"),
         ([said(5, "Stop.", "a"), ran(40, "ls"), ran(50, "python3 app.py")], "2 s, 1 call"),
     ],
@@ -72,7 +73,7 @@ def test_no_call_counts_for_two_lessons_and_time_ranks_them(learn, brain, cli):
     )
 
     assert costs == ["50 s, 1 call", "10 s, 2 calls"]
-    assert "3 failed calls cost 1 min, 3 calls; the host gave no tokens" in cli("status").stdout
+    assert "3 failures cost 1 min, 3 calls; the host gave no tokens" in cli("status").stdout
     assert "cost 10 s, 2 calls; 2 failures in 2 sessions" in cli("lessons").stdout
     pip, python = brain.lessons.list()
     brain.lessons.merge(pip.id, python.id)

@@ -1,14 +1,21 @@
 import json
+import re
+import shlex
 import shutil
 from datetime import timedelta
+from html import unescape
 from html.parser import HTMLParser
+from urllib.parse import unquote
 
 import pytest
 from conftest import START, git, tracked
 
 from brain import Brain
 
-SECTIONS = "mistakes lessons weights pressure loops insights board inbox briefing log".split()
+SECTIONS = (
+    "costs inbox mistakes lessons guidelines repairs recipes "
+    "weights pressure loops insights board briefing log"
+).split()
 TRAP = """</title></script></pre>"'><img src=x onerror=alert(1)><script>alert(2)</script>{{7*7}}&amp;"""
 
 
@@ -57,14 +64,17 @@ def trap(field):
 
 # For each part of the page, the fields that are shown there.
 TRAPPED = {
-    "header": ["summary", "fix"],
-    "lessons": ["lesson", "summary", "fix", "code"],
+    "costs": ["summary"],
+    "lessons": ["lesson", "summary", "fix", "code", "call"],
+    "guidelines": ["rule", "check"],
+    "repairs": ["summary"],
+    "recipes": ["recipe", "command"],
     "weights": ["pathway", "note"],
     "pressure": ["message"],
     "loops": ["loop", "question", "answer", "quote", "kind", "reason"],
     "insights": ["insight", "finding", "example"],
     "board": ["task", "title", "notes", "failure", "result"],
-    "inbox": ["task", "title"],
+    "inbox": ["title"],
     "briefing": ["summary", "identity"],
     "log": ["lesson", "pathway", "note"],
 }
@@ -75,9 +85,15 @@ def hostile(tmp_path, clock):
     """A brain as it might arrive by `git clone`, with markup in every text and every id."""
     brain, now = Brain.init(tmp_path / "<img src=x onerror=alert(3)>" / ".brain"), START.isoformat()
     brain.record(trap("pathway"), False, trap("note"))
-    summary = f"{trap('summary')} `{trap('code')}` \u202e\x1b[2J\x00{'W' * 5000}"
+    summary = f"{trap('summary')} `{trap('code')}` \u202e\x1b[2J\x00{'W' * 500}"
     lesson = {"summary": summary, "fix": trap("fix"), "failed_before": 9, "chances_before": 9}
+    lesson |= {"last_failed": now, "prevented": 2}
     add_by_hand(brain.path / "weights/lessons.json", "lessons", {trap("lesson"): lesson})
+    add_by_hand(
+        brain.path / "weights/recipes.json", "recipes", {trap("recipe"): {"command": trap("command")}}
+    )
+    rule = {"text": trap("rule"), "check": {"never": trap("check")}}
+    add_by_hand(brain.path / "habits/guidelines.json", "guidelines", {"rule": rule})
     match = {field: trap(field) for field in ("event", "kind", "quote", "reason")}
     matches = [match | {"ts": now, "score": 1, "verdict": "related"}]
     loop = {"question": trap("question"), "matches": matches}
@@ -96,7 +112,7 @@ def hostile(tmp_path, clock):
     add_by_hand(brain.path / "operations/board.json", "tasks", {trap("task"): task, "done": done})
     (brain.path / "identity").mkdir(exist_ok=True)
     (brain.path / "identity/me.md").write_text(trap("identity"))
-    brain.observe([python_call(START)])
+    brain.observe([python_call(START) | {"command": f"python a.py # {trap('call')}"}])
     brain.tick()
     clock.advance(hours=1)
     brain.observe({"id": id, "kind": "message", "speaker": "user", "text": trap("message")} for id in "ab")
@@ -120,7 +136,10 @@ def test_it_refers_to_nothing_outside_itself(hostile):
     links = {each[name] for _, each in tags for name in ("href", "src") if name in each}
     [policy] = [each["content"] for _, each in tags if each.get("http-equiv") == "Content-Security-Policy"]
 
-    assert links == {f"#{section}" for section in SECTIONS}
+    ids = [each["id"] for _, each in tags if "id" in each]
+    assert {unquote(link) for link in links} <= {f"#{id}" for id in ids}
+    assert links > {f"#{section}" for section in SECTIONS}
+    assert len(ids) == len(set(ids))
     assert policy.startswith("default-src 'none';")
     assert "unsafe" not in policy
 
@@ -145,7 +164,7 @@ def test_mistakes_are_counted_by_day_and_by_whether_the_agent_was_told(brain, cl
 
     page = Page(brain.report())
 
-    assert "1 lesson from 3 failed calls." in page["header"]
+    assert "Mistakes have cost 1 min, 3 calls." in page["header"]
     assert "rarer" not in page["header"]
     assert ["2 Mar 2026", "First time: 1"] in page.tips
     assert ["3 Mar 2026", "Repeated, not yet told: 1"] in page.tips
@@ -153,6 +172,64 @@ def test_mistakes_are_counted_by_day_and_by_whether_the_agent_was_told(brain, cl
     assert ["5 Mar 2026", "Repeated after being told: 1", "Went right: 1"] in page.tips
     assert "2 of 2 failed" in page["lessons"]
     assert "1 of 2 failed too early to tell" in page["lessons"]
+
+
+def test_after_an_import_it_shows_cost_and_agrees_with_status_and_lessons(brain, cli, clock):
+    clock.advance(days=20)
+    slow = {"command": "pip install flask", "output": "zsh: command not found: pip", "duration_ms": 90_000}
+    brain.observe([*days_of_failures(0, 1, 2), *(each | slow for each in days_of_failures(3, 4))])
+    brain.tick()
+
+    page, status, lessons = Page(brain.report()), brain.status(), brain.lessons.list()
+
+    assert "Mistakes have cost 3 min, 5 calls. The agent was never told" in page["header"]
+    assert all(gauge.text in page["header"] for gauge in status.gauges)
+    assert "First time 2 Repeated, not yet told 3 " in page["mistakes"]
+    shown = [each["id"].removeprefix("item-") for tag, each in page.tags if tag == "li" and "id" in each]
+    assert shown == [each.id for each in status.recurring] == [each.id for each in lessons]
+    assert [str(each.cost) for each in lessons] == ["3 min, 2 calls", "3 calls"]
+    assert "3 min, 2 calls 2 failures in 2 sessions" in page["lessons"]
+    assert "Since" not in page["lessons"]
+    assert "python manage.py check 4 Mar 2026, 09:00 zsh: command not found: python" in page["lessons"]
+    assert "2026-03-03 09:00 failed lesson python" in page["log"]
+    assert "2026-03-22" not in page["log"].partition("reflect")[2].partition("tick")[2]
+    assert "2026-03-03 09:00  Mistake" in cli("why", lessons[1].id).stdout
+    assert "No pathway yet" in page["weights"]
+
+
+def test_every_command_that_it_offers_for_an_item_works(hostile, cli, monkeypatch):
+    monkeypatch.setenv("BRAIN_ROOT", str(hostile.path))
+    blocks = re.findall(r'<p class="commands">(.*?)</p>', hostile.report(), re.S)
+    lines = [unescape(each) for block in blocks for each in re.findall("<code>(.*?)</code>", block)]
+
+    for _, group, *words in map(shlex.split, lines):
+        cli(group, *words, "--dry-run", *["--yes"] * (group == "inbox"))
+    verbs = {" ".join(line.split()[1:3]) for line in lines}
+    assert verbs >= {"inbox approve", "inbox reject", "lessons edit", "lessons dismiss", "guidelines pause"}
+
+
+def test_a_guideline_has_its_check_and_receipt(brain):
+    brain.guidelines.add("Lint before pushing", before=["git push"], needs=["pnpm lint"])
+
+    shown = Page(brain.report())["guidelines"]
+
+    assert "checked pnpm lint must pass before git push" in shown
+    assert "Said 0 times before approval, 0 since. Its check refused 0 times." in shown
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("Use `a` and `<b>`.", "Use <code>a</code> and <code>&lt;b&gt;</code>."),
+        ("Use `` echo `date` ``.", "Use <code>echo `date`</code>."),
+        ("`git gc` says: unknown `dry-run'", "<code>git gc</code> says: unknown `dry-run&#39;"),
+        ("Cut `" + "x" * 2000 + "`", "Cut <code>xxx"),
+    ],
+)
+def test_code_is_shown_as_code(brain, text, shown):
+    add_by_hand(brain.path / "weights/lessons.json", "lessons", {"mine": {"summary": text}})
+
+    assert f"<p>{shown}" in brain.report()
 
 
 def test_the_headline_claims_a_change_once_a_receipt_shows_one(brain, clock):
@@ -267,6 +344,7 @@ def test_a_failure_with_a_zero_time_counts_on_the_day_it_was_learned(brain):
 def test_a_clock_that_was_ahead_draws_nothing_outside_a_chart(brain, clock):
     clock.advance(days=400)
     brain.observe(days_of_failures(399, 400))
+    brain.record("habit:read-first", True)
     brain.tick()
     clock.set(START)
 

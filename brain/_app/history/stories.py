@@ -25,6 +25,7 @@ class Turn(Struct, frozen=True):
     change: Change
     evidence: list[Event]
     applied: bool  # False if a person or another machine had got there first.
+    happened: datetime  # When its cause happened. An import logs it much later.
 
 
 class Story(Struct, frozen=True):
@@ -73,8 +74,12 @@ def story(brain: OpenBrain, id: str) -> Story:
     mutations = [m for m in entries(brain, target, None, None) if m.collection == name]
     turns = []
     item: Fields | None = None
-    for (mutation, after), change in zip(steps(mutations), changes.described(brain, mutations), strict=True):
-        turns.append(Turn(change, _evidence(brain, mutation), applied=after != item or not mutation.id))
+    told = zip(
+        steps(mutations), changes.described(brain, mutations), changes.dated(brain, mutations), strict=True
+    )
+    for (mutation, after), change, (when, _) in told:
+        applied = after != item or not mutation.id
+        turns.append(Turn(change, _evidence(brain, mutation), applied, happened=when))
         item = after
     return Story(turns[-1].change.kind, target, turns, item or {}, links.of(brain, target))
 

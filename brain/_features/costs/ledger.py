@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from datetime import datetime
+from datetime import MAXYEAR, MINYEAR, datetime
 from functools import partial
 
 from brain._core.brain import OpenBrain
@@ -26,7 +26,7 @@ def update(brain: OpenBrain, changed_from: datetime | None) -> None:
     def cost(key: str, id: str, measure: Callable[[Event], Cost]) -> Iterator[Cost]:
         entry = known.get(key)
         is_due = not entry or (changed_from and changed_from - entry[0] <= spans.LONGEST)
-        if is_due and (event := brain.activity.get(id)):
+        if is_due and (event := brain.activity.get(id)) and MINYEAR < event.ts.year < MAXYEAR:
             entry = event.ts, measure(event)
         if entry:
             kept[key] = entry

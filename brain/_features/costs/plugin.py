@@ -34,7 +34,7 @@ def status(brain: OpenBrain) -> Iterator[Gauge]:
     lessons = by_cost(brain)
     cost, failures = added([cost for _, cost in lessons]), sum(each.failures for each, _ in lessons)
     if failures:
-        text = f"{count(failures, 'failed call')} cost {cost}"
+        text = f"{count(failures, 'failure')} cost {cost}"
         text += "; the host gave no tokens" * (cost.tokens is None and bool(cost.seconds))
         yield Gauge("mistakes", text, {"failures": failures, **asdict(cost)})
     if brain.store.until:

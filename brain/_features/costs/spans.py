@@ -33,7 +33,9 @@ def of_failure(brain: OpenBrain, failed: Event, failures: Container[str]) -> Cos
             break
         if _recovers(failure, Call(event)):
             return _between([failed, *later[:place]])
-    return _between([failed, later[0]]) if later else Cost(1, round(_running(failed)), failed.new_tokens)
+    if later and (later[0].ts - failed.ts).total_seconds() <= _running(failed) + _THINKING:
+        return _between([failed, later[0]])
+    return Cost(1, round(_running(failed)), failed.new_tokens)
 
 
 def of_saying(brain: OpenBrain, prompt: Event, words: str) -> Cost:

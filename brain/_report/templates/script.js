@@ -1,14 +1,26 @@
-// The page reads well without this. It adds the theme switch, tooltips and the search, and writes only text.
+// The page reads well without this. It adds the theme switch, tooltips, the search and stories, and writes only text.
 "use strict";
 const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
+const address = (element) => `#${encodeURIComponent(element.id)}`;
+
+// A browser may deny a file its storage. The theme then lasts until the page is left.
+function storage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
 
 function offerThemes() {
-  let dark = matchMedia("(prefers-color-scheme: dark)").matches;
+  const page = document.documentElement.dataset;
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  page.theme = storage((kept) => kept.getItem("plainbrain-theme")) ?? "";
   byId("theme").hidden = false;
   byId("theme").addEventListener("click", () => {
-    dark = !dark;
-    document.documentElement.dataset.theme = dark ? "dark" : "light";
+    page.theme = (page.theme ? page.theme === "dark" : system.matches) ? "light" : "dark";
+    storage((kept) => kept.setItem("plainbrain-theme", page.theme));
   });
 }
 
@@ -50,26 +62,52 @@ function searchLog() {
   const rows = all("#entries li").map((row) => [row, row.textContent.toLowerCase()]);
   const filter = () => {
     const words = byId("search").value.toLowerCase().split(/\s+/).filter(Boolean);
-    // A search looks through the routine changes too.
-    const everything = byId("routine").checked || words.length > 0;
+    const everything = byId("routine").checked;
     for (const [row, text] of rows) {
       row.hidden = !(words.every((word) => text.includes(word)) && (everything || !row.matches(".routine")));
     }
-    byId("routine").disabled = words.length > 0;
     byId("found").value = `${rows.filter(([row]) => !row.hidden).length} of ${rows.length}`;
   };
   byId("finder").hidden = false;
   byId("finder").addEventListener("input", filter);
-  for (const link of all("a.id")) {
-    link.addEventListener("click", () => {
-      byId("search").value = link.textContent;
-      filter();
-    });
-  }
   filter();
+}
+
+// An id leads to its story, `#log/ID`, and an id in the log leads back to its item.
+function linkStories() {
+  for (const link of all("a.id")) {
+    link.hash = `log/${encodeURIComponent(link.textContent)}`;
+    // So that Back returns to the item.
+    link.addEventListener("click", () => history.replaceState(null, "", address(link.closest("[id]"))));
+  }
+  for (const link of all("#entries a")) {
+    const item = byId(`item-${link.textContent}`) ?? byId(`decision-${link.textContent}`);
+    if (item) link.href = address(item);
+  }
+}
+
+// Bring what the address names into view, out of any fold, and give it the focus.
+function reveal() {
+  // This decodes a mistyped address too, at which decodeURIComponent would throw.
+  const name = new URLSearchParams(`name=${location.hash.slice(1).replaceAll("+", "%2B")}`).get("name");
+  const isStory = name.startsWith("log/") && byId("entries");
+  const target = byId(isStory ? "log" : name);
+  if (!target) return;
+  if (isStory) {
+    byId("search").value = name.slice("log/".length);
+    byId("finder").dispatchEvent(new Event("input"));
+  }
+  for (const fold of all("details")) {
+    fold.open ||= fold.contains(target) || (fold.matches(".behind") && fold.parentNode === target);
+  }
+  target.scrollIntoView();
+  target.focus({ preventScroll: true });
 }
 
 offerThemes();
 showTips();
 pickOutLines();
 if (byId("entries")) searchLog();
+linkStories();
+addEventListener("hashchange", reveal);
+addEventListener("load", reveal);
