@@ -39,6 +39,8 @@ def carry_out(brain: Brain, change: Callable[[], Installation], yes: bool, closi
 def changes(*installations: Installation) -> Iterator[str]:
     """A line for each change, and in a dry run its diff."""
     made = [change for each in installations for change in each.changes]
+    if not shared("dry_run"):  # Several hosts may make the like change to one file.
+        made = [*{each.target: each for each in reversed(made)}.values()][::-1]
     rows = columns((bold(each.action), each.target, dim(each.purpose)) for each in made)
     for row, change in zip(rows, made, strict=True):
         yield row

@@ -29,7 +29,8 @@ def list_() -> Result:
     lines = columns(
         (
             bold(mask(each.path)),
-            UNUSED.get(each.state) or (ago(each.last_active, clock.now()) if each.last_active else ""),
+            UNUSED.get(each.state)
+            or (ago(each.last_active, clock.now()) if each.last_active else "no new session"),
             dim(mask(each.brain)),
         )
         for each in found

@@ -9,6 +9,7 @@ import click
 from brain import Machine
 from brain._api.machine import Setup
 from brain._app.setup.overview import Highlights
+from brain._app.status import Recurring
 from brain._senses import find
 from brain._senses.secrets.mask import mask
 from brain._senses.text import count, one_line
@@ -20,14 +21,14 @@ from cortex._show import bold, columns, dim
 
 BUSIEST = 3
 MACHINE_LESSONS = 3
-WIDTH = 96
+WIDTH = 84
 
 
 @command("setup", example="brain setup\nbrain setup --undo", dry_run=True, opens=False)
-@click.option("--repair/--no-repair", default=True, help="Cure the shell and repair calls. On by default.")
+@click.option("--repair/--no-repair", default=None, help="Cure the shell and repair calls. On at first.")
 @click.option("--undo", is_flag=True, help="Put every host's files back. The brains stay.")
 @yes_option
-def main(repair: bool, undo: bool, yes: bool) -> Result:
+def main(repair: bool | None, undo: bool, yes: bool) -> Result:
     """Set up every agent and project on this machine.
 
     It installs hooks in each host's user settings, and learns from every project's past sessions. A project
@@ -77,19 +78,25 @@ def _screen(setup: Setup) -> Iterator[str]:
         yield dim(f"Passed over {count(setup.homeless, 'transcript')}: no project, excluded, or gone.")
     if setup.lessons:
         yield f"\n{bold('This machine')}  {dim(count(len(setup.lessons), 'lesson') + ' for every project')}"
-        yield from (f"  {one_line(text, WIDTH + 12)}" for text in setup.lessons[:MACHINE_LESSONS])
+        yield from (f"  {one_line(text, WIDTH + 24)}" for text in setup.lessons[:MACHINE_LESSONS])
     telling = [each for each in setup.projects if each.rules or each.mistakes][:BUSIEST]
     for project in telling:
         yield f"\n{bold(mask(project.path))}  {dim(count(project.sessions, 'session'))}"
-        rows = [("You said", rule) for rule in project.rules]
-        rows += [(f"Failed {each.failures}×", each.text) for each in project.mistakes]
-        yield from (
-            f"  {line}" for line in columns((dim(what), one_line(text, WIDTH)) for what, text in rows)
-        )
+        rows = [_row("You said", each) for each in project.rules]
+        rows += [_row("Failed", each) for each in project.mistakes]
+        yield from (f"  {line}" for line in columns(rows))
     yield ""
     yield from _steps(setup)
     is_idle = not (setup.hosts or setup.problems)
     yield f"{bold('Next:')} {'install an agent, and run `brain setup` again' if is_idle else _next(telling)}"
+
+
+def _row(verb: str, item: Recurring) -> tuple[str, str, str]:
+    return (
+        dim(f"{verb} {item.times}×"),
+        dim(item.cost.time if item.cost.seconds else ""),
+        one_line(item.text, WIDTH),
+    )
 
 
 def _steps(setup: Setup) -> Iterator[str]:
@@ -99,7 +106,7 @@ def _steps(setup: Setup) -> Iterator[str]:
 def _next(projects: list[Highlights]) -> str:
     waiting = [each for each in projects if each.decisions]
     if not projects:
-        return "work with your agent as usual. After a session: brain doctor"
+        return "start a new session of your agent. After it: brain doctor"
     path = (waiting or projects)[0].path
     below = os.path.relpath(path, find.home()) if path.startswith(find.home() + os.sep) else ""
     place = f"~/{shlex.quote(below)}" if below else shlex.quote(path)

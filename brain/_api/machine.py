@@ -35,11 +35,14 @@ class Machine:
     def setup(
         self,
         *,
-        repair: bool = True,
+        repair: bool | None = None,
         dry_run: bool = False,
         progress: Callable[[int, int], object] | None = None,
     ) -> Setup:
-        """Install hooks for every project into each host, and learn from all transcripts. Safe to repeat."""
+        """Install hooks for every project into each host, and learn from all transcripts. Safe to repeat.
+
+        `repair` turns cures and repairs on or off. None turns them on for the hosts that are new to it.
+        """
         _refuse_agents()
         if not dry_run:
             init.create(Path(find.personal_brain()), None, in_project=False)

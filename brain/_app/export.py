@@ -27,7 +27,7 @@ _HEADINGS = {
 _NOTE = "<!-- Written by `brain export`, which replaces any edit between these marks. -->"
 _MOST_LESSONS = 10
 # These tell of what one person has installed, logged in to or forbidden.
-_LOCAL_KINDS = ("needs", "setup", "refused", "tool")
+_LOCAL_KINDS = ("program", "module", "needs", "setup", "refused", "tool")
 # A home folder, another path from the root, or a mail address.
 _PERSONAL = re.compile(
     r"""(?<![\w.~-])~[/\\]|\b[A-Za-z]:[/\\]|[\w.+-]@[\w-]+\.[a-z]{2,}\b"""

@@ -8,7 +8,7 @@ from pathlib import Path
 from brain._core.brain import Clock, OpenBrain
 from brain._core.plugin import Plugin
 from brain._senses import clock as system_clock
-from brain._senses import files, find
+from brain._senses import files, find, projects
 from brain._senses.errors import BrainError
 
 # A feature may import those before it. Within each stage of a tick, steps run in this order.
@@ -46,6 +46,11 @@ def open_brain(path: str | os.PathLike[str] | None = None, clock: Clock | None =
 
 
 def _missing(named: str | os.PathLike[str] | None) -> BrainError:
+    if not named and projects.is_set_up():
+        return BrainError(
+            "There is no brain here. A project gets one at its first session, or from `brain init`.\n"
+            "`brain projects` lists those that have one."
+        )
     if not named:
         return BrainError(
             "There is no brain here or above. Create one with `brain init`, or name one with --brain."

@@ -17,7 +17,7 @@ from brain._features.costs.model import Cost, by_cost, totals
 from brain._features.guidelines.model import in_state
 from brain._features.pathways import rules
 from brain._features.pathways.model import PATHWAYS, Pathway, PathwaySettings
-from brain._senses import clock, hosts
+from brain._senses import clock, hosts, projects
 from brain._senses.hook import sessions
 from brain._senses.text import ago, count
 
@@ -113,14 +113,17 @@ def _hooks(brain: OpenBrain) -> Iterator[Gauge]:
     root, now = str(brain.root), brain.now()
     fired = {host: max(times.values()) for host in hosts.NAMES if (times := sessions.firings(root, host))}
     last = {host: datetime.fromtimestamp(when, now.tzinfo) for host, when in fired.items()}
-    silent = [host for host in sessions.hooked_hosts(root) if host in hosts.NAMES and host not in last]
+    # After `setup` every host is hooked, and few of them are used in any one project.
+    expected = [] if projects.is_set_up() else sessions.hooked_hosts(root)
+    silent = [host for host in expected if host in hosts.NAMES and host not in last]
     errors = sum(line >= clock.iso(now - timedelta(days=1)) for line in sessions.errors(root))
     troubles = [f"{', '.join(silent)} never fired here"] * bool(silent)
     troubles += [f"{count(errors, 'error')} in the last day"] * bool(errors)
     text = "; ".join([*(f"{host} fired {ago(when, now)}" for host, when in last.items()), *troubles])
     text = f"{text}: brain doctor" if errors or (troubles and not last) else text
     figures = {"last_fired": last, "never_fired": silent, "errors": errors}
-    yield Gauge("hooks", text or "none has fired here. To install them: brain setup", figures)
+    why = "No session has begun since the setup" if projects.is_set_up() else "To install them: brain setup"
+    yield Gauge("hooks", text or f"none has fired here. {why}", figures)
 
 
 def _inbox(decisions: list[Decision]) -> Iterator[Gauge]:

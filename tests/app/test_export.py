@@ -12,6 +12,8 @@ CALLS = [
     ("npm run test", ""),
     ("date -d yesterday", "date: illegal option -- d"),
     ("date -v-1d", ""),
+    ("golint ./...", "zsh: command not found: golint"),
+    ("mise exec -- golint ./...", ""),
 ]
 
 
@@ -39,7 +41,7 @@ def test_the_block_holds_what_a_teammate_can_use_and_nothing_personal(brain, pro
 
     text = (project / "AGENTS.md").read_text()
     assert all(said in text for said in (RULE, "Test: `npm run test`", "test:unit", "`@docs/lead.md`"))
-    assert not any(said in text for said in ("Sam", "notes", "password", "date"))
+    assert not any(said in text for said in ("Sam", "notes", "password", "date", "not installed"))
     assert "up to date" in cli("export").stdout
     assert "not for sharing" in cli("export", "--global", status=2).stderr
 

@@ -1,7 +1,9 @@
 """The whole story on each real host. Run with scripts/test-hosts."""
 
 import json
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from conftest import BIN, git
@@ -126,6 +128,26 @@ def test_a_subagent_starts_with_the_lessons(kind, tool, fields, home, project, m
     brain(host, "tick")
     events = Brain.open(project)._brain.activity.select()
     assert [each.text for each in events if each.speaker == "user"] == ["Farm it out"]
+
+
+@pytest.mark.parametrize(("kind", "verb"), [(ClaudeCode, "install"), (Codex, "add"), (Copilot, "install")])
+def test_the_plugin_blocks_nothing_without_the_program_and_briefs_with_it(kind, verb, home, project, model):
+    host = kind(home, project, model)
+    for name in (".claude-plugin", "plugins"):
+        shutil.copytree(Path(__file__).parents[2] / name, home / "clone" / name)
+    if kind is ClaudeCode:
+        host.call("plugin", "validate", home / "clone")
+    host.call("plugin", "marketplace", "add", home / "clone")
+    host.call("plugin", verb, "plainbrain@plainbrain")
+
+    without = host.run("Make a folder", host.shell("mkdir made"))
+    assert (project / "made").is_dir()
+    assert ("pipx install" in without[0]) == (kind is not ClaudeCode)  # That one tells the person itself.
+
+    host.env["PATH"] += f":{BIN}"
+    Brain.init(project / ".brain").lessons.add("Folders are made by the build.", triggers=["mkdir"])
+    assert host.run("Hello")[0].count("made by the build") == 1
+    assert "through the plugin" in brain(host, "doctor")
 
 
 def test_openclaw_learns_through_its_job_and_is_briefed_at_bootstrap(home, project, model):

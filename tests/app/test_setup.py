@@ -78,9 +78,11 @@ def test_setup_learns_each_project_and_undo_puts_the_hosts_back(home, claude, cl
 
     done = cli("setup", "--yes")
     assert "folder.jsonl was skipped" in done.stderr
-    for said in ("~/.codex/hooks.json", "Failed 2×  `npm run test:unit`", "Next: cd ~/'my shop' && brain"):
+    for said in ("~/.codex/hooks.json", "Failed 2×", "`npm run test:unit`", "Next: cd ~/'my shop' && brain"):
         assert said in done.stdout
+    assert done.stdout.count("consent.json") == done.stdout.count("Your step") == 1
     assert consent.answer("claude-code", str(shop))
+    assert "`brain projects` lists" in cli("status", status=3).stderr
     assert not gone.exists()
     assert not (home / ".gemini").exists()
 
@@ -89,6 +91,7 @@ def test_setup_learns_each_project_and_undo_puts_the_hosts_back(home, claude, cl
     assert [each["failures"] for each in cli.json("lessons")] == [2]
     assert problems(cli) == {}
     cli("setup", "--yes", "--no-repair")
+    cli("setup", "--yes")
     assert not consent.answer("claude-code", str(shop))
 
     assert "~/.local/share/plainbrain" in cli("setup", "--undo", "--yes").stdout

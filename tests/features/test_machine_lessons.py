@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from conftest import tracked
+from test_hook import Session
 
 from brain import Brain
 from brain._app import init
@@ -78,6 +79,17 @@ def test_a_machines_lesson_is_briefed_checked_and_cured_in_another_project(
     brain.tick()
     assert not brain.check("date -d now")
     assert not other.check("date -d now")
+
+
+@pytest.mark.parametrize(("host", "is_told"), [("claude-code", True), ("gemini", False)])
+def test_a_host_that_runs_bash_is_not_told_about_zsh(brain, project, monkeypatch, host, is_told):
+    monkeypatch.setenv("SHELL", "/bin/zsh")
+    brain.observe(
+        {"kind": "command", "shell": "zsh", "command": command, "ok": not error, "output": error}
+        for command, error in CALLS
+    )
+    told = Session(project, host).told("SessionStart")
+    assert ("pyton" in told, "glob" in told) == (True, is_told)
 
 
 def test_a_global_lesson_reaches_every_project(personal, other, cli):

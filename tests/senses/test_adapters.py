@@ -116,14 +116,15 @@ def fire_plugin(event, path, *variables):
     [("claude-code", []), ("codex", ["PLUGIN_ROOT"]), ("copilot", ["PLUGIN_ROOT", "COPILOT_PLUGIN_ROOT"])],
 )
 def test_the_plugin_knows_its_host_and_has_all_its_events(brain, host, own):
-    fire_plugin("PreToolUse", f"{BIN}:{os.defpath}", "CLAUDE_PLUGIN_ROOT", *own)
-    assert [*sessions.firings(str(brain.path), host)] == ["PreToolUse"]
+    assert b"Briefing" in fire_plugin("SessionStart", f"{BIN}:{os.defpath}", "CLAUDE_PLUGIN_ROOT", *own)
+    assert [each.subject for each in brain.hosts.doctor() if "through the plugin" in each.text] == [host]
     events = json.loads((PLUGIN / "hooks/hooks.json").read_text())["hooks"]
     assert events.keys() >= hosts.hook_type(host).moments.keys()
 
 
-def test_without_the_program_the_plugin_says_once_how_to_get_it():
+@pytest.mark.parametrize("own", [[], ["PLUGIN_ROOT"], ["COPILOT_PLUGIN_ROOT"]])
+def test_without_the_program_the_plugin_says_once_how_to_get_it(own):
     events = ("PreToolUse", "SessionStart", "SessionStart")
-    before_a_call, first, second = (fire_plugin(each, os.defpath, "CLAUDE_PLUGIN_ROOT") for each in events)
-    assert "pipx install" in json.loads(first)["systemMessage"]
-    assert before_a_call == second == b""
+    call, first, second = (fire_plugin(each, os.defpath, "CLAUDE_PLUGIN_ROOT", *own) for each in events)
+    assert "pipx install" in str(json.loads(first))
+    assert call == second == b""

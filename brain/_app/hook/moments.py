@@ -13,6 +13,7 @@ from brain._app.intake.plugin import HostSettings
 from brain._app.tick import tick
 from brain._core.brain import OpenBrain
 from brain._core.plugin import Section
+from brain._features.lessons import machine
 from brain._features.lessons.plugin import retire_installed
 from brain._features.repairs import session as cures
 from brain._senses import files
@@ -55,7 +56,8 @@ def _start(brain: OpenBrain, hook: Hook) -> Answer:
 
 def _subagent(brain: OpenBrain, hook: Hook) -> Answer:
     with guarded_step(brain, hook):
-        composed = _compose(brain, hook, sections=[Section.LESSONS])
+        untrue = machine.of_other_shells(brain, hook.shell())
+        composed = _compose(brain, hook, sections=[Section.LESSONS], known=untrue)
         _mark_delivered(brain, hook, composed.lessons)
         text = composed.text if composed.lessons else ""
         deliveries.note_briefing(str(brain.root), text)
@@ -92,10 +94,11 @@ def brief(brain: OpenBrain, hook: Hook, note: dict[str, Any]) -> str:
     text = _published(brain)  # Serves if the brain is too busy to be read.
     with guarded_step(brain, hook):
         known = export.read_by_host(brain, hook)
-        composed = _compose(brain, hook, known=known)
+        unsaid = [*known, *machine.of_other_shells(brain, hook.shell())]
+        composed = _compose(brain, hook, known=unsaid)
         text = composed.text
         _mark_delivered(brain, hook, [*composed.lessons, *(id for id in known if known[id] == "lesson")])
-        given = [*composed.items, *known, *cures.replacements(str(brain.root), hook)]
+        given = [*composed.items, *unsaid, *cures.replacements(str(brain.root), hook)]
         sessions.write_note(str(brain.root), hook.session, note | {"given": given})
     deliveries.note_briefing(str(brain.root), text)
     return text

@@ -60,8 +60,8 @@ def install(
         )
     plan = _plan(brain, receipts(brain).get(host, Receipt()))
     _installer(brain, host, plan, user).install(mcp=mcp, replace_brainmd=replace_brainmd)
-    if repair is not None and _can_repair(host):
-        _plan_consent(plan, host, None if user else str(brain.root), repair)
+    if repair is not None:
+        plan_consent(plan, host, None if user else str(brain.root), repair)
     if repair and (off := prevention.turned_off(str(brain.root))):
         plan.run(f"{' and '.join(off)} repairs", "back on", lambda: prevention.turn_on(str(brain.root)))
     if not adoption.is_heard(str(brain.root)):
@@ -77,7 +77,7 @@ def uninstall(brain: OpenBrain, host: str, *, user: bool) -> Installation:
     _installer(brain, host, plan, user or receipt.user).uninstall()
     if consent.answer(host, str(brain.root)) is not None:
         everywhere = user or receipt.user
-        _plan_consent(plan, host, None if everywhere else str(brain.root), False if everywhere else None)
+        plan_consent(plan, host, None if everywhere else str(brain.root), False if everywhere else None)
     return _carry_out(brain, host, plan, Receipt(user or receipt.user, plan.found_empty), "uninstall")
 
 
@@ -91,19 +91,34 @@ def health(brain: OpenBrain, host: str) -> Health | None:
         expected = installer.installed()
     except BrainError as error:
         return Health(False, str(error).partition("\n")[0], "Mend that file: the host skips all of it.", {})
-    if not (called := {event: program for event, program in expected.items() if program}):
-        return Health(False, "the hooks are gone", again, {}) if receipt else None
-    fired = sessions.firings(str(brain.root), host)
-    times = {event: datetime.fromtimestamp(fired[event], UTC) if event in fired else None for event in called}
-    if gone := [program for program in called.values() if not os.access(program, os.X_OK)]:
-        return Health(False, f"the hooks call {gone[0]}, which is gone", again, times)
-    if missing := [event for event in expected if event not in called]:
-        return Health(False, f"no hook for {', '.join(missing)}", again, times)
+    fired = firings([str(brain.root)], host)
+    if not any(expected.values()):
+        if receipt:
+            return Health(False, "the hooks are gone", again, {})
+        last = fired.get(sessions.PLUGIN)
+        return Health(True, "heard through the plugin", "", {"last session": last}) if last else None
+    times = {event: fired.get(event) for event, program in expected.items() if program}
+    if cause := fault(expected):
+        return Health(False, cause, again, times)
     if not fired:
         return Health(False, "installed, but never fired", installer.advice, {})
     if installer.is_outdated():
         return Health(True, f"installed by an earlier release. To upgrade: {again}", "", times)
     return Health(True, "installed", "", times)
+
+
+def fault(called: dict[str, str]) -> str:
+    """What is wrong with the programs that a host's events call, or ""."""
+    if gone := [program for program in called.values() if program and not os.access(program, os.X_OK)]:
+        return f"the hooks call {gone[0]}, which is gone"
+    missing = [event for event, program in called.items() if not program]
+    return f"no hook for {', '.join(missing)}" if missing else ""
+
+
+def firings(roots: list[str], host: str) -> dict[str, datetime]:
+    """When each of a host's events last fired for any of these brains."""
+    times = sorted(pair for root in roots for pair in sessions.firings(root, host).items())
+    return {event: datetime.fromtimestamp(when, UTC) for event, when in times}
 
 
 def receipts(brain: OpenBrain) -> dict[str, Receipt]:
@@ -120,17 +135,17 @@ def _can_repair(host: str) -> bool:
     return host != CRON and hosts.hook_type(host).can_rewrite
 
 
-def _plan_consent(plan: Plan, host: str, root: str | None, allowed: bool | None) -> None:
-    if (text := consent.changed(host, root, allowed)) is not None:
+def plan_consent(plan: Plan, host: str, root: str | None, allowed: bool | None) -> None:
+    """Turn a host's repairs on or off for one brain, or with None for all. `allowed=None` withdraws."""
+    if _can_repair(host) and (text := consent.changed(host, root, allowed)) is not None:
         purpose = f"cures and repairs {'on' if allowed else 'off'}{'' if root else ' in every project'}"
         plan.write(Path(consent.path()), text, purpose)
 
 
 def _installer(brain: OpenBrain, host: str, plan: Plan, user: bool) -> Installer:
-    adapter = hosts.adapter(host)
-    if hasattr(adapter, "Config"):
-        return SettingsInstaller(plan, brain.root, host, adapter.Config(), user)
-    own: Installer = import_module(f"{adapter.__name__}.installer").Installer(plan, brain.root)
+    if config := hosts.config(host):
+        return SettingsInstaller(plan, brain.root, host, config, user)
+    own: Installer = import_module(f"{hosts.adapter(host).__name__}.installer").Installer(plan, brain.root)
     return own
 
 

@@ -135,12 +135,6 @@ class ScriptFile:
         self._plan.write(self._path, script, purpose)
 
 
-def hooks_file(plan: Plan, path: Path, config: hooks.Config) -> SettingsFile | ScriptFile:
-    return (
-        ScriptFile(plan, path, config.script) if config.script else SettingsFile(plan, path, config.versioned)
-    )
-
-
 def hook_groups(host: str, config: hooks.Config, arguments: list[str]) -> dict[str, dict[str, Any]]:
     """Our entry in a host's settings for each event."""
     line = installer.command_line([installer.program("brain-hook"), host, *arguments]) + ALWAYS_SUCCEED

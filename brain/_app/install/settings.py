@@ -9,10 +9,10 @@ from brain._app.install.hook_files import (
     ALWAYS_SUCCEED,
     FOR_USER,
     SERVER,
+    ScriptFile,
     SettingsFile,
     hook_groups,
     hook_program,
-    hooks_file,
 )
 from brain._app.install.plan import Plan
 from brain._core.brain import project_of
@@ -21,70 +21,99 @@ from brain._senses.hosts import blocks, hook_type, hooks, installer
 from brain._store import git
 
 
-class SettingsInstaller:
-    def __init__(self, plan: Plan, root: Path, host: str, config: hooks.Config, user: bool) -> None:
-        self.plan, self.root, self.host, self.config = plan, root, host, config
-        self.hook, self.advice = hook_type(host), config.advice
-        self.project_settings = plan.project / config.settings
-        self.user_settings = Path(config.home(), config.user_settings)
-        self.servers = plan.project / config.servers
-        # A path on this machine is of no use to teammates, so it never goes into a tracked file.
-        self.user = user or self._is_tracked(self.project_settings)
-        self.settings = self.user_settings if self.user else self.project_settings
-        skills = Path(config.home(), "skills") if self.user else plan.project / config.skills
+class Hooks:
+    """Our hooks and skill in one place: a project, or without one the user's own settings."""
+
+    def __init__(self, plan: Plan, host: str, config: hooks.Config, project: Path | None = None) -> None:
+        self._plan, self._host, self._config = plan, host, config
+        self.settings = project / config.settings if project else Path(config.home(), config.user_settings)
+        skills = project / config.skills if project else Path(config.home(), "skills")
         self.skill = skills / installer.SKILL_FILE
 
+    def put(self, arguments: list[str], reach: str = "") -> None:
+        groups = hook_groups(self._host, self._config, arguments)
+        self._file().set_hooks(groups, f"{len(groups)} hooks that call brain-hook{reach}")
+
+    def put_skill(self, *options: str) -> None:
+        text = installer.skill(installer.command_line([installer.program("brain"), *options]))
+        self._plan.write(self.skill, text, "when to record an outcome and open a loop")
+
+    def remove(self) -> None:
+        self._file().set_hooks({}, "our hooks")
+
+    def remove_skill(self) -> None:
+        self._plan.write(self.skill, "", "our skill")
+
+    def commands(self) -> dict[str, str]:
+        """For each event that has one, the command line of ours."""
+        return dict(self._file().our_commands())
+
+    def _file(self) -> SettingsFile | ScriptFile:
+        if self._config.script:
+            return ScriptFile(self._plan, self.settings, self._config.script)
+        return SettingsFile(self._plan, self.settings, self._config.versioned)
+
+
+def programs(host: str, commands: dict[str, str]) -> dict[str, str]:
+    """For each event that should have a hook, the program that it calls, or "" if it has none."""
+    return {event: hook_program(commands.get(event, "")) for event in hook_type(host).moments}
+
+
+class SettingsInstaller:
+    """Installs one brain: its hooks, its skill, its server, and the patterns that hide them from git."""
+
+    def __init__(self, plan: Plan, root: Path, host: str, config: hooks.Config, user: bool) -> None:
+        self.plan, self.root, self.host, self.config = plan, root, host, config
+        self.in_project, self.for_user = Hooks(plan, host, config, plan.project), Hooks(plan, host, config)
+        self.servers = plan.project / config.servers
+        # A path on this machine is of no use to teammates, so it never goes into a tracked file.
+        self.user = user or self._is_tracked(self.in_project.settings)
+        self.hooks = self.for_user if self.user else self.in_project
+        self.advice = config.advice
+
     def install(self, *, mcp: bool, replace_brainmd: bool) -> None:
-        if self.user and not project_of(self.root):
-            raise InputError(f"Hooks in {self.settings} would feed every project into {self.root}.")
         named = [] if project_of(self.root) else ["--brain", str(self.root)]
-        groups = hook_groups(self.host, self.config, [FOR_USER] if self.user else named)
-        reach = ", in every project that has a brain" if self.user else ""
-        purpose = f"{len(groups)} hooks that call brain-hook{reach}"
-        hooks_file(self.plan, self.settings, self.config).set_hooks(groups, purpose)
-        brain = [installer.program("brain")] if project_of(self.root) else installer.brain_command(self.root)
-        skill = installer.skill(installer.command_line(brain))
-        self._write_skill(skill, "when to record an outcome and open a loop")
+        if self.user and named:
+            raise InputError(f"Hooks in {self.hooks.settings} would feed every project into {self.root}.")
+        if self.user:
+            self.hooks.put([FOR_USER], ", in every project that has a brain")
+        else:
+            self.hooks.put(named)
+        # A tracked link came with the repository, and must not choose a file for us to overwrite.
+        if not self._is_tracked(self.hooks.skill):
+            self.hooks.put_skill(*named)
         if mcp:
             self._add_server()
-        self._keep_out_of_git([self.settings, self.skill, *([self.servers] if self._has_server() else [])])
+        self._keep_out_of_git([self.hooks.settings, self.hooks.skill, *[self.servers] * self._has_server()])
         if self.plan.changes():
             self.plan.steps.append(self.advice)
 
     def uninstall(self) -> None:
-        hooks_file(self.plan, self.settings, self.config).set_hooks({}, "our hooks")
-        hooks_file(self.plan, self.project_settings, self.config).set_hooks({}, "our hooks")
-        self._write_skill("", "our skill")
+        self.hooks.remove()
+        self.in_project.remove()
+        if not self._is_tracked(self.hooks.skill):
+            self.hooks.remove_skill()
         if self.servers.suffix == ".toml":
             theirs = blocks.remove(self.plan.text(self.servers), blocks.HASH)
             self.plan.write(self.servers, theirs, "our server")
         elif self.config.servers:
             SettingsFile(self.plan, self.servers).set_server(None, "our server")
         self._keep_out_of_git([])
-        if not self.user and "brain-hook" in self.plan.text(self.user_settings):
+        if not self.user and "brain-hook" in self.plan.text(self.for_user.settings):
             self.plan.steps.append(
                 f"Your own settings still call brain-hook: `brain uninstall {self.host} --user`."
             )
 
     def installed(self) -> dict[str, str]:
-        found = {event: hook_program(line) for event, line in self._commands().items()}
-        return found | {event: "" for event in self.hook.moments if event not in found}
+        return programs(self.host, self._commands())
 
     def is_outdated(self) -> bool:
         return not all(line.endswith(ALWAYS_SUCCEED) for line in self._commands().values())
 
     def _commands(self) -> dict[str, str]:
-        """For each event, the command line of ours that the host's settings hold."""
-        paths = self.user_settings, self.project_settings
-        files = [
-            hooks_file(self.plan, path, self.config) for path in paths if "brain-hook" in self.plan.text(path)
-        ]
-        return dict(pair for file in files for pair in file.our_commands())
-
-    def _write_skill(self, text: str, purpose: str) -> None:
-        # A tracked link came with the repository, and must not choose a file for us to overwrite.
-        if not self._is_tracked(self.skill):
-            self.plan.write(self.skill, text, purpose)
+        places = (self.for_user, self.in_project)
+        ours = (each for each in places if "brain-hook" in self.plan.text(each.settings))
+        return {event: line for each in ours for event, line in each.commands().items()}
 
     def _has_server(self) -> bool:
         text = self.config.servers and self.plan.text(self.servers)
@@ -139,28 +168,3 @@ class SettingsInstaller:
         else:
             text, purpose = blocks.remove(text, blocks.HASH, block), "our patterns"
         self.plan.write(project / exclude, text, purpose)
-
-
-class UserInstaller:
-    """Puts our hooks and skill into the user's own settings, for every project."""
-
-    def __init__(self, plan: Plan, host: str, config: hooks.Config) -> None:
-        self.plan, self.host, self.config, self.advice = plan, host, config, config.advice
-        self.settings = Path(config.home(), config.user_settings)
-        self.skill = Path(config.home(), "skills", installer.SKILL_FILE)
-
-    def install(self) -> None:
-        groups = hook_groups(self.host, self.config, [FOR_USER])
-        hooks_file(self.plan, self.settings, self.config).set_hooks(
-            groups, f"{len(groups)} hooks that call brain-hook"
-        )
-        skill = installer.skill(installer.command_line([installer.program("brain")]))
-        self.plan.write(self.skill, skill, "when to record an outcome and open a loop")
-
-    def uninstall(self) -> None:
-        hooks_file(self.plan, self.settings, self.config).set_hooks({}, "our hooks")
-        self.plan.write(self.skill, "", "our skill")
-
-    def installed(self) -> dict[str, str]:
-        commands = dict(hooks_file(self.plan, self.settings, self.config).our_commands())
-        return {event: hook_program(commands.get(event, "")) for event in hook_type(self.host).moments}

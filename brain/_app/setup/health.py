@@ -3,18 +3,18 @@
 import os
 import shlex
 from collections.abc import Iterator
-from datetime import UTC, datetime
 
-from brain._app import doctor
+from brain._app import doctor, install
 from brain._app.doctor import Finding
+from brain._app.install.settings import Hooks, programs
 from brain._app.plugins import open_brain
 from brain._app.setup import overview, wiring
-from brain._senses import find, hosts, projects
+from brain._senses import clock, find, hosts, projects
 from brain._senses.errors import BrainError
-from brain._senses.hook import sessions
+from brain._senses.hosts.hooks import Config
 from brain._senses.hosts.reader import Reader
 from brain._senses.secrets.mask import mask
-from brain._senses.text import count
+from brain._senses.text import ago, count
 
 _AGAIN = "`brain setup`"
 
@@ -27,7 +27,8 @@ def examine(apart_from: str = "") -> Iterator[Finding]:
     roots = [each.brain for each in listed if each.state in ("own", "kept")]
     for host in dict.fromkeys([*receipts, *wiring.present()]):
         try:
-            yield from _host(host, receipts.get(host), roots)
+            if config := hosts.config(host):
+                yield _host(host, config, receipts.get(host), roots)
         except (BrainError, OSError) as error:
             yield Finding(host, False, str(error).partition("\n")[0], "Mend that file: the host skips it.")
     others = [root for root in (*roots, find.personal_brain()) if root != apart_from and find.is_brain(root)]
@@ -36,24 +37,20 @@ def examine(apart_from: str = "") -> Iterator[Finding]:
     yield Finding("projects", True, f"{count(len(roots), 'brain')}{unused}: `brain projects`")
 
 
-def _host(host: str, receipt: wiring.Receipt | None, roots: list[str]) -> Iterator[Finding]:
-    if (installer := wiring.installer_for(host, wiring.plan_for(wiring.Receipt()))) is None:
-        return
-    called = installer.installed()
-    firings = [pair for root in roots for pair in sessions.firings(root, host).items()]
-    last = datetime.fromtimestamp(max(when for _, when in firings), UTC) if firings else None
+def _host(host: str, config: Config, receipt: wiring.Receipt | None, roots: list[str]) -> Finding:
+    commands = Hooks(wiring.plan_for(wiring.Receipt()), host, config).commands()
+    last = max(install.firings(roots, host).values(), default=None)
     if receipt and receipt.unfinished:
-        yield Finding(host, False, "a setup was cut off", _AGAIN)
-    elif not any(called.values()):
-        yield Finding(host, False, "it is on this machine, and has no hooks for every project", _AGAIN)
-    elif gone := [program for program in called.values() if program and not os.access(program, os.X_OK)]:
-        yield Finding(host, False, f"the hooks call {gone[0]}, which is gone", _AGAIN)
-    elif missing := [event for event, program in called.items() if not program]:
-        yield Finding(host, False, f"no hook for {', '.join(missing)}", _AGAIN)
-    elif not last and _has_run_since_setup(host):
-        yield Finding(host, False, "it has run since the setup, and no hook has fired", installer.advice)
-    else:
-        yield Finding(host, True, "installed for every project", times={"last fired": last})
+        return Finding(host, False, "a setup was cut off", _AGAIN)
+    if not commands:
+        return Finding(host, False, "it is on this machine, and has no hooks for every project", _AGAIN)
+    if cause := install.fault(programs(host, commands)):
+        return Finding(host, False, cause, _AGAIN)
+    if not last and _has_run_since_setup(host):
+        cure = config.user_advice or "Start a new session: one that is running keeps its old hooks."
+        return Finding(host, False, "it has run since the setup, and no hook has fired", cure)
+    fired = f"last fired {ago(last, clock.now())}" if last else "no session yet"
+    return Finding(host, True, f"installed for every project; {fired}")
 
 
 def _has_run_since_setup(host: str) -> bool:

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from brain._app import briefing, inbox
 from brain._app.plugins import open_brain
+from brain._app.status import Recurring, status
 from brain._core.brain import open_personal
-from brain._features.costs.model import by_cost
 from brain._features.lessons import advice
 from brain._senses import files, find, projects
 from brain._senses.errors import BrainError, InputError
@@ -27,18 +26,13 @@ class Project(Struct, frozen=True):
     last_active: datetime | None
 
 
-class Mistake(Struct, frozen=True):
-    text: str
-    failures: int
-
-
 class Highlights(Struct, frozen=True):
     """What `setup` shows of one project."""
 
     path: str
     sessions: int
-    rules: list[str] = []  # Proposed guidelines, best first.
-    mistakes: list[Mistake] = []
+    rules: list[Recurring] = []  # Those that the user keeps repeating, the costliest first.
+    mistakes: list[Recurring] = []
     decisions: int = 0  # How many wait in its inbox.
 
 
@@ -70,18 +64,16 @@ def set_excluded(folder: str, excluded: bool) -> str:
 
 
 def highlights(project: str, sessions: int) -> Highlights:
-    """A project's best proposed rules and costliest mistakes, apart from those about the machine."""
+    """The top of a project's `status`, apart from the lessons about the machine."""
     try:
         brain = open_brain(find.own_brain(project) or find.kept_brain(project) or project)
-        waiting, personal = inbox.waiting(brain), open_personal(brain)
+        now, personal = status(brain), open_personal(brain)
         shared = {each.id for each in advice.active(personal)} if personal else set()
-        told = {line.id for line in briefing.lines_of(brain)} - shared
-        lessons = [each for each in advice.active(brain) if each.id in told and each.failures > 1]
     except (BrainError, OSError):
         return Highlights(project, sessions)  # Its import has said why.
-    rules = [each.title for each in waiting if each.kind == "guideline"]
-    mistakes = [Mistake(each.text, each.failures) for each, _ in by_cost(brain, lessons)[:_SHOWN]]
-    return Highlights(project, sessions, rules[:_SHOWN], mistakes, len(waiting))
+    rules = [each for each in now.recurring if each.kind == "rule"]
+    mistakes = [each for each in now.recurring if each.kind == "lesson" and each.id not in shared]
+    return Highlights(project, sessions, rules[:_SHOWN], mistakes[:_SHOWN], len(now.waiting))
 
 
 def _names(line: str, folder: str) -> bool:

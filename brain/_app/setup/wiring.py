@@ -4,17 +4,17 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from brain._app.install import plan_consent
+from brain._app.install.hook_files import FOR_USER
 from brain._app.install.plan import Installation, Plan
-from brain._app.install.settings import UserInstaller
-from brain._senses import consent, files, find, hosts, projects
+from brain._app.install.settings import Hooks
+from brain._senses import files, find, hosts, projects
 from brain._senses.errors import BrainError
-from brain._senses.hosts.installer import ForUser
 
 
 class Receipt(Struct):
@@ -34,25 +34,13 @@ class Wired(Struct):
 
 def present() -> list[str]:
     """The hosts that have a settings folder on this machine, or a program on the PATH."""
-
-    def has_settings(host: str) -> bool:
-        config = getattr(hosts.adapter(host), "Config", None)
-        return config is not None and os.path.isdir(config.home())
-
-    return [host for host in hosts.NAMES if has_settings(host) or shutil.which(host.partition("-")[0])]
+    folders = {host: config.home() for host in hosts.NAMES if (config := hosts.config(host))}
+    programs = {host for host in hosts.NAMES if shutil.which(host.partition("-")[0])}
+    return [host for host in hosts.NAMES if host in programs or os.path.isdir(folders.get(host, ""))]
 
 
-def installer_for(host: str, plan: Plan) -> ForUser | None:
-    """The installer for a host's user settings, or None if each of its agents needs its own `install`."""
-    adapter = hosts.adapter(host)
-    if hasattr(adapter, "Config"):
-        return UserInstaller(plan, host, adapter.Config())
-    own = getattr(import_module(f"{adapter.__name__}.installer"), "UserInstaller", None)
-    return own(plan) if own else None
-
-
-def wire(*, repair: bool, dry: bool) -> Wired:
-    """Install into every host that is present."""
+def wire(*, repair: bool | None, dry: bool) -> Wired:
+    """Install into every host that is present. If `repair` is None, only a new host's is turned on."""
     if not dry:
         _save(receipts())  # From here on, a project's first session makes its brain.
     return _for_each(present(), lambda host: _wire(host, repair, dry))
@@ -69,7 +57,8 @@ def unwire(*, dry: bool) -> Wired:
 
 def receipts() -> dict[str, Receipt]:
     try:
-        return msgspec.json.decode(Path(projects.setup_record()).read_bytes(), type=dict[str, Receipt])
+        found = msgspec.json.decode(Path(projects.setup_record()).read_bytes(), type=dict[str, Receipt])
+        return {host: found[host] for host in hosts.NAMES if host in found}
     except FileNotFoundError:
         return {}
     except (msgspec.DecodeError, UnicodeError):  # Our hooks can be found without it.
@@ -91,16 +80,19 @@ def _for_each(names: list[str], change: Callable[[str], Installation]) -> Wired:
     return result
 
 
-def _wire(host: str, repair: bool, dry: bool) -> Installation:
+def _wire(host: str, repair: bool | None, dry: bool) -> Installation:
+    if (config := hosts.config(host)) is None:
+        return Installation(host, [], [f"In each agent's workspace: `brain init && brain install {host}`."])
     known = receipts().get(host)
     plan = plan_for(known or Receipt())
-    if (installer := installer_for(host, plan)) is None:
-        return Installation(host, [], [f"In each agent's workspace: `brain init && brain install {host}`."])
-    receipt = known or Receipt(plan.found_empty, had_hooks=any(installer.installed().values()))
-    installer.install()
-    if plan.changes():
-        plan.steps.append(installer.advice)
-    _plan_consent(plan, host, repair)
+    hooks = Hooks(plan, host, config)
+    receipt = known or Receipt(plan.found_empty, had_hooks=bool(hooks.commands()))
+    hooks.put([FOR_USER])
+    hooks.put_skill()
+    if plan.changes() and config.user_advice:
+        plan.steps.append(config.user_advice)
+    if repair is not None or not known or known.unfinished:
+        plan_consent(plan, host, None, repair is not False)
     return _carry_out(host, plan, receipt, dry, keep=True)
 
 
@@ -109,15 +101,12 @@ def _unwire(host: str, dry: bool) -> Installation:
     plan = plan_for(receipt)
     if receipt.had_hooks:
         plan.steps.append(f"Its hooks were there before, and stay: `brain uninstall {host} --user`.")
-    elif installer := installer_for(host, plan):
-        installer.uninstall()
-    _plan_consent(plan, host, None)
+    elif config := hosts.config(host):
+        hooks = Hooks(plan, host, config)
+        hooks.remove()
+        hooks.remove_skill()
+    plan_consent(plan, host, None, None)
     return _carry_out(host, plan, receipt, dry, keep=False)
-
-
-def _plan_consent(plan: Plan, host: str, allowed: bool | None) -> None:
-    if hosts.hook_type(host).can_rewrite and (text := consent.changed(host, None, allowed)) is not None:
-        plan.write(Path(consent.path()), text, f"cures and repairs {'on' if allowed else 'off'} for {host}")
 
 
 def _carry_out(host: str, plan: Plan, receipt: Receipt, dry: bool, *, keep: bool) -> Installation:

@@ -30,6 +30,12 @@ def in_force(brain: OpenBrain) -> list[Lesson]:
     return list((own | heard).values())
 
 
+def of_other_shells(brain: OpenBrain, shell: str | None) -> list[str]:
+    """The ids of the lessons that do not hold in this shell. Some hosts run bash for a user of zsh."""
+    about_shells = (each for each in in_force(brain) if each.rules.scope == "shell")
+    return [each.id for each in about_shells if not in_scope(each.shells, shell)]
+
+
 def share(brain: OpenBrain) -> None:
     """Bring the personal brain up to date with what this project has learned about the machine."""
     seen = brain.local.read(_SEEN, dict[str, str])
@@ -112,14 +118,11 @@ def _is_general(trigger: Trigger) -> bool:
 
 def _summary(lesson: Lesson, trigger: Trigger) -> str:
     """The summary without the call and its error, or "" for a kind that may have more of them in it."""
-    if lesson.rules.says_remedy or lesson.kind in _PLAINLY_WORDED:
+    names_a_construct = lesson.kind == "dialect" and trigger.shape
+    if lesson.rules.says_remedy or lesson.kind in _PLAINLY_WORDED or names_a_construct:
         return _QUOTED_ERROR.sub("", lesson.summary)
     advice = lesson.summary.rpartition('".')[2] if '".' in lesson.summary else ""
-    if lesson.kind == "option":
-        return f"`{trigger}` is not accepted here.{advice}"
-    if lesson.kind == "dialect" and trigger.shape:
-        return f"This shell does not understand {trigger}.{advice}"
-    return ""
+    return f"`{trigger}` is not accepted here.{advice}" if lesson.kind == "option" else ""
 
 
 def _stand_in(lesson: Lesson, missing: str) -> str:

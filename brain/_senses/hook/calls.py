@@ -26,6 +26,8 @@ def note_firing(root: str, hook: hooks.Hook) -> None:
     """Record that the hook fired and, if a person attends the session, whether it is still active."""
     try:
         sessions.note_firing(root, hook.host, hook.event)
+        if hook.from_plugin and hook.moment == hooks.START:
+            sessions.note_firing(root, hook.host, sessions.PLUGIN)
         if hook.attended:
             sessions.note_presence(root, hook.session, hook.moment != hooks.END)
     except OSError:

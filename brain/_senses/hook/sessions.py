@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 ERROR_LOG = os.path.join("local", "hook-errors.log")
 INSTALLS = "installs"
+PLUGIN = "plugin"  # Among the firings: a session that began with the hooks of our plugin.
 
 _ERROR_LOG_BYTES = 32_000
 _ARRIVALS_BYTES = 64_000
@@ -78,9 +79,11 @@ def person_is_active(root: str, now: datetime, minutes: float) -> bool:
 
 
 def hooked_hosts(root: str) -> list[str]:
-    """The hosts that this working copy has been installed into, by `install` or by `setup`."""
+    """The hosts that this working copy has been installed into, by `install`, `setup` or the plugin."""
     for_all = _read(projects.setup_record()) if projects.project_of(root) else {}
-    return sorted(_read(os.path.join(root, "local", f"{INSTALLS}.json")) | for_all)
+    fired = (name.partition(".") for name in _times(os.path.join(root, "local", "fired")))
+    by_plugin = (host for host, _, event in fired if event == PLUGIN)
+    return sorted({*_read(os.path.join(root, "local", f"{INSTALLS}.json")), *for_all, *by_plugin})
 
 
 def read_note(root: str, key: str) -> Record:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from types import ModuleType
 
     from brain._senses.hosts.fields import Record
-    from brain._senses.hosts.hooks import Hook
+    from brain._senses.hosts.hooks import Config, Hook
     from brain._senses.hosts.reader import Reader
 
 NAMES = ("claude-code", "codex", "gemini", "copilot", "opencode", "cursor", "openclaw")
@@ -34,6 +34,12 @@ _HEAD_LINES = 50
 def hook_type(host: str) -> type[Hook]:
     hook: type[Hook] = adapter(host).Hook
     return hook
+
+
+def config(host: str) -> Config | None:
+    """Where a host keeps its hooks, unless it has an installer of its own."""
+    found: type[Config] | None = getattr(adapter(host), "Config", None)
+    return found() if found else None
 
 
 def transcript_reader(first_records: Iterable[Record], path: str = "") -> Reader | None:

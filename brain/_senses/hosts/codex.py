@@ -43,6 +43,7 @@ class Config(hooks.Config):
         "Open Codex here, trust the project, then trust the new hooks in /hooks. "
         "Until then Codex skips them without a word."
     )
+    user_advice = "Trust the new hooks in /hooks. Until then Codex skips them without a word."
 
     @staticmethod
     def home() -> str:

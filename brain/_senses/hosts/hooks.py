@@ -25,6 +25,7 @@ END = "end"
 JOB = "job"  # A timer, for a host that has no hooks around its calls.
 
 LONGEST_CONTEXT = 9_800  # Hosts cut what passes 10,000, each in its own unit: see `Hook.size`.
+_PLUGINS_END = 3  # Seconds. One plugin serves several hosts, and Codex warns of any more.
 
 
 def usual_shell(path: str) -> str | None:
@@ -44,6 +45,7 @@ class Config:
     matcher: str  # Selects the shell tools, for the events in `matched`.
     matched: tuple[str, ...] = ("PreToolUse", "PostToolUse")
     advice: str  # What the user must do before the hooks fire.
+    user_advice = ""  # The same for hooks in `user_settings`, where most hosts ask for no trust.
     timeout_unit = 1  # How many of the host's units make a second.
     versioned = False  # Whether the file has a `version`, and lists handlers without groups around them.
     script = ""  # If hooks are a script and not JSON: the template, whose `COMMAND` is filled in.
@@ -92,6 +94,7 @@ class Hook:
         self.call_id = unique_call_id(self.session, text(payload, "tool_use_id")) or None
         # `brain run` briefs its agent in the prompt, and no person wrote that.
         self.governed = os.environ.get("BRAIN_RUN") == "1"
+        self.from_plugin = "CLAUDE_PLUGIN_ROOT" in os.environ
         self.attended = not self.governed and self.moment not in (JOB, SUBAGENT)
 
     @classmethod
@@ -106,7 +109,8 @@ class Hook:
 
     def seconds_left(self) -> float:
         """The time until the hook must have ended. Half a second is allowed for starting the process."""
-        return self.timeout(self.moment or "") - 0.5 - (monotonic() - self._started)
+        timeout = _PLUGINS_END if self.from_plugin and self.moment == END else self.timeout(self.moment or "")
+        return timeout - 0.5 - (monotonic() - self._started)
 
     def call_key(self, command: str) -> str:
         """What the hooks before and after a call both know it by, given the command that runs."""

@@ -43,19 +43,6 @@ class Installer(Protocol):
         """Whether the hooks are in the form of an earlier release."""
 
 
-class ForUser(Protocol):
-    """Plans the installation into a host's user settings, for every project.
-
-    An adapter's own is called `UserInstaller`, and is made from `(plan)`.
-    """
-
-    advice: str
-
-    def install(self) -> None: ...
-    def uninstall(self) -> None: ...
-    def installed(self) -> dict[str, str]: ...
-
-
 def program(name: str) -> str:
     """The full path of one of our commands."""
     user_scripts = sysconfig.get_path("scripts", sysconfig.get_preferred_scheme("user"))

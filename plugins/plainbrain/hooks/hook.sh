@@ -19,7 +19,12 @@ cat >/dev/null
 said=${CLAUDE_PLUGIN_DATA:-$HOME/.cache/plainbrain}/said-it-is-missing
 if [ "$1" = SessionStart ] && [ ! -e "$said" ] && mkdir -p "${said%/*}" && touch "$said"; then
     how="The plainbrain plugin needs the brain program. In a clone of its repository, run: pipx install . && brain setup"
-    # Copilot CLI has no line for the person, so there the agent is asked to pass it on.
-    [ $host = copilot ] && echo "{\"additionalContext\": \"Tell the user: $how\"}" || echo "{\"systemMessage\": \"$how\"}"
+    # Only Claude Code always shows a hook's message. Elsewhere the agent is asked to pass it on.
+    context="\"additionalContext\": \"Tell the user: $how\""
+    case $host in
+    claude-code) echo "{\"systemMessage\": \"$how\"}" ;;
+    codex) echo "{\"hookSpecificOutput\": {\"hookEventName\": \"$1\", $context}}" ;;
+    *) echo "{$context}" ;;
+    esac
 fi
 exit 0
