@@ -156,10 +156,10 @@ def _respond(root: str, hook: Hook) -> Record:
     if not (call := calls.note_call(root, hook)):
         return {}
     reminders = calls.late_reminders(root, hook, call)
-    if call.get("ok") is False and "id" in call:
-        from brain._app.hook.parts import after_failure
+    if call.get("ok") is False and "ts" in call:  # It has no time unless it was stored.
+        from brain._app.hook import failures
 
-        reminders = f"{reminders}\n{after_failure(root, hook, call['id'])}".strip()
+        reminders = f"{reminders}\n{failures.respond(root, hook, call)}".strip()
     return hook.say(reminders)
 
 

@@ -1,6 +1,5 @@
 """The block that `brain export` keeps in an instruction file, for agents and teammates without plainbrain."""
 
-import difflib
 import os
 import re
 from collections.abc import Iterator
@@ -60,7 +59,9 @@ def export(brain: OpenBrain, path: Path) -> Exported:
         after = blocks.remove(before, blocks.MARKDOWN, blocks.EXPORT)
     if after != before and not brain.dry:
         files.replace(path.resolve(), after.encode())
-    diff = [*difflib.unified_diff(before.splitlines(), after.splitlines(), n=1, lineterm="")][2:]
+    from difflib import unified_diff
+
+    diff = [*unified_diff(before.splitlines(), after.splitlines(), n=1, lineterm="")][2:]
     items = {kind: len(bullets) for kind, bullets in groups.items()}
     return Exported(str(path), "\n".join(diff), items, withheld)
 

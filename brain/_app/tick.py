@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from time import monotonic
 
 from msgspec import Struct
 
 from brain._app import changes
 from brain._app.changes import Change
-from brain._app.history import commits
 from brain._core import clock_jumps
 from brain._core.brain import OpenBrain, steps_of
+from brain._core.plugin import Step
 from brain._senses.errors import BrainError, warn
 from brain._store import database, lock
 
 _QUICK_SECONDS = 10
+_READER = "tick"  # How far into the activity every step has read.
 
 
 class Report(Struct):
@@ -32,10 +33,11 @@ class LastTick(Struct):
     pruned_on: date | None = None
 
 
-def tick(brain: OpenBrain, *, seconds: float | None = None) -> Report:
+def tick(brain: OpenBrain, *, seconds: float | None = None, hurried: bool = False) -> Report:
     """Run every step, prune once a day, write the derived files and commit.
 
     With `seconds`, as from a hook: no slow step, no waiting for another tick, and no step begun late.
+    With `hurried`, only the urgent steps run, unless the others have been put off since before yesterday.
     """
     if brain.store.read_only:
         return Report(errors=[f"tick: {brain.root} is read-only, so nothing can be learned."])
@@ -56,7 +58,10 @@ def tick(brain: OpenBrain, *, seconds: float | None = None) -> Report:
             clock_jumps.held_after_a_jump(brain),
             brain.store.collect_mutations() as logged,
         ):
-            _run(brain, report, seconds, now)
+            if hurried and not _is_overdue(brain, now):
+                _run_steps(brain, report, seconds, [step for step in steps_of(brain) if step.urgent])
+            else:
+                _run(brain, report, seconds, now)
     report.changes = changes.notable_changes(brain, logged)
     return report
 
@@ -78,11 +83,20 @@ def write_derived(brain: OpenBrain) -> None:
             plugin.write_derived(brain)
 
 
+def _is_overdue(brain: OpenBrain, now: datetime) -> bool:
+    """Whether events wait for a whole tick that may never come, as when a host kills its sessions."""
+    finished_on = brain.local.read("tick", LastTick).pruned_on or date.min
+    return now.date() - finished_on > timedelta(days=1) and brain.activity.has_unread(_READER)
+
+
 def _run(brain: OpenBrain, report: Report, seconds: float | None, now: datetime) -> None:
     """`now` is what the clock says, whether or not the tick believes it."""
+    from brain._app.history import commits
+
     last, today = brain.local.read("tick", LastTick), now.date()
-    in_time = _run_steps(brain, report, seconds)
+    in_time = _run_steps(brain, report, seconds, steps_of(brain))
     if in_time and not report.errors:
+        brain.activity.advance(_READER, brain.activity.end())
         brain.activity.mark_learned(now)
     if in_time and not brain.clock_is_held and last.pruned_on != today:
         with _noting_failure(report, "prune"):
@@ -95,10 +109,10 @@ def _run(brain: OpenBrain, report: Report, seconds: float | None, now: datetime)
     brain.local.write("tick", LastTick(brain.now().isoformat(), report.errors, last.pruned_on))
 
 
-def _run_steps(brain: OpenBrain, report: Report, seconds: float | None) -> bool:
+def _run_steps(brain: OpenBrain, report: Report, seconds: float | None, steps: list[Step]) -> bool:
     """Run the steps in order, noting any that fail. Returns whether every step had its turn."""
     started = monotonic()
-    for step in steps_of(brain):
+    for step in steps:
         if seconds and monotonic() - started > seconds:
             return False
         if not (step.is_slow(brain) and (seconds or brain.dry)):

@@ -28,5 +28,8 @@ class Local:
             return kind()
 
     def write(self, name: str, note: object) -> None:
-        if not self._dry():
-            files.replace(Path(files.local_folder(self._root), f"{name}.json"), msgspec.json.encode(note))
+        """Save a note, unless it says so already: replacing a file costs ten times as much as reading it."""
+        path, content = self._root / "local" / f"{name}.json", msgspec.json.encode(note)
+        if not self._dry() and files.read_bytes(path) != content:
+            files.local_folder(self._root)
+            files.replace(path, content)

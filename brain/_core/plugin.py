@@ -33,6 +33,8 @@ class Step(Struct, frozen=True):
     run: Callable[["OpenBrain"], object]
     # Whether it may call a model or take seconds. Hooks and dry runs then leave it out.
     slow: bool | Callable[["OpenBrain"], bool] = False
+    # Whether the next briefing depends on it. A session that starts waits for these steps alone.
+    urgent: bool = False
 
     def is_slow(self, brain: "OpenBrain") -> bool:
         return self.slow(brain) if callable(self.slow) else self.slow

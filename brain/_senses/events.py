@@ -50,13 +50,13 @@ def outcome(value: object) -> bool:
         ) from None
 
 
-def append(root: str, events: Iterable[dict[str, Any]]) -> None:
-    """Add events without the lock. Repeats are sorted out when the activity is read."""
+def append(root: str, events: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Add events without the lock, and return them as stored. Repeats are sorted out when they are read."""
     now = clock.now()
-    cleaned = (clean(event, now) for event in events)
-    lines = "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in cleaned if not is_echo(event))
-    if lines:
+    cleaned = [event for raw in events if not is_echo(event := clean(raw, now))]
+    if lines := "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in cleaned):
         files.append_lines(day_file(root, now), lines.encode())
+    return cleaned
 
 
 def is_echo(event: dict[str, Any]) -> bool:

@@ -1,7 +1,6 @@
 """What a redaction keeps in `local/`, so that a kill leaves it either finished or known to be unfinished."""
 
 import os
-import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +15,8 @@ _UNDER_WAY = "local/redacting"
 
 def stage(root: Path, contents: Mapping[str, bytes]) -> None:
     """Have the next catch-up replace these files, all of them or none."""
+    import shutil
+
     draft = root / f"{_STAGED}.tmp"
     shutil.rmtree(draft, ignore_errors=True)
     draft.mkdir()
@@ -30,6 +31,8 @@ def is_staged(root: Path) -> bool:
 
 def put_in_place(root: Path) -> None:
     """The caller holds the lock. Only a file that the brain already has is replaced."""
+    import shutil
+
     folder = Path(files.local_folder(root), Path(_STAGED).name)
     for path in [] if folder.is_symlink() else sorted(folder.iterdir()):
         target = (root / unquote(path.name)).resolve()

@@ -180,7 +180,7 @@ PLUGIN = Plugin(
     settings=(BoardSettings, RunSettings, PulseSettings),
     collections=(TASKS,),
     steps=(
-        Step("task endings", Stage.SENSE, record_endings),
+        Step("task endings", Stage.SENSE, record_endings, urgent=True),
         Step("proposed tasks", Stage.LEARN, _propose_from_insights),
         Step("answered tasks", Stage.LEARN, _withdraw_answered),
     ),

@@ -83,6 +83,68 @@ def test_a_failure_and_its_fix_reach_the_next_session(brain, project, session, c
     assert FIX in later.told("PostToolUseFailure", **later.call(MISTAKE, error=f"Exit code 129\n{ERROR}"))
 
 
+@pytest.mark.parametrize("last_heard", ["call", "turn", "nothing"])
+def test_what_a_crashed_session_learned_reaches_the_next_briefing(
+    brain, project, session, clock, home, last_heard
+):
+    brain.tick()
+    calls = [(MISTAKE, f"Exit code 129\n{ERROR}"), (FIX, "")]
+    if last_heard == "call":
+        session.fire("PostToolUseFailure", **session.call(MISTAKE, error=calls[0][1]))
+        clock.advance(seconds=5)
+        session.fire("PostToolUse", **session.call(FIX, tool_response={"stdout": "a1 First"}))
+    else:
+        slug = "".join(c if c.isalnum() else "-" for c in str(project))
+        folder = home / (f".claude/projects/{slug}" if last_heard == "nothing" else "elsewhere")
+        write_transcript(folder / "s1.jsonl", project, clock, calls)
+        if last_heard == "turn":
+            session.fire("Stop", transcript_path=str(folder / "s1.jsonl"))
+
+    assert FIX in Session(project, id="s2").told("SessionStart", source="startup")
+
+
+def write_transcript(path, project, clock, calls):
+    path.parent.mkdir(parents=True)
+    with path.open("w") as file:
+        for id, (command, error) in enumerate(calls):
+            clock.advance(seconds=5)
+            use = {"type": "tool_use", "id": str(id), "name": "Bash", "input": {"command": command}}
+            result = {"tool_use_id": str(id), "content": error, "is_error": bool(error)}
+            for role, block in (("assistant", use), ("user", result)):
+                where = {"sessionId": "s1", "cwd": str(project), "timestamp": clock().isoformat()}
+                print(json.dumps(where | {"type": role, "message": {"content": [block]}}), file=file)
+
+
+def test_sessions_that_never_end_still_get_a_whole_tick(brain, project, session, clock):
+    brain.tick()
+    session.fire("PostToolUseFailure", **session.call(MISTAKE, error=f"Exit code 129\n{ERROR}"))
+    for days, is_committed in ((1, False), (1, True)):
+        clock.advance(days=days)
+        Session(project, id=str(is_committed)).fire("SessionStart")
+        assert (git(brain.path, "status", "--porcelain") == "") == is_committed
+
+
+def test_feedback_and_a_known_mistake_are_answered_without_the_store_and_counted_later(brain, session, clock):
+    def fail(command, error):
+        call = session.call(command, error=f"Exit code 1\n{error}", hook_event_name="PostToolUseFailure")
+        payload = json.dumps(session.fields | call).encode()
+        done = run_hook("claude-code", payload=payload, env={"PYTHONPROFILEIMPORTTIME": "1"})
+        clock.advance(seconds=5)
+        return FIX.encode() in done.stdout, b"sqlite3" in done.stderr
+
+    assert fail(MISTAKE, ERROR) == (False, True)
+    session.fire("PostToolUse", **session.call(FIX, tool_response={"stdout": "a1 First"}))
+    brain.tick()
+    assert fail("pytest", "FAILED tests/test_a.py::test_a - assert 1 == 2") == (False, False)
+    assert fail(MISTAKE, ERROR) == (True, False)
+
+    brain.tick()
+    [lesson] = brain.lessons.list()
+    assert len(lesson.evidence) == 2
+    brain.lessons.dismiss(lesson.id)
+    assert fail(MISTAKE, ERROR) == (False, True)
+
+
 def test_it_reflects_at_the_end_of_a_session_and_not_of_a_turn(brain, session):
     brain.record("habit:read-first", False, "Edited the wrong file")
     for event, reflections in (("Stop", 0), ("SessionEnd", 1)):

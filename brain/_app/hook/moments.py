@@ -7,13 +7,14 @@ from typing import Any
 from msgspec import Struct
 
 from brain._app import briefing, export, inbox
+from brain._app.hook import relevance
 from brain._app.hook.parts import guarded_step, open_for_hook
 from brain._app.intake import transcripts
 from brain._app.intake.plugin import HostSettings
-from brain._app.tick import tick
+from brain._app.tick import tick, write_derived
 from brain._core.brain import OpenBrain
 from brain._core.plugin import Section
-from brain._features.lessons import machine
+from brain._features.lessons import advice, machine
 from brain._features.lessons.plugin import retire_installed
 from brain._features.repairs import session as cures
 from brain._senses import files
@@ -45,7 +46,9 @@ def _start(brain: OpenBrain, hook: Hook) -> Answer:
         if hook.attended and not brain.store.read_only:
             with guarded_step(brain, hook):
                 retire_installed(brain)
-        _tick(brain, hook)
+        _tick(brain, hook, hurried=True)
+        with guarded_step(brain, hook):
+            _recompile(brain)
     with guarded_step(brain, hook):
         cures.set_up(str(brain.root), hook)
     if hook.keeps_context and not (is_new or lost):
@@ -132,12 +135,21 @@ def _notice(brain: OpenBrain, hook: Hook) -> str:
     return ""
 
 
-def _tick(brain: OpenBrain, hook: Hook) -> None:
+def _tick(brain: OpenBrain, hook: Hook, *, hurried: bool = False) -> None:
     if not brain.store.read_only:
         with guarded_step(brain, hook):
             # Half of the time is kept for the commit: a git that is cut off leaves its lock behind.
             seconds = min(brain.settings(HostSettings).tick_seconds, hook.seconds_left() / 2)
-            _report(brain, hook, tick(brain, seconds=seconds).errors)
+            _report(brain, hook, tick(brain, seconds=seconds, hurried=hurried).errors)
+
+
+def _recompile(brain: OpenBrain) -> None:
+    """Update what the session's hooks will read. What was merely learned concerns only the triggers."""
+    root = str(brain.root)
+    if relevance.load(root).get("others") == relevance.stamps(root)["others"]:
+        advice.publish(brain)
+    else:
+        write_derived(brain)
 
 
 def _report(brain: OpenBrain, hook: Hook, errors: list[str]) -> None:

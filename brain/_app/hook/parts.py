@@ -69,16 +69,3 @@ def _at_most(seconds: float) -> Iterator[None]:
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
-
-
-def after_failure(root: str, hook: Hook, call_id: str) -> str:
-    """Learn from a failed call. Returns what to tell the agent, which may be nothing."""
-    from brain._app.intake.transcripts import follow_noted
-    from brain._features.lessons import outcomes
-
-    brain = open_for_hook(root)
-    with guarded_step(brain, hook):
-        follow_noted(brain)  # An edit in an earlier turn shows that a changed call was no correction.
-    with brain.acting_as("hook"), guarded_step(brain, hook):
-        return outcomes.after_failure(brain, call_id) or ""
-    return ""

@@ -8,7 +8,6 @@ from msgspec import Struct
 from brain._app.intake.transcripts import add_local_events
 from brain._core.brain import OpenBrain, project_of
 from brain._senses import files, find
-from brain._store import git
 
 _MOST_AT_ONCE = 500
 _LOG_OPTIONS = (
@@ -40,6 +39,8 @@ def import_new_commits(brain: OpenBrain, since: datetime) -> None:
     seen, stamp = brain.local.read("commits", Seen), _stamp(Path(find.git_folder(str(top))))
     if stamp == seen.stamp:
         return
+    from brain._store import git
+
     tips = _tips(project)
     if tips and tips != seen.tips:
         bound = ["--not", *seen.tips] if seen.tips else [f"--since={since.isoformat()}"]
@@ -54,6 +55,8 @@ def _top_of(project: Path) -> Path | None:
 
 
 def _tips(project: Path) -> list[str]:
+    from brain._store import git
+
     if not git.available():
         return []
     listed = git.ask_project(project, "rev-list", "--no-walk", "--ignore-missing", "--branches", "HEAD")

@@ -67,6 +67,9 @@ def _prune(brain: OpenBrain) -> Iterator[str]:
 
 PLUGIN = Plugin(
     settings=(HostSettings,),
-    steps=(Step("transcripts", Stage.SENSE, _transcripts), Step("commits", Stage.SENSE, _commits)),
+    steps=(
+        Step("transcripts", Stage.SENSE, _transcripts, urgent=True),
+        Step("commits", Stage.SENSE, _commits, urgent=True),
+    ),
     prune=_prune,
 )

@@ -7,5 +7,6 @@ cause of a failure. Where its error explains nothing, `corrections` finds the ed
 that `model` defines.
 
 Out: `plugin` puts lessons in the briefing, inbox and status, and `advice` compiles them for the hook.
+`answers` words what a failed call is told.
 `attribution`, `receipts` and `backtest` answer questions about them, and `edits` holds a person's changes.
 """

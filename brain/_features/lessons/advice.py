@@ -6,9 +6,8 @@ from typing import Any
 import msgspec
 
 from brain._core.brain import OpenBrain
-from brain._features.lessons import machine, objections
+from brain._features.lessons import answers, machine, objections
 from brain._features.lessons.model import LESSONS, Lesson, LessonSettings
-from brain._senses import files
 
 _WRITTEN_RANK = 2  # What a person took the trouble to write ranks as a mistake that has just recurred.
 _MACHINE_WEIGHT = 1.5  # Any task can run into the machine, and only some into one tool.
@@ -49,15 +48,14 @@ def compiled(brain: OpenBrain) -> list[dict[str, Any]]:
 
 
 def publish(brain: OpenBrain) -> None:
-    """Keep the hook's file current. Without triggers there is none, which spares the hook its parser."""
+    """Keep the hook's files current. Without triggers there is none of those, which spares it its parser."""
     if brain.dry:
         return
     path, lessons = brain.root / "local" / "triggers.json", compiled(brain)
     learned = (each for each in brain.store.items(LESSONS) if each.fixed_by)
     objections.save(brain, [(each.fix, each.kind, each.summary) for each in learned])
-    content = msgspec.json.encode(lessons)
-    if not lessons:
+    brain.local.write(answers.NOTE, answers.compiled(str(brain.root), brain.store.everything(LESSONS)))
+    if lessons:
+        brain.local.write(path.stem, lessons)
+    else:
         path.unlink(missing_ok=True)
-    elif not path.exists() or path.read_bytes() != content:
-        files.local_folder(brain.root)
-        files.replace(path, content)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
@@ -22,12 +22,14 @@ from brain._features.lessons.kinds.common import generic_cause, likeliest_step
 from brain._features.lessons.kinds.environment import NEEDS, NOT_FOUND, PROGRAM_NAME
 from brain._features.lessons.kinds.usage import UNEXPLAINED, tool_cause
 from brain._features.lessons.mistake import Cause, Diagnosis, Trigger
-from brain._features.lessons.model import Lesson
 from brain._senses.events import digest
 from brain._senses.shell import programs, triggers
 from brain._senses.shell.parser import Step, parse, place, program_name
 from brain._senses.system import in_scope, system_name
-from brain._store.event_index import Event
+from brain._store.event import Event
+
+if TYPE_CHECKING:
+    from brain._features.lessons.model import Lesson
 
 _TEMPORARY = re.compile(r"(/private)?/(tmp|var/tmp|var/folders|dev/shm)/|.*/AppData/Local/Temp/")
 _EXCERPT = re.compile(r"[+#>]|-[^-\w]|//|\d+[:-]|\S+:\d+:(?!\s*(command )?no)")  # Of a diff, or from grep.
@@ -115,7 +117,7 @@ class Call:
         by_zsh = found and found.kind.reveals_zsh and found.line.startswith(ZSH_PREFIXES)
         return "zsh" if by_zsh else self.event.shell
 
-    def in_scope_of(self, lesson: Lesson) -> bool:
+    def in_scope_of(self, lesson: "Lesson") -> bool:
         return in_scope(lesson.systems, self.system) and in_scope(lesson.shells, self.shell)
 
     def matching(self, trigger: Trigger) -> list[Step]:

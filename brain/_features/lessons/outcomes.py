@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from brain._core.brain import OpenBrain
-from brain._features.lessons import advice
+from brain._features.lessons import advice, answers
 from brain._features.lessons.model import LESSONS
 from brain._features.pathways import changes
 from brain._features.pathways.model import PATHWAYS
@@ -31,8 +31,6 @@ def learn(brain: OpenBrain) -> None:
 def after_failure(brain: OpenBrain, event_id: str) -> str | None:
     """Learn from a failed call at once. Returns what to tell the agent, if the cause is known."""
     from brain._features.lessons.attribution import lessons_by_event
-    from brain._senses.hook import deliveries
-    from brain._senses.shell import triggers
 
     learn(brain)
     advice.publish(brain)
@@ -40,18 +38,8 @@ def after_failure(brain: OpenBrain, event_id: str) -> str | None:
     lesson = event and lessons_by_event(brain, [event]).get(event.id)
     if not (event and lesson and lesson.state == "active" and (lesson.failures > 1 or lesson.fix)):
         return None
-    if lesson.objection:
-        return None
-    root = str(brain.root)
-    # A reminder that came with this call reaches the agent together with this answer.
-    reminded = (lesson.id, event.id) in {
-        (each["lesson"], each["call"]) for each in deliveries.marks(root, event.session)
-    }
-    deliveries.mark(root, [lesson.id], brain.now(), event.session, event.agent or None, event.id, "failed")
-    if reminded and not lesson.remedy:
-        return None
-    text = f"That is why this call failed. {lesson.remedy}" if reminded else lesson.text
-    return triggers.reminder({"id": lesson.id, "text": text})
+    answer = answers.Answer(lesson.id, lesson.text, lesson.remedy)
+    return None if lesson.objection else answers.say(str(brain.root), event, answer) or None
 
 
 def link(brain: OpenBrain) -> None:

@@ -126,7 +126,7 @@ def _topics() -> "Sequence[Topic]":
 PLUGIN = Plugin(
     settings=(LessonSettings,),
     collections=(LESSONS,),
-    steps=(Step("lessons", Stage.LEARN, _learn),),
+    steps=(Step("lessons", Stage.LEARN, _learn, urgent=True),),
     brief=brief,
     inbox=inbox,
     status=status,

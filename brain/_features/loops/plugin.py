@@ -92,7 +92,7 @@ PLUGIN = Plugin(
     settings=(LoopSettings,),
     collections=(LOOPS,),
     steps=(
-        Step("loops", Stage.READ, scan, slow=uses_embeddings),
+        Step("loops", Stage.READ, scan, slow=uses_embeddings, urgent=True),
         Step("quiet loops", Stage.LEARN, archive_quiet, slow=uses_embeddings),
     ),
     brief=brief,

@@ -111,9 +111,9 @@ PLUGIN = Plugin(
     settings=(RecallSettings, StatementSettings, SemanticSettings),
     collections=(EPISODES, STATEMENTS, ALIASES, ENTITIES),
     steps=(
-        Step("orphans", Stage.SENSE, _retire_orphans),
+        Step("orphans", Stage.SENSE, _retire_orphans, urgent=True),
         Step("notes", Stage.READ, _keep_notes),
-        Step("answers", Stage.READ, answer_loops, slow=_needs_time),
+        Step("answers", Stage.READ, answer_loops, slow=_needs_time, urgent=True),
         Step("statements", Stage.REVIEW, _supersede),
         Step("summaries", Stage.REFLECT, _summarise, slow=True),
     ),

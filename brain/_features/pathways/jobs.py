@@ -1,12 +1,15 @@
 """Watching a job: its rhythm, and whether it is failing or overdue. Pure functions of its pathway."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise, takewhile
-from statistics import median_low
+from typing import TypeVar
 
 from brain._features.pathways.model import Pathway, PathwaySettings
 from brain._features.pathways.rules import success_rate, with_timezone
 from brain._store.mutation import Push
+
+Span = TypeVar("Span", int, timedelta)
 
 _RUNS_KEPT = 15  # Of a job that rests at weekends, these span two.
 
@@ -36,7 +39,7 @@ def rhythm(job: Pathway) -> timedelta | None:
     """The usual time from one day with a run to the next, or None if the job keeps to no schedule."""
     if len(gaps := _gaps(job)) < _LEAST_GAPS:
         return None
-    usual = median_low(gaps)
+    usual = _median(gaps)
     on_time = sum(abs(gap - usual) <= usual / 10 or (gap + _DRIFT) % _DAY <= 2 * _DRIFT for gap in gaps)
     return usual if 3 * on_time >= 2 * len(gaps) else None
 
@@ -91,7 +94,7 @@ def schedule(job: Pathway) -> str:
     """A job's rhythm in words, such as `every week`. Empty if it has none."""
     if (usual := rhythm(job)) is None:
         return ""
-    if job.pauses and median_low(job.pauses) * _MINUTE < _DAY * 0.8:
+    if job.pauses and _median(job.pauses) * _MINUTE < _DAY * 0.8:
         return "several times a day"
     days = max(round(usual / _DAY), 1)
     return "every " + {1: "day", 7: "week"}.get(days, "month" if 28 <= days <= 31 else f"{days} days")
@@ -99,3 +102,8 @@ def schedule(job: Pathway) -> str:
 
 def _gaps(job: Pathway) -> list[timedelta]:
     return sorted(later - earlier for earlier, later in pairwise(sorted(job.runs)))
+
+
+def _median(values: Sequence[Span]) -> Span:
+    """The lower median. Every briefing comes here, and `statistics` is slow to import."""
+    return sorted(values)[(len(values) - 1) // 2]

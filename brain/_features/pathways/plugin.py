@@ -101,7 +101,7 @@ def status(brain: OpenBrain) -> Iterator[Gauge]:
 PLUGIN = Plugin(
     settings=(PathwaySettings,),
     collections=(PATHWAYS, LINKS),
-    steps=(Step("review", Stage.REVIEW, review), Step("links", Stage.REVIEW, links.rewire)),
+    steps=(Step("review", Stage.REVIEW, review, urgent=True), Step("links", Stage.REVIEW, links.rewire)),
     brief=brief,
     inbox=inbox,
     status=status,

@@ -70,7 +70,7 @@ def _learn(brain: OpenBrain) -> None:
 PLUGIN = Plugin(
     settings=(RecipeSettings,),
     collections=(RECIPES,),
-    steps=(Step("recipes", Stage.LEARN, _learn),),
+    steps=(Step("recipes", Stage.LEARN, _learn, urgent=True),),
     brief=brief,
     status=status,
     prune=prune,

@@ -137,8 +137,8 @@ PLUGIN = Plugin(
     settings=(ReflectionSettings,),
     collections=(REFLECTIONS, ADJUSTMENTS),
     steps=(
-        Step("adjustments", Stage.REVIEW, review_adjustments),
-        Step("reflect", Stage.REFLECT, reflect_if_due),
+        Step("adjustments", Stage.REVIEW, review_adjustments, urgent=True),
+        Step("reflect", Stage.REFLECT, reflect_if_due, urgent=True),
     ),
     brief=brief,
     inbox=inbox,

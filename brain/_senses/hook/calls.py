@@ -74,7 +74,7 @@ def note_call(root: str, hook: hooks.Hook) -> Record | None:
     machine = {"os": this_system(), "shell": hook.shell()} if hook.command else {}
     call = machine | calls[0] | before
     if os.access(root, os.W_OK):
-        events.append(root, [call])
+        call = next(iter(events.append(root, [call])), call)
     return call | {"notice": notice}
 
 

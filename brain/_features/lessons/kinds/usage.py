@@ -14,7 +14,7 @@ from brain._senses.shell.parser import Step, program_name
 from brain._senses.shell.programs import head
 from brain._senses.shell.triggers import parts
 from brain._senses.text import one_line
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 # Options that only GNU's versions of these programs have.
 _OPTION_HINTS = {
