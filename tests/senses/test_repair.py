@@ -64,7 +64,7 @@ def test_a_call_that_fails_as_written_works_once_repaired(root):
         assert run(shell, command, root / folder).stderr
         after = run(shell, expected, root / folder)
         assert (after.returncode, after.stderr) == (0, "")
-    for folder, meant, rest in [("api/v1", "v1", "make | tail"), ("api", "api", "ls"), ("api", "web", "ls")]:
+    for folder, meant, rest in [("api/v1", "v1", "CI=1 make | tail"), ("api", "api", "ls"), ("api", "web", "ls")]:
         target = shlex.quote(str(root / (folder if folder.endswith(meant) else meant)))
         assert repaired(f"cd {meant} && {rest}", root / folder, "bash") == f"cd {target} && {rest}"
 
@@ -77,10 +77,10 @@ def test_a_call_that_fails_as_written_works_once_repaired(root):
         ("has no one reading", "", ["ls *.rs", "echo *.rs", "echo =ls", "cat web/[no]/page.ts"]),
         ("would still fail", "", ["echo ===; ls *.rs", "cd nowhere && echo ==="]),
         ("is not understood", "", ["echo === $X", "echo === `ls`", 'echo === "$(ls)"', "echo === {a,b}"]),
-        ("is not understood", "", ["echo === &", "echo === # a", "A=1 echo ===", "echo === '", "echo === |"]),
+        ("is not understood", "", ["echo === &", "echo === # a", "echo === '", "echo === |"]),
         ("writes", "", ["echo === > f", "echo ===; touch f", "find . -name *.rs -delete"]),
         ("writes", "", ["rm *.rs", "touch web/[no]", "rg --pre sh nee*dle", "make && cat web/[id]/page.ts"]),
-        ("works", "", ["noglob cp web/[id]/page.ts a", "export A=b?c=d", "A=b?c=d make"]),
+        ("works", "", ["noglob cp web/[id]/page.ts a", "export A=b?c=d", "A=1 B=b?c=d make"]),
         ("writes", "api", ["sort -o f api/main.py", "uniq api/main.py f", "sed -n 'w f' api/main.py"]),
         ("writes", "api", ["sed 's/a/b/w f' api/main.py", "awk '{print $1 > $2}' api/main.py"]),
         ("writes", "api", ["git diff --output=f api/main.py", "find api -delete", "cd web && make"]),

@@ -83,9 +83,7 @@ def _finished(commands: list[Command]) -> list[Command] | None:
             return None
         commands[-1].after = ""
     words = [word for each in commands for word in each.words]
-    sets_a_variable = any("=" in each.words[0].bare for each in commands)
-    is_plain = all(_has_plain_tilde(word) and word.bare != "noglob" for word in words)
-    return commands if is_plain and not sets_a_variable else None
+    return commands if all(_has_plain_tilde(word) and word.bare != "noglob" for word in words) else None
 
 
 def _has_plain_tilde(word: Word) -> bool:
