@@ -18,9 +18,10 @@ from brain._core.settings import StoreSettings
 from brain._features.guidelines.checks import problem
 from brain._features.guidelines.model import in_state
 from brain._judge.usage import ledger
-from brain._senses import adoption, clock, hosts, projects
+from brain._senses import adoption, clock, consent, hosts, projects
 from brain._senses.errors import BrainError
 from brain._senses.hook import sessions
+from brain._senses.hook.prevention import turned_off
 from brain._senses.hosts.hooks import BEFORE, STOP
 from brain._senses.text import count, one_line
 from brain._store import git
@@ -47,6 +48,7 @@ def examine(brain: OpenBrain) -> list[Finding]:
         "git": _git,
         "hooks": _hooks,
         "checks": _checks,
+        "repairs": _repairs,
         "errors": _errors,
         "tick": _tick,
         "judge": _judge,
@@ -138,12 +140,21 @@ def _checks(brain: OpenBrain) -> Iterator[Finding]:
     if not (checks := in_force(brain)):
         return
     names, text = sessions.hooked_hosts(str(brain.root)), f"{count(len(checks), 'check')} in force"
-    moments = {STOP if each["at_finish"] else BEFORE for each in checks}
-    if unable := [name for name in names if not all(map(hosts.hook_type(name).can_refuse, moments))]:
-        text += f". {' and '.join(unable)} cannot refuse: there the guidelines are only said"
-    elif not names:
+    for name, hook in ((name, hosts.hook_type(name)) for name in names):
+        if not hook.can_refuse(BEFORE):
+            text += f". {name} cannot refuse: there the guidelines are only said"
+        elif not hook.can_refuse(STOP) and any(each["at_finish"] for each in checks):
+            text += f". {name} cannot send the agent back: there --at-finish is only said"
+    if not names:
         text += ", but only a host with hooks installed can refuse"
     yield Finding("checks", True, text)
+
+
+def _repairs(brain: OpenBrain) -> Iterator[Finding]:
+    consent.read()  # The hook takes a file that it cannot read for a no, and says nothing.
+    if off := turned_off(str(brain.root)):
+        text = f"{' and '.join(off)} repairs did not help. To try them again: brain install HOST --repair"
+        yield Finding("repairs", True, text)
 
 
 def _errors(brain: OpenBrain) -> Iterator[Finding]:

@@ -24,7 +24,7 @@ def path() -> str:
 def answer(subject: str, folder: str) -> bool | None:
     """What the user said of a host for this brain, or of a cure for this project. None if nothing."""
     try:
-        given = _read().get(subject, {})
+        given = read().get(subject, {})
     except BrainError:
         return None
     found = given.get(os.path.realpath(folder), given.get(_EVERYWHERE))
@@ -39,7 +39,7 @@ def record(subject: str, folder: str | None, allowed: bool | None) -> None:
 
 def changed(subject: str, folder: str | None, allowed: bool | None) -> str | None:
     """The text of the file with this answer in it, or None if it says so already."""
-    before = _read()
+    before = read()
     place = os.path.realpath(folder) if folder else _EVERYWHERE
     given = {key: value for key, value in before.get(subject, {}).items() if key != place}
     if folder is None and allowed is False:
@@ -50,7 +50,8 @@ def changed(subject: str, folder: str | None, allowed: bool | None) -> str | Non
     return None if after == before else json.dumps(after, indent=2, sort_keys=True) + "\n"
 
 
-def _read() -> Answers:
+def read() -> Answers:
+    """Every answer. A file that cannot be read is a BrainError."""
     try:
         with open(path(), encoding="utf-8-sig") as file:
             answers = json.loads(file.read().strip() or "{}")

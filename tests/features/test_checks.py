@@ -219,10 +219,12 @@ def test_an_unsound_check_is_refused_with_its_cause(brain, cli):
 
 
 def test_a_host_that_cannot_refuse_is_told_and_doctor_says_so(brain, cli):
-    cli("guidelines", "add", *LINT)
-    (brain.path / "local/installs.json").write_text('{"openclaw": {}}')
+    cli("guidelines", "add", *LINT, "--at-finish")
+    (brain.path / "local/installs.json").write_text('{"openclaw": {}, "opencode": {}}')
     assert "`pnpm lint` must pass before `git push`" in brain.context().text
-    assert "openclaw cannot refuse" in cli("doctor", status=(0, 1, 3)).stdout
+    said = " ".join(cli("doctor", status=(0, 1, 3)).stdout.split())
+    assert "openclaw cannot refuse" in said
+    assert "opencode cannot send the agent back" in said
 
 
 def test_a_proposals_check_acts_only_once_it_is_approved(brain):

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -153,6 +154,17 @@ def test_a_repair_that_fails_in_the_same_way_turns_itself_off(agent, brain, proj
 
     cli("install", "claude-code", "--repair", "--yes")
     assert "updatedInput" in agent.run("cd api && ls", "api")[0]
+
+
+def test_what_a_program_misses_after_a_repaired_cd_turns_nothing_off(agent):
+    agent.learn("folder")
+    assert "No such file" in agent.run("cd api && ls ../api/absent", "api")[1]
+    assert agent.status().text == "1 failure prevented; on for claude-code"
+
+
+def test_doctor_names_a_consent_file_that_cannot_be_read(agent, cli):
+    Path(consent.path()).write_text("{")
+    assert "consent.json cannot be read" in cli("doctor", status=(1, 3)).stdout
 
 
 def test_when_another_hooks_rewrite_wins_nothing_is_credited(agent):

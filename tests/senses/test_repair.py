@@ -64,7 +64,11 @@ def test_a_call_that_fails_as_written_works_once_repaired(root):
         assert run(shell, command, root / folder).stderr
         after = run(shell, expected, root / folder)
         assert (after.returncode, after.stderr) == (0, "")
-    for folder, meant, rest in [("api/v1", "v1", "CI=1 make | tail"), ("api", "api", "ls"), ("api", "web", "ls")]:
+    for folder, meant, rest in [
+        ("api/v1", "v1", "CI=1 make | tail"),
+        ("api", "api", "ls"),
+        ("api", "web", "ls"),
+    ]:
         target = shlex.quote(str(root / (folder if folder.endswith(meant) else meant)))
         assert repaired(f"cd {meant} && {rest}", root / folder, "bash") == f"cd {target} && {rest}"
 

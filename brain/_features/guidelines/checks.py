@@ -140,7 +140,7 @@ def record(check: Check) -> dict[str, Any]:
 def publish(brain: OpenBrain) -> list[dict[str, Any]]:
     """Keep the hook's file current, and return its checks. A brain that never had a check has no file."""
     brain.store.index()  # This may rewrite the guidelines' file.
-    stamp = compiled_checks.stamp(str(brain.root))
+    stamp = files.stamp(brain.root / compiled_checks.SOURCE)
     brain.store.expire()  # An edit since the stamp was taken is then compiled, or else seen as stale.
     checks, path = compiled(brain), brain.root / compiled_checks.COMPILED
     content = msgspec.json.encode({"stamp": stamp, "checks": checks})

@@ -21,6 +21,7 @@ SOURCE = "habits/guidelines.json"
 COMPILED = os.path.join("local", "checks.json")
 REFUSALS = os.path.join("local", "refusals")  # A file for each, until a tick counts it.
 
+_LARGEST = 4_000_000
 _NOT_LETTERS = {code: " " for code in range(128) if not chr(code).isalpha()}
 
 
@@ -31,24 +32,18 @@ def in_force(root: str, recompile: Callable[[str], list[Record]]) -> list[Record
     """
     found = []
     for brain in dict.fromkeys((root, find.personal_brain())):
-        compiled = parsed(_read(brain, COMPILED) or b"{}")
-        if compiled.get("stamp") == stamp(brain):
+        compiled, source = (
+            parsed(files.read_bytes(f"{brain}/{COMPILED}", _LARGEST) or b"{}"),
+            f"{brain}/{SOURCE}",
+        )
+        if compiled.get("stamp") == files.stamp(source):
             checks = compiled["checks"]
         else:
-            checks = recompile(brain) if compiled or b'"check"' in _read(brain, SOURCE) else []
+            checks = recompile(brain) if compiled or b'"check"' in files.read_bytes(source, _LARGEST) else []
         if checks and brain != root:
             files.refuse_links(brain, ("local",))
         found += [check | {"root": brain} for check in checks]
     return found
-
-
-def stamp(root: str) -> list[int]:
-    """What changes when the guidelines' file does."""
-    try:
-        status = os.stat(os.path.join(root, SOURCE))
-    except OSError:
-        return []
-    return [status.st_mtime_ns, status.st_size, status.st_ino]
 
 
 def concerned(checks: list[Record], hook: hooks.Hook) -> list[Record]:
@@ -72,11 +67,3 @@ def mentioned(checks: list[Record], command: str, *roles: str) -> list[Record]:
 def letter_runs(text: str) -> set[str]:
     """The words of a text, such that `/bin/pip3` holds `pip` and `pnpm` does not hold `npm`."""
     return set(text.translate(_NOT_LETTERS).split())
-
-
-def _read(root: str, name: str) -> bytes:
-    try:
-        with open(os.path.join(root, name), "rb") as file:
-            return file.read(4_000_000)
-    except OSError:
-        return b""

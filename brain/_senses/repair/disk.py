@@ -16,9 +16,8 @@ _MOST_FOLDERS = 50
 
 def project_root(folder: str) -> str | None:
     """The nearest folder, at or above this one, with a repository or a brain."""
-    marked = (each for each in find.ancestors(folder) if os.path.lexists(os.path.join(each, ".git")))
-    nearest = (next(marked, None), next(filter(find.brain_in, find.ancestors(folder)), None))
-    return max(filter(None, nearest), key=len, default=None)
+    above = find.ancestors(folder)
+    return next((each for each in above if os.path.lexists(f"{each}/.git") or find.brain_in(each)), None)
 
 
 def path_of(word: Word, folder: str) -> str:

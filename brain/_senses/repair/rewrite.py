@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from brain._senses.repair.syntax import Word
 
 _LONGEST_COMMAND = 4_000
-# How each kind of mistake shows in the output, given the path that was at fault.
+# How each kind of mistake shows in the output, given what the error would name.
 _ERRORS = {
     "glob": r"^(\(eval\)|zsh)[:\d]+ no matches found",
     "equals": r"^(\(eval\)|zsh)[:\d]+ =.* not found",
@@ -66,7 +66,9 @@ def repair(
     if misplaced:
         command, change = _started_in(start, command, steps[0], misplaced)
         changes.append(change)
-    return Repair(command, kinds, misplaced.value if misplaced else "", changes)
+    # What follows a `cd` may miss files of its own in that folder, which says nothing of the repair.
+    blamed = "cd:" if steps[0].program == "cd" else misplaced.value if misplaced else ""
+    return Repair(command, kinds, blamed, changes)
 
 
 def _started_in(folder: str, command: str, first: Reading, path: Word) -> tuple[str, str]:
