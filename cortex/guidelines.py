@@ -173,6 +173,8 @@ def _record(brain: Brain, guideline: Guideline) -> list[str]:
     said = f"Said {count(receipt.said_before, 'time')} before approval, and {receipt.said_since} since."
     fired = f"Refused {count(receipt.fired, 'time')}{_check(guideline)}."
     lines = [said] if guideline.state == "active" else []
+    if (cost := brain.guidelines.cost(guideline.id)).calls:
+        lines.append(f"Having to repeat it cost {cost}.")
     return lines + ([fired] if guideline.check or receipt.fired else []) + _suggestion(brain, guideline)
 
 

@@ -78,7 +78,8 @@ def _costs(recurring: list[Recurring], total: int, now: datetime) -> list[str]:
         tokens = "-" if cost.tokens is None else f"{cost.tokens:,}"
         spent = (cost.time if cost.seconds else "-", f"{cost.calls:,}" if cost.calls else "-", tokens)
         rows.append((*spent, f"{verb} {each.times:,}×", dim(ago(each.last, now)), each.text))
-    heading, *lines = _fitted(rows)
+    has_tokens = any(each.cost.tokens is not None for each in recurring)
+    heading, *lines = _fitted([row if has_tokens else (*row[:2], *row[3:]) for row in rows])
     return [bold(heading), *lines]
 
 

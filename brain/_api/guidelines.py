@@ -7,6 +7,7 @@ from brain._api.namespace import Namespace, several
 from brain._app.changes import Change, notable_changes
 from brain._app.tick import write_derived
 from brain._core.brain import OpenBrain
+from brain._features.costs.model import Cost, of_rule
 from brain._features.guidelines import checks, contradictions, decisions, drafts, plugin
 from brain._features.guidelines.evidence import current_statements, summary
 from brain._features.guidelines.inbox import best_first
@@ -80,6 +81,10 @@ class Guidelines(Namespace):
         brain, guideline = self._brain, self.get(id)
         times = said(brain, guideline)
         return checks.Receipt(times.before, times.since, checks.fired(brain, guideline))
+
+    def cost(self, id: str) -> Cost:
+        """The calls, time and tokens of the turns in which the user sent the agent back for it alone."""
+        return of_rule(self._brain, self.get(id).id)
 
     def list(self, *, finished: bool = False) -> builtins.list[Guideline]:
         """The active guidelines and then the proposed ones, best first, or else those that are neither."""

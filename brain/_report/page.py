@@ -10,7 +10,7 @@ from brain._app.changes import Change
 from brain._app.status import Status, status
 from brain._core.brain import OpenBrain, project_of
 from brain._core.plugin import Decision, Gauge
-from brain._features.costs.model import Cost, added, by_cost, totals
+from brain._features.costs.model import Cost, added, by_cost, of_rule
 from brain._features.guidelines import checks
 from brain._features.guidelines.model import Guideline, in_state
 from brain._features.guidelines.repeats.receipts import Said, said
@@ -115,9 +115,8 @@ def gather(brain: OpenBrain) -> Page:
 
 
 def _guidelines(brain: OpenBrain) -> list[Kept]:
-    costs = {id: rule.cost for id, rule in totals(brain).rules.items()}
     kept = (
-        Kept(each, costs.get(each.id, Cost()), said(brain, each), checks.fired(brain, each))
+        Kept(each, of_rule(brain, each.id), said(brain, each), checks.fired(brain, each))
         for each in in_state(brain, "active")
     )
     return sorted(kept, key=lambda each: each.cost.rank)

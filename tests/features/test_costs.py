@@ -131,6 +131,7 @@ def test_a_rule_costs_the_turns_in_which_the_agent_was_sent_back_for_it(learn, b
 
     [recurring] = brain.status().recurring
     assert (recurring.times, str(recurring.cost)) == (4, "1 min, 4 calls, 300 tokens")
+    assert "Having to repeat it cost 1 min, 4 calls" in cli("guidelines", "show", recurring.id).stdout
     assert "said 4×" in cli("status").stdout
     assert "4 times" in brain.inbox.get(recurring.id).evidence[0]
     brain.inbox.approve(recurring.id)

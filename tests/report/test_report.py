@@ -157,8 +157,9 @@ def test_mistakes_are_counted_by_day_and_by_whether_the_agent_was_told(brain, cl
     clock.advance(days=1, hours=1)
     brain.observe(days_of_failures(0, 1))
     brain.tick()
+    clock.advance(hours=46)
     brain.context()
-    clock.advance(days=2)
+    clock.advance(hours=2)
     brain.observe([*days_of_failures(3), python_call(clock() - timedelta(minutes=59), works=True)])
     brain.tick()
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from datetime import MAXYEAR, MINYEAR, datetime
+from datetime import MAXYEAR, MINYEAR, datetime, timedelta
 from functools import partial
 
 from brain._core.brain import OpenBrain
@@ -16,6 +16,7 @@ from brain._features.lessons.model import LESSONS
 from brain._store.event_index import Event
 
 _NOTE = "occurrences"
+_KEPT = timedelta(days=365)  # An older failure counts as one call, so that no tick slows with age.
 Entries = dict[str, tuple[datetime, Cost]]  # By the id of the event with which the occurrence began.
 
 
@@ -58,7 +59,7 @@ def update(brain: OpenBrain, changed_from: datetime | None) -> None:
 
 def _failures(brain: OpenBrain) -> dict[str, str]:
     """The lesson of each failed call, after any merges."""
-    logged = brain.store.mutations(collection=LESSONS.name, type="repeat")
+    logged = brain.store.mutations(collection=LESSONS.name, type="repeat", since=brain.now() - _KEPT)
     lessons = {id: resolve(brain, id) for id in {each.target for each in logged}}
     pairs = ((each.once, lessons[each.target]) for each in logged)
     return {once.removeprefix("failed "): lesson.id for once, lesson in pairs if once and lesson}

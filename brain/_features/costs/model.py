@@ -67,6 +67,12 @@ def totals(brain: OpenBrain) -> Totals:
     return Totals() if brain.store.until else brain.local.read(TOTALS, Totals)
 
 
+def of_rule(brain: OpenBrain, id: str) -> Cost:
+    """What it has cost that the user had to repeat a guideline."""
+    rule = totals(brain).rules.get(id)
+    return rule.cost if rule else Cost()
+
+
 def by_cost(brain: OpenBrain, lessons: Iterable[Lesson] | None = None) -> list[tuple[Lesson, Cost]]:
     """Lessons, or else the active ones, each with its cost, the costliest first.
 
