@@ -45,7 +45,9 @@ def test_only_the_users_standing_preferences_are_recorded(brain, clock):
 
 
 def test_remembered_words_of_the_user_count_too(brain):
-    brain.memory.ingest([{"speaker": "user", "text": PNPM[0]}, {"speaker": "a stranger", "text": PNPM[1]}])
+    brain.memory.ingest(
+        [{"speaker": "user", "text": f"# Tools\n{PNPM[0]}"}, {"speaker": "a stranger", "text": PNPM[1]}]
+    )
     brain.tick()
     assert [each.text for each in brain.statements.list()] == [PNPM[0]]
 

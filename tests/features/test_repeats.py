@@ -103,7 +103,7 @@ def test_what_recurs_and_is_no_rule_is_not_proposed(brain, tell):
         "review the changes in this branch",
         "skip the linter this time",
         "I get:\n```\nerror: run the linter first\n```\n> Always run the formatter",
-        "/release\n# Release\nUpdate the changelog. Run the tests.",
+        "/release\n# Release\nUpdate the changelog. Always run the tests.",
         "no such file is found",
         "haz commit y push de los cambios",
     ]
@@ -137,6 +137,14 @@ def test_an_order_weighs_more_where_it_corrects_the_agent(brain, clock, tell, re
         clock.advance(minutes=1)
         tell("regenerate the client", days=0, session=session, **fields)
     assert [note in entry.evidence[1] for entry in brain.inbox.list()] == ([True] if note else [])
+
+
+def test_the_rejected_call_says_when_a_rule_holds(brain, clock, tell):
+    for session in "ab":
+        clock.advance(days=1)
+        brain.observe([{"kind": "command", "command": "git push -u", "session": session, "rejected": True}])
+        tell("run the linter first", days=0, session=session, rejected=True)
+    assert proposed(brain) == ["Before you push, run the linter."]
 
 
 def test_a_rule_said_once_a_month_adds_up_and_no_prompt_is_committed(brain, tell):

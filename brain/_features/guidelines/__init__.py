@@ -3,5 +3,6 @@
 `repeats` proposes the rules that the user keeps saying, unless the agent's `instructions` hold them.
 `preferences` finds lasting preferences in prompts by `cues`, and records them as statements. `drafts` groups
 those by `similarity` into `proposals`, or notes `contradictions`. A judge may improve on either through
-`questions` and `extraction`. Only the user's `decisions` make a guideline active, and `plugin` briefs it.
+`questions` and `extraction`. The `inbox` shows the best. Only the user's `decisions` make a guideline active,
+and `plugin` briefs it.
 """

@@ -21,7 +21,7 @@ _STILL_REPEATED = 3  # The sessions from which it is news that an instruction is
 _AFTER = {
     "done": ", after the agent said it was done",
     "rejection": ", rejecting a call",
-    "interruption": ", stopping the agent",
+    "interruption": ", interrupting the agent",
 }
 
 

@@ -9,13 +9,12 @@ from msgspec.structs import replace
 from brain._core.brain import OpenBrain
 from brain._features.guidelines import cues
 from brain._features.guidelines import grammar as g
+from brain._features.guidelines.repeats.clauses import LONGEST_MESSAGE, typed_lines
 from brain._features.memory.episodes import index, storage
 from brain._features.memory.model import EPISODES, STATEMENT_SOURCE, Claim, Draft, Episode
 from brain._features.memory.statements import claims as statement_claims
 from brain._store.event_index import Event
 
-# Anything longer is mostly pasted, and its rules are someone else's.
-LONGEST_PROMPT = 4000
 # In a longer prompt, a sentence that only sounds general is usually part of a specification.
 SHORT_PROMPT = 240
 MORE_IN_A_LONG_PROMPT = 3
@@ -37,7 +36,7 @@ _QUESTION = re.compile(
 
 _I = r"(?:^|, (?:so |but |and )?)i"
 
-_PASTED = re.compile(r"^\s*(?:[>|$❯+]|\s{4}|\t)")
+_HEADING = re.compile(r"^#+ .*", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+")
 # An order for the task at hand, before a rule: "fix the cart, and always lint". It stays private.
 _TASK_FIRST = re.compile(
@@ -73,7 +72,7 @@ _PREFERENCE = re.compile(
 
 def lasting_preferences(prompt: str) -> list[LastingPreference]:
     """The sentences of a prompt that state a lasting preference or rule, in the user's own words."""
-    if len(prompt) > LONGEST_PROMPT:
+    if len(prompt) > LONGEST_MESSAGE:  # Mostly pasted, and its rules are someone else's.
         return []
     found = []
     previous = ""
@@ -92,12 +91,8 @@ def lasting_preferences(prompt: str) -> list[LastingPreference]:
 
 
 def _sentences(prompt: str) -> Iterator[str]:
-    """The sentences that the user typed, without code blocks and quoted or pasted lines."""
-    for prose in prompt.split("```")[::2]:
-        for line in prose.splitlines():
-            if not _PASTED.match(line):
-                sentences = _SENTENCE_END.split(" ".join(line.split()))
-                yield from (sentence for sentence in sentences if len(sentence) <= LONGEST_SENTENCE)
+    for line in typed_lines(prompt):
+        yield from (sentence for sentence in _SENTENCE_END.split(line) if len(sentence) <= LONGEST_SENTENCE)
 
 
 def _opening(sentence: str) -> int:
@@ -119,7 +114,10 @@ def claims_in(episode: Episode | Draft) -> list[Claim]:
     """A claim for each lasting preference in an episode, if the user said it."""
     if episode.speaker.lower() != "user" or episode.source == STATEMENT_SOURCE:
         return []
-    found = lasting_preferences(episode.text)
+    # In a prompt a heading starts a slash command's template, but a remembered note is the user's throughout.
+    found = lasting_preferences(
+        episode.text if isinstance(episode, Draft) else _HEADING.sub("", episode.text)
+    )
     return [Claim(text=each.text, aspect=each.aspect, episode=episode.id) for each in found]
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from brain._features.guidelines.repeats import vocabulary as v
 from brain._features.guidelines.repeats.model import Mood
 
-LONGEST_MESSAGE = 2000  # Anything longer is mostly pasted, so that only its first line is read.
+LONGEST_MESSAGE = 4000  # Anything longer is mostly pasted, so that only its first line is read.
 _LONGEST_SENTENCE = 400
 
 
@@ -55,7 +55,7 @@ _DISMISSING = re.compile(rf"\b{v.DISMISSING}", re.IGNORECASE)
 
 
 def clauses(message: str) -> list[Clause]:
-    """The clauses of a message in order, without code, logs, quotations and a slash command's template."""
+    """The clauses that the user typed in a message, in order."""
     found: list[Clause] = []
     for sentence in _sentences(message):
         first = found[-1].step + 1 if found else 0
@@ -63,16 +63,21 @@ def clauses(message: str) -> list[Clause]:
     return found
 
 
-def _sentences(message: str) -> Iterator[str]:
-    typed = _FENCED.sub("\n", message[: 10 * LONGEST_MESSAGE]).replace("’", "'").replace("\r\n", "\n")
+def typed_lines(message: str) -> Iterator[str]:
+    """The lines that the user typed: none of code, logs, quotations or a slash command's template."""
+    typed = _FENCED.sub("\n", message[: 5 * LONGEST_MESSAGE]).replace("\r\n", "\n")
     if heading := _HEADING.search(typed):
         typed = typed[: heading.start()]
     if len(typed) > LONGEST_MESSAGE:
         typed = typed.partition("\n")[0][:LONGEST_MESSAGE]
     for line in _WRAP.sub(" ", typed).splitlines():
-        if _PASTED.match(line):
-            continue
-        for sentence, _ in _pieces(" ".join(_LEAD.sub("", line).split()), _SENTENCE_END):
+        if not _PASTED.match(line):
+            yield " ".join(_LEAD.sub("", line).split())
+
+
+def _sentences(message: str) -> Iterator[str]:
+    for line in typed_lines(message.replace("’", "'")):
+        for sentence, _ in _pieces(line, _SENTENCE_END):
             if 0 < len(sentence) <= _LONGEST_SENTENCE and not _DISMISSING.search(sentence):
                 yield sentence
 

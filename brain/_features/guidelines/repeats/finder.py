@@ -18,7 +18,7 @@ from brain._features.guidelines.repeats.terms import (
     mass,
     opposed,
     reverses,
-    same_subject,
+    same_rule,
     terms,
 )
 from brain._features.guidelines.repeats.wording import quotations, without_occasion, wording
@@ -69,30 +69,33 @@ def _new_id(group: Group, text: str) -> str:
 
 def _known_as(group: Group, text: str, known: Iterable[Known]) -> Known | None:
     """The guideline that a group is. One that is settled comes before one that is not."""
-    close = [(each.is_settled, _closeness(group, text, each), each) for each in known]
-    close = [entry for entry in close if entry[1] >= SAME_RULE]
-    return max(close, key=lambda entry: entry[:2])[2] if close else None
+    id, ours = _new_id(group, text), without_occasion(text)
+    same = [each for each in known if each.id == id or _is_same(group, ours, each)]
+
+    def closeness(each: Known) -> tuple[bool, bool, float]:
+        alike = (likeness(terms(without_occasion(theirs)), terms(ours)) for theirs in each.texts)
+        return each.is_settled, each.id == id, max(alike, default=0)
+
+    return max(same, key=closeness, default=None)
 
 
-def _closeness(group: Group, text: str, known: Known) -> float:
-    """By id, by wording, or by the messages behind both, which is what tells a rule in other words."""
-    if known.id == _new_id(group, text):
-        return 2
+def _is_same(group: Group, text: str, known: Known) -> bool:
+    """By wording, or by the messages behind both, which is what tells a rule in other words."""
     if 2 * len({*known.sayings}.intersection(group.sayings)) >= len(group.sayings):
-        return 1
-    ours = without_occasion(text)
-    theirs = [terms(plain) for each in known.texts if not opposed(plain := without_occasion(each), ours)]
-    by_words = max((likeness(each, said) for each in theirs for said in (terms(ours), group.core)), default=0)
-    if known.is_settled and any(
-        same_subject(each, said) for each in theirs for said in (terms(ours), group.core)
-    ):
-        return max(by_words, SAME_RULE)
-    shared = len(set(known.prompts).intersection(group.prompts))
-    # One message can hold several rules, so that shared messages count only with a shared subject.
-    is_about_it = any(set(group.key).intersection(each) - LIGHT for each in theirs)
-    if shared and is_about_it and 2 * shared >= min(len(known.prompts), len(group.prompts)):
-        return max(by_words, SAME_RULE)
-    return by_words
+        return True
+    shared = len({*known.prompts}.intersection(group.prompts))
+    has_its_messages = 0 < min(len(known.prompts), len(group.prompts)) <= 2 * shared
+    for theirs in map(without_occasion, known.texts):
+        said, ours = terms(theirs), (terms(text), group.core)
+        # A decision reaches further than a draft, which may yet stand beside its neighbour.
+        is_alike = any(
+            same_rule(said, each) if known.is_settled else likeness(said, each) >= SAME_RULE for each in ours
+        )
+        # One message can hold several rules, so that shared messages count only with a shared subject.
+        is_about_it = has_its_messages and {*group.key}.intersection(said) - LIGHT
+        if (is_alike or is_about_it) and not opposed(theirs, text):
+            return True
+    return False
 
 
 def _told(core: frozenset[str], text: str, instructions: Mapping[str, str]) -> Told | None:

@@ -7,7 +7,10 @@ around them change. The best pair takes its sayings, and the other pairs are sco
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from brain._features.guidelines.repeats.model import Ledger, Saying
 from brain._features.guidelines.repeats.sayings import hashed, is_at_hand, pointed_at
@@ -20,10 +23,9 @@ from brain._features.guidelines.repeats.terms import (
     USE,
     agree,
     forbids,
-    likeness,
     mass,
     own_object,
-    same_subject,
+    same_rule,
     terms,
 )
 
@@ -36,6 +38,7 @@ SAME_DAY = 0.5  # What a further session on one day counts.
 UNREAD = 0.75  # What a saying counts if we cannot tell that it is an order.
 FEWEST_DAYS = 3  # For a rule that is known by one term.
 SHORT = 4  # The most terms of an order in such a rule.
+MOST_GROUPS = 150  # Far more than are ever proposed, since most are folded together or were decided.
 HEAD = 3  # A pair starts among the first terms of a clause; the task comes after.
 REACH = 3  # How many terms apart the two of a pair may stand.
 
@@ -43,30 +46,36 @@ Key = tuple[str, ...]
 Mentions = dict[str, set[int]]
 
 
-class Group(NamedTuple):
+class Group(Struct, frozen=True, dict=True):
+    """The sayings of one rule, and the terms by which they were found."""
+
     score: float
     key: Key
     sayings: tuple[Saying, ...]
     companions: tuple[Saying, ...] = ()  # Orders that are only ever given in one breath with these.
 
-    @property
+    @cached_property
     def prompts(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(saying.prompt for saying in self.sayings))
 
-    @property
+    @cached_property
     def sessions(self) -> int:
         return len({saying.session for saying in self.sayings})
 
-    @property
+    @cached_property
+    def steps(self) -> set[tuple[str, int]]:
+        return {(saying.prompt, saying.step) for saying in self.sayings}
+
+    @cached_property
     def rule(self) -> Saying | None:
         """Its latest saying that states the rule outright."""
         return next((saying for saying in reversed(self.sayings) if saying.mood == "rule"), None)
 
-    @property
+    @cached_property
     def forbids(self) -> bool:
         return forbids(self.sayings[0].text)
 
-    @property
+    @cached_property
     def core(self) -> frozenset[str]:
         """The terms that are said in more than half of its sessions."""
         said = {(term, saying.session) for saying in self.sayings for term in terms(saying.text)}
@@ -86,7 +95,7 @@ def groups(ledger: Ledger) -> list[Group]:
     heapq.heapify(queue)
     found: list[Group] = []
     taken: set[Saying] = set()
-    while queue:
+    while queue and len(found) < MOST_GROUPS:
         *_, n, group = heapq.heappop(queue)
         left = [saying for saying in group.sayings if saying not in taken]
         if len(left) == len(group.sayings):
@@ -130,7 +139,7 @@ def _with_outright_rules(found: Sequence[Group], sayings: Iterable[Saying]) -> l
             else:
                 alone.append([rule])
     moved = {rule for rules in alone for rule in rules}
-    kept = [group._replace(sayings=tuple(s for s in group.sayings if s not in moved)) for group in found]
+    kept = [replace(group, sayings=tuple(s for s in group.sayings if s not in moved)) for group in found]
     kept += [Group(OUTRIGHT, tuple(sorted(terms(rules[0].text))), tuple(rules)) for rules in alone]
     return sorted(kept, key=lambda group: (-max(group.score, OUTRIGHT if group.rule else 0), -group.sessions))
 
@@ -141,11 +150,10 @@ def _joined(found: Sequence[Group]) -> list[Group]:
     for group in found:
         for n, better in enumerate(kept):
             if _accompanies(group, better):
-                kept[n] = better._replace(companions=better.companions + group.sayings)
+                kept[n] = replace(better, companions=better.companions + group.sayings)
                 break
-            is_alike = likeness(group.core, better.core) >= SAME_RULE or same_subject(group.core, better.core)
-            if group.forbids == better.forbids and is_alike:
-                kept[n] = better._replace(sayings=tuple(sorted(better.sayings + group.sayings)))
+            if group.forbids == better.forbids and same_rule(group.core, better.core):
+                kept[n] = replace(better, sayings=tuple(sorted(better.sayings + group.sayings)))
                 break
         else:
             kept.append(group)
@@ -153,8 +161,7 @@ def _joined(found: Sequence[Group]) -> list[Group]:
 
 
 def _accompanies(group: Group, other: Group) -> bool:
-    steps = {(saying.prompt, saying.step) for saying in other.sayings}
-    return sum((saying.prompt, saying.step) in steps for saying in group.sayings) >= 0.8 * len(group.sayings)
+    return len(group.steps & other.steps) >= 0.8 * len(group.steps)
 
 
 def _keys(saying: Saying) -> Iterator[Key]:
@@ -211,7 +218,7 @@ def _scored(key: Key, sayings: Sequence[Saying], mentions: Mentions) -> Group:
     named = key if PRACTICE.intersection(key) else {*key} - LIGHT
     remarks = len(set.intersection(*(mentions.get(hashed(term), set()) for term in named)))
     ordered = len(sayings) / (len(sayings) + REMARK * remarks)
-    return group._replace(score=round(_added_up(best.values()) * ordered, 6))
+    return replace(group, score=round(_added_up(best.values()) * ordered, 6))
 
 
 def _fit(saying: Saying, key: Key, core: frozenset[str]) -> float:

@@ -33,7 +33,7 @@ class Saying(Struct, frozen=True, array_like=True, order=True):
     mood: Mood
     weight: float  # 1 for a plain order.
     after: After | None = None
-    follows: str = ""  # The go-ahead that came just before it: "commit", in "commit and update the docs".
+    occasion: str = ""  # As its setting shows it: "When you commit", for "commit and update the docs".
 
 
 class Ledger(Struct, frozen=True):

@@ -81,7 +81,17 @@ def _messages(brain: OpenBrain, prompts: Sequence[Event]) -> Iterator[sayings.Me
     for each in prompts:
         if (episode := brain.store.get(EPISODES, each.id)) is None or episode.state == "kept":
             session = each.session or f"{each.ts:%Y-%m-%d}"
-            yield sayings.Message(each.id, session, each.ts, each.text, _after(each, each.id in after_done))
+            after = _after(each, each.id in after_done)
+            yield sayings.Message(each.id, session, each.ts, each.text, after, _refused(brain, each))
+
+
+def _refused(brain: OpenBrain, prompt: Event) -> str:
+    """The command that the user rejected with these words, if they did."""
+    if not prompt.rejected:
+        return ""
+    calls = brain.activity.select(since=prompt.ts - _LONGEST_PAUSE, until=prompt.ts, kinds=["command"])
+    latest = next((each for each in reversed(calls) if each.session == prompt.session), None)
+    return latest.command if latest and latest.rejected else ""
 
 
 def _after(prompt: Event, done: bool) -> After | None:

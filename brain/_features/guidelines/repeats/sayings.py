@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from datetime import datetime
 
 from msgspec import Struct
@@ -22,6 +22,7 @@ from brain._features.guidelines.repeats.terms import GO_AHEAD, LIGHT, PRACTICE, 
 MOST_SAYINGS = 3000
 MOST_REMARKS = 3000
 EMPHASIS = 1.5  # For an order that corrects the agent, or says when it holds.
+FINISHING = "Before you finish a change"
 _FEWEST_FOREIGN_TERMS = 3  # Anything shorter is mostly "yes, go on".
 _LAST_WORDS = 600  # Characters.
 _LONG_MESSAGE = 8  # Clauses. A longer message is mostly the specification of one task.
@@ -34,6 +35,7 @@ _AT_HAND = re.compile(
 )
 _MEANS = re.compile(rf"\b{v.MEANS}", re.IGNORECASE)
 _GENERAL = re.compile(rf"\b{v.GENERAL}", re.IGNORECASE)
+_GIT_STEP = re.compile(r"\bgit (commit|push)\b")
 _DONE = re.compile(rf"\b{v.DONE}", re.IGNORECASE)
 
 
@@ -45,6 +47,7 @@ class Message(Struct, frozen=True):
     ts: datetime
     text: str
     after: After | None = None
+    refused: str = ""  # The command whose rejection it explains.
 
 
 def claims_done(reply: str) -> bool:
@@ -62,8 +65,8 @@ def remember(ledger: Ledger, messages: Iterable[Message]) -> Ledger:
         for place, clause in enumerate(found):
             if weight := _weight(clause, message, len(found)):
                 where = (message.ts, message.id, place, clause.step, message.session)
-                follows = _go_ahead(found[place - 1]) if place else ""
-                sayings.append(Saying(*where, clause.text, clause.mood, weight, message.after, follows))
+                occasion = _occasion(message, found[:place])
+                sayings.append(Saying(*where, clause.text, clause.mood, weight, message.after, occasion))
             elif len(said := terms(clause.text)) > 1:
                 remarks.append((message.id, " ".join(sorted(map(hashed, said)))))
     return Ledger(tuple(sorted(sayings)), tuple(remarks[-MOST_REMARKS:]))
@@ -108,9 +111,17 @@ def pointed_at(text: str) -> tuple[str, ...]:
     return terms(" ".join(_POINTED_AT.findall(text.lower())))
 
 
-def _go_ahead(clause: Clause) -> str:
-    said = terms(clause.text)
-    return said[0] if clause.mood == "order" and len(said) == 1 and said[0] in ("commit", "push") else ""
+def _occasion(message: Message, earlier: Sequence[Clause]) -> str:
+    """When an order holds, by the rejected call, the go-ahead before it, or the agent's last words."""
+    if step := _GIT_STEP.search(message.refused):
+        return f"Before you {step[1]}"
+    if (
+        earlier
+        and earlier[-1].mood == "order"
+        and (said := terms(earlier[-1].text)) in [("commit",), ("push",)]
+    ):
+        return f"When you {said[0]}"
+    return FINISHING if message.after == "done" else ""
 
 
 def _weight(clause: Clause, message: Message, length: int) -> float:

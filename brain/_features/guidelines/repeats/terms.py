@@ -55,9 +55,9 @@ def overlap(one: Iterable[str], other: Iterable[str]) -> float:
     return mass(first & second) / (min(mass(first), mass(second)) or 1)
 
 
-def mass(some: Iterable[str]) -> float:
-    """How much some terms say. A verb such as "add" says half as much as its object."""
-    return sum(0.5 if term in LIGHT else 1.0 for term in some)
+def mass(some: Collection[str]) -> float:
+    """How much some distinct terms say. A verb such as "add" says half as much as its object."""
+    return len(some) - len(LIGHT.intersection(some)) / 2
 
 
 def likeness(one: Iterable[str], other: Iterable[str]) -> float:
@@ -81,11 +81,13 @@ def agree(one: str, other: str) -> bool:
     return overlap(terms(one), terms(other)) >= SAME_RULE and not opposed(one, other)
 
 
-def same_subject(one: Collection[str], other: Collection[str]) -> bool:
-    """Whether two sets of terms name one practice, or one just adds a detail to the other.
+def same_rule(one: Collection[str], other: Collection[str]) -> bool:
+    """Whether two sets of terms are alike, name one practice, or differ by one detail.
 
     "Lint" is "run the linter before a push", but "add tests" is not "run the tests".
     """
+    if likeness(one, other) >= SAME_RULE:
+        return True
     fewer, more = sorted((set(one) - LIGHT, set(other) - LIGHT), key=len)
     if (practice := fewer - _STEPS) and practice == more - _STEPS and practice <= PRACTICE:
         verbs = [LIGHT.intersection(each) - GO_AHEAD for each in (one, other)]
@@ -94,6 +96,7 @@ def same_subject(one: Collection[str], other: Collection[str]) -> bool:
 
 
 def restates(saying: str, rule: str) -> bool:
+    """Whether a saying is a rule in nearly the same words."""
     return likeness(terms(saying), terms(rule)) >= SAME_RULE and not opposed(saying, rule)
 
 

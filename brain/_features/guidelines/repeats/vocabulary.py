@@ -2,21 +2,18 @@
 
 import re
 
+from brain._features.guidelines.grammar import any_of
+
 
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
-
-
-def _any(words: str) -> str:
-    """A pattern for one of these words. An underscore stands for a space."""
-    return "(?:" + "|".join(word.replace("_", " ") for word in words.split()) + r")\b"
 
 
 # Verbs that move the conversation on or ask for an answer. An order that starts with one is for this turn.
 STEERING = _set("""
     abort accept approve begin brainstorm cancel carry clarify consider continue debug describe diagnose
     figure find finish forget give go help imagine implement investigate kick let pause print proceed redo
-    resume retry revert say see show start stop suggest take talk tell think try undo wonder worry explain
+    resume retry revert say see show start stop suggest talk tell think try undo wonder worry explain
 """)
 # Verbs that change the product. What they act on is usually the task at hand.
 EDITING = _set("""
@@ -27,7 +24,7 @@ EDITING = _set("""
 # Verbs whose object carries the meaning.
 LIGHT = _set("""
     add address apply be bring call check create do ensure execute generate get handle have include invoke
-    keep launch leave look make open pass perform provide put read run send update use work write
+    keep launch leave look make open pass perform provide put read run send take update use work write
 """)
 # Verbs for how work is done, checked and delivered, whatever the product.
 PRACTICE = _set("""
@@ -96,19 +93,19 @@ FILLER_ABROAD = _set("""
     il la las le les lo los mit na o os para por pour que sur um uma un una und une vor y zu
 """)
 
-OPENER = _any("""
+OPENER = any_of("""
     ok okay alright yes yeah yep yup sure no(?=,) nope(?=,) good(?=,) great cool nice perfect thanks
     thank_you also and but so oh ah hm+ ugh hey btw please pls plz just actually again well(?=,) now then
     next(?=,) first finally afterwards after_that sorry maybe ideally wait(?=,) i_think i_guess
 """)
 # What turns a verb into a polite order.
-ASKING = _any("""
+ASKING = any_of("""
     (?:can|could|would|will)_(?:you|we|u) let'?s let_us (?:i|we)(?:_want|'d_like|_would_like|_need)_you_to
     (?:you|we)_(?:should|must|need_to|have_to|forgot_to)(?:_be(?=_\\w+ing))? you_can (?:remember|be_sure)_to
     make_sure_(?:to|you) (?:don'?t|do_not)_forget_to
 """)
 # A question that is asked as a reminder.
-REMINDING = _any("""
+REMINDING = any_of("""
     did_(?:you|u)(?:_forget_to|_also)? have_you (?:why_)?(?:are|aren'?t)_(?:you|we)(?:_not)?(?=_\\w+ing)
     (?:why_)?(?:didn'?t|shouldn'?t|can'?t)_(?:you|we) why_don'?t_(?:you|we)
 """)
@@ -117,52 +114,52 @@ MEANS = (
     r"(?:using\b|via\b|according to\b|with(?= (?!(?:this|that|it|them|me|us)\b)(?:an? )?\S+(?: \d\S*)?"
     r"(?:\W*$| (?:as|in|to|and|for|on|once|according|instead|where|when)\b)))"
 )
-STATUS = _any("(?:check|look)_(?:at_|on_)?(?:the_|its_)?(?:\\w+_)?(?:status|progress|logs?|output|again)")
+STATUS = any_of("(?:check|look)_(?:at_|on_)?(?:the_|its_)?(?:\\w+_)?(?:status|progress|logs?|output|again)")
 # An order that sends work out of the user's hands, which only they may give leave for.
 HANDING_IN = (
     r"(?:^|, | and )(?:git )?(?:commit|push|merge(?! from)|deploy|ship|publish|release"
     r"|(?:create|open|make|raise|submit) (?:\w+ ){0,2}(?:pr|(?:pull|merge) request)s?)\b"
 )
-PAST = _any("seen been heard got saw knew thought said did done had")
-FROM_NOW_ON = _any("from_now_on from_here_on henceforth")
-FOR_GOOD = _any("""
+PAST = any_of("seen been heard got saw knew thought said did done had")
+FROM_NOW_ON = any_of("from_now_on from_here_on henceforth")
+FOR_GOOD = any_of("""
     from_now_on from_here_on going_forward moving_forward henceforth as_a_(?:general_)?rule at_all_times
     (?:in|for)_(?:the_)?future(?=,) next_time ever_again never_again
     (?:when|where)ever_(?:possible|we_can|you_can)
 """)
-FORBIDDING = _any(r"""
+FORBIDDING = any_of(r"""
     (?:we_)?(?:don'?t|do_not)(?!_(?:have|know|see)) never avoid stop(?=_\w+ing)
     no(?=_(?!such|matter|idea|wait|thanks|longer|one|i\b|it|th[aei]|you|we\b|let|just|don|not?\b)\w+_\w)
 """)
-CONDITION = _any("if when whenever once after before until unless while as_soon_as for_each for_every")
-DETERMINER = _any("the a an all any each every your our my some")
+CONDITION = any_of("if when whenever once after before until unless while as_soon_as for_each for_every")
+DETERMINER = any_of("the a an all any each every your our my some")
 # The subject, auxiliary or question word with which a remark starts.
-REMARK = _any("""
+REMARK = any_of("""
     i we you he she it they there this that these those the a an my our your its is are was were am has had
     does did can cannot could would should will shall might why what how where which who whose still not no
     nothing seems looks in on at for with to of from as by or because since same both all one some here
     do_(?:we|you|i|they) have_(?:we|you) isn aren wasn doesn didn couldn shouldn wouldn regarding about
 """)
-ENGLISH = _any("""
+ENGLISH = any_of("""
     the is are it this that and with you we not be have has still why what how my from after when now there
     should can but if or at all just please pls don'?t
 """)
-AMISS = _any("fails failed failing broken crashe[sd] (?:doesn'?t|not)_work(?:ing)?")
-FOR_NOW = _any("""
+AMISS = any_of("fails failed failing broken crashe[sd] (?:doesn'?t|not)_work(?:ing)?")
+FOR_NOW = any_of("""
     for_now right_now this_once yet today tonight tomorrow at_the_moment temporarily in_this_case
     option_\\w (?:phase|step|wave|part|item)_\\d+
 """)
-DISMISSING = _any("never_?mind (?:don'?t|do_not)_worry no_worries no_problem forget_(?:it|that)")
-GENERAL = _any("""
+DISMISSING = any_of("never_?mind (?:don'?t|do_not)_worry no_worries no_problem forget_(?:it|that)")
+GENERAL = any_of("""
     always never every each whenever before after once until first don'?t do_not avoid no as_well too instead
     rather_than this_time
 """)
-DONE = _any("done completed? finished implemented fixed ready all_set (?:tests|checks)_pass(?:ed|ing)?")
-SOFTENER = _any("""
+DONE = any_of("done completed? finished implemented fixed ready all_set (?:tests|checks)_pass(?:ed|ing)?")
+SOFTENER = any_of("""
     please pls again instead(?!_of) now(?!_on) as_well actually just maybe also quickly for_me somehow some
     this_time por_favor bitte
 """)
-ATTACHING = _any("for to in on with about so that which because by from as and of at")
+ATTACHING = any_of("for to in on with about so that which because by from as and of at")
 # When an order holds, if it names a step of the work: "before you push", "once CI is green".
 AT_A_STEP = (
     r"\b(?:before|after|once|when) (?:(?:you|we|each|every|an?|the) )*"
@@ -171,7 +168,7 @@ AT_A_STEP = (
 )
 # A ticket, a link, a path or a hash.
 PARTICULAR = r"#\d|\b(?:pr|issue) \d|https?:|\w/\w+[/-]|\b(?=[a-f]*\d)[0-9a-f]{7,}\b"
-POINTING = _any("this that these those it them his her here there above below both")
+POINTING = any_of("this that these those it them his her here there above below both")
 
 # "From now on" in other widely typed languages.
 FROM_NOW_ON_ABROAD = re.compile(

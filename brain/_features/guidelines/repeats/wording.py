@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from brain._features.guidelines.repeats import vocabulary as v
 from brain._features.guidelines.repeats.grouping import Group
 from brain._features.guidelines.repeats.model import LONGEST_TEXT, Saying
+from brain._features.guidelines.repeats.sayings import FINISHING
 from brain._features.guidelines.repeats.terms import forbids, likeness, terms
 
 _LATEST = 30  # Sayings that are compared with each other.
@@ -14,7 +15,6 @@ _MOST_QUOTED = 12
 _BARE_ORDER = 3  # Terms. An order this short needs an occasion to read as a rule.
 
 _HANDING_IN_WORK = "When I ask you to hand in work"
-_FINISHING = "Before you finish a change"
 # When a bare order holds if its sayings do not tell, by what it is about. The first that fits counts.
 _USUAL_OCCASIONS = {
     "When the main branch has moved": "rebase",
@@ -23,11 +23,11 @@ _USUAL_OCCASIONS = {
     "When a pull request is reviewed": "feedback",
     "When you change a pull request": "pr",
     "When you learn something that will matter again": "CLAUDE.md",
-    _FINISHING: "test lint format typecheck pre-commit build simplify coverage docs changelog",
+    FINISHING: "test lint format typecheck pre-commit build simplify coverage docs changelog",
 }
 _UNASKED = " without being asked"
 _OCCASION = re.compile(
-    rf"^(?:When you \w+|{'|'.join([_HANDING_IN_WORK, *_USUAL_OCCASIONS])}), |{_UNASKED}\.$"
+    rf"^(?:(?:When|Before) you \w+|{'|'.join([_HANDING_IN_WORK, *_USUAL_OCCASIONS])}), |{_UNASKED}\.$"
 )
 _AT_A_STEP = re.compile(v.AT_A_STEP, re.IGNORECASE)
 _WEIGHTY = v.GO_AHEAD | v.EDITING | {"release", "tag", "reset", "force", "close", "clean", "skip"}
@@ -126,7 +126,10 @@ def _polish(text: str) -> float:
 
 
 def _with_companions(text: str, saying: Saying, companions: Sequence[Saying]) -> str:
-    beside = (each for each in companions if (each.prompt, each.step) == (saying.prompt, saying.step))
+    """A draft with the orders that were given in the same breath, if those were repeated word for word."""
+    times = Counter(_tidy(each.text).lower() for each in companions)
+    repeated = (each for each in companions if times[_tidy(each.text).lower()] > 1)
+    beside = (each for each in repeated if (each.prompt, each.step) == (saying.prompt, saying.step))
     parts = {each.place: _tidy(each.text) for each in beside if not _PARTICULAR.search(each.text)}
     first, *rest = (part for _, part in sorted({**parts, saying.place: text}.items()))
     return ("; " if forbids(first) or saying.mood == "unknown" else ", and ").join(
@@ -141,24 +144,18 @@ def _with_occasion(text: str, sayings: Sequence[Saying]) -> str:
     steps = Counter(step[0] for saying in sayings if (step := _AT_A_STEP.search(_tidy(saying.text))))
     if 4 * steps.total() >= len(sayings):
         return f"{text} {steps.most_common(1)[0][0]}"
-    if occasion := _shown_occasion(text, sayings):
-        return f"{occasion}, {_lower(text)}"
+    if _HANDING_IN.search(text):  # Each time was a go-ahead for that work alone.
+        return f"{_HANDING_IN_WORK}, {_lower(text)}"
+    shown = Counter(saying.occasion for saying in sayings if saying.occasion).most_common(1)
+    if shown and 2 * shown[0][1] >= len(sayings):
+        return f"{shown[0][0]}, {_lower(text.removesuffix(' first'))}"
     said = terms(text)
-    is_bare = len(said) <= _BARE_ORDER and not _MEANS.search(text)
+    is_bare = len(said) <= _BARE_ORDER and not _MEANS.search(text) and not text.endswith(" first")
     # Our own words must never give leave to push, merge or delete.
     if not is_bare or text.split()[0].lower() in _WEIGHTY | _LASTING:
         return text
     usual = (occasion for occasion, about in _USUAL_OCCASIONS.items() if {*terms(about)} & {*said})
     return f"{occasion}, {_lower(text)}" if (occasion := next(usual, None)) else text + _UNASKED
-
-
-def _shown_occasion(text: str, sayings: Sequence[Saying]) -> str | None:
-    if _HANDING_IN.search(text):  # Each time was a go-ahead for that work alone.
-        return _HANDING_IN_WORK
-    follows, times = Counter(saying.follows for saying in sayings).most_common(1)[0]
-    if follows and 2 * times >= len(sayings):
-        return f"When you {follows}"
-    return _FINISHING if 2 * sum(saying.after == "done" for saying in sayings) > len(sayings) else None
 
 
 def _lower(text: str) -> str:
