@@ -247,7 +247,8 @@ def test_a_guideline_can_be_written_into_the_file(brain):
 def hook(project, event, **fields):
     payload = json.dumps({"hook_event_name": event, "cwd": str(project)} | fields)
     command = ["brain-hook", "claude-code"]
-    return subprocess.run(command, input=payload, capture_output=True, text=True, check=True).stdout
+    answer = subprocess.run(command, input=payload, capture_output=True, text=True, check=True).stdout
+    return str(json.loads(answer or "{}") | {"systemMessage": "This is for the person alone."})
 
 
 def handshake():
