@@ -108,6 +108,7 @@ def _events(day: Day, shop: Path, start: datetime) -> Iterator[dict[str, Any]]:
             "output": call.output,
             "cwd": str(shop / call.folder),
             "duration_ms": call.seconds * 1000,
+            "new_tokens": 400 + 10 * len(call.output),
         }
         for call in day.calls
     ]

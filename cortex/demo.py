@@ -11,13 +11,13 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from textwrap import indent, wrap
+from typing import Any
 
 import click
 
 from brain import Brain, InputError
 from brain._app.changes import Change
 from brain._senses import consent
-from brain._store import git
 from cortex import _demo_history as history
 from cortex._command import Result, command
 from cortex._show import bold, dim
@@ -44,6 +44,7 @@ def main(keep: Path | None) -> Result:
             brain = Brain.open(shop / ".brain")
             consent.record(HOST, None, True)
             text = [*_rule(brain, shop), *_repair(shop), *_loop(days), *_diff(brain)]
+            brain.tick()
             briefing = brain.context()
         if keep:
             shutil.copytree(brain.path, keep / ".brain")
@@ -91,11 +92,11 @@ def _loop(days: list[list[Change]]) -> Iterator[str]:
 
 
 def _diff(brain: Brain) -> Iterator[str]:
-    if git.is_repository(brain.path):
+    if (brain.path / ".git").exists():
         yield _heading("It is all plain files, and your approval is a git diff")
         yield f"  {dim('$')} git -C .brain diff habits/guidelines.json"
-        diff = git.run(brain.path, "diff", "--unified=1", "habits/guidelines.json").splitlines()
-        yield from (f"  {line}" for line in diff if line.startswith(("  ", "+ ", "- ")))
+        diff = _run(brain.path, "git", "--git-dir=.git", "diff", "--unified=1", "habits/guidelines.json")
+        yield from (f"  {line}" for line in diff.splitlines() if line.startswith(("  ", "+ ", "- ")))
 
 
 def _heading(text: str) -> str:
@@ -105,25 +106,31 @@ def _heading(text: str) -> str:
 def _typed(shop: Path, name: str, *arguments: str) -> Iterator[str]:
     """A command as the owner types it, and what it prints."""
     yield f"  {dim('$')} {shlex.join(['brain', name, *arguments])}"
-    yield indent(_run(shop, f"cortex.{name}", *arguments).rstrip(), "  ")
+    yield indent(_run(shop, sys.executable, "-m", f"cortex.{name}", *arguments).rstrip(), "  ")
 
 
 def _tried(folder: Path, call: str) -> Iterator[str]:
     """A call as the agent makes it, and what the hook answers."""
-    payload = {"hook_event_name": "PreToolUse", "session_id": "demo-today", "cwd": str(folder)}
-    sent = json.dumps(payload | {"tool_name": "Bash", "tool_input": {"command": call}})
-    answer = json.loads(_run(folder, "cortex._hook", HOST, sent=sent) or "{}").get("hookSpecificOutput", {})
+    answer = _hook(folder, "PreToolUse", call, {"command": call})
+    if answer.get("permissionDecision") != "deny":
+        _hook(folder, "PostToolUse", call, answer.get("updatedInput", {"command": call}))
     said = answer.get("permissionDecisionReason") or answer.get("additionalContext") or "(lets it through)"
     yield f"  {dim('agent:')} {call}"
     yield f"  {dim('hook:')}  {_wrapped(said.replace(os.environ['HOME'], '~'), 9)}"
+
+
+def _hook(folder: Path, moment: str, id: str, call: dict[str, str]) -> Any:
+    payload = {"hook_event_name": moment, "session_id": "demo-today", "cwd": str(folder)}
+    sent = json.dumps(payload | {"tool_name": "Bash", "tool_use_id": id, "tool_input": call})
+    answer = _run(folder, sys.executable, "-m", "cortex._hook", HOST, sent=sent)
+    return json.loads(answer or "{}").get("hookSpecificOutput", {})
 
 
 def _wrapped(text: str, margin: int) -> str:
     return f"\n{' ' * margin}".join(wrap(text, 100 - margin))
 
 
-def _run(folder: Path, module: str, *arguments: str, sent: str = "") -> str:
-    program = [sys.executable, "-m", module, *arguments]
+def _run(folder: Path, *program: str, sent: str = "") -> str:
     return subprocess.run(
         program, cwd=folder, input=sent, capture_output=True, encoding="utf-8", check=True
     ).stdout
