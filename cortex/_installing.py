@@ -40,7 +40,9 @@ def changes(*installations: Installation) -> Iterator[str]:
     """A line for each change, and in a dry run its diff."""
     made = [change for each in installations for change in each.changes]
     if not shared("dry_run"):  # Several hosts may make the like change to one file.
-        made = [*{each.target: each for each in reversed(made)}.values()][::-1]
+        edits_first = sorted(made, key=lambda each: each.action != "edit")
+        kept = {each.target: each for each in edits_first}
+        made = [each for each in made if kept[each.target] is each]
     rows = columns((bold(each.action), each.target, dim(each.purpose)) for each in made)
     for row, change in zip(rows, made, strict=True):
         yield row

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from brain import Brain
-from brain._senses import adoption, find
+from brain._senses import adoption, find, projects
 from cortex._command import Result, command, named_brain, shared
 
 ADVICE = """
@@ -50,7 +50,7 @@ def main(path: Path | None, in_project: bool) -> Result:
         said = f"Adopted the brain at {brain.path}{ADOPTED}"
     elif shared("personal"):
         said += PERSONAL
-    elif not brain.pathways.list():
+    elif not (brain.pathways.list() or projects.is_set_up()):
         said += "\n" + ADVICE
     return Result({"path": brain.path, "created": not (existed or moved)}, said)
 

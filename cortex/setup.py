@@ -43,8 +43,12 @@ def main(repair: bool | None, undo: bool, yes: bool) -> Result:
     if undo:
         done = machine.undo(dry_run=dry)
     else:
-        with progress_bar("Learning from past sessions") as progress:
-            done = machine.setup(repair=repair, dry_run=dry, progress=progress)
+        try:
+            with progress_bar("Learning from past sessions") as progress:
+                done = machine.setup(repair=repair, dry_run=dry, progress=progress)
+        except KeyboardInterrupt:
+            echo("Stopped. `brain setup` goes on from here.", err=True)
+            raise
     for problem in done.problems:
         warn(problem)
     lines = [] if asking else [*_changes(done)]

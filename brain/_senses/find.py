@@ -80,12 +80,18 @@ def is_excluded(cwd: str) -> bool:
 
 def excluded() -> list[str]:
     """The folders in which no brain is kept for the user."""
+    return [folder for folder in exclusions().values() if folder]
+
+
+def exclusions() -> dict[str, str]:
+    """Each line of the user's list, with the folder that it names, or "" for a remark."""
     try:
-        with open(exclusions_file(), encoding="utf-8-sig", errors="surrogateescape") as file:
-            lines = [os.path.expanduser(line.strip()) for line in file]
+        with open(exclusions_file(), "rb") as file:
+            lines = map(os.fsdecode, file.read().removeprefix(b"\xef\xbb\xbf").splitlines())
     except FileNotFoundError:
-        return []
-    return [os.path.realpath(line) for line in lines if os.path.isabs(line)]
+        return {}
+    paths = {line: os.path.expanduser(line.strip()) for line in lines}
+    return {line: os.path.realpath(path) if os.path.isabs(path) else "" for line, path in paths.items()}
 
 
 def exclusions_file() -> str:

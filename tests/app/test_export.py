@@ -46,7 +46,9 @@ def test_the_block_holds_what_a_teammate_can_use_and_nothing_personal(brain, pro
     assert "not for sharing" in cli("export", "--global", status=2).stderr
 
 
-@pytest.mark.parametrize("theirs", [b"", b"# Ours", b"\xef\xbb\xbf# Caf\xc3\xa9\r\n\r\n", b"a\r\nb\n"])
+@pytest.mark.parametrize(
+    "theirs", [b"", b"# Ours", b"\xef\xbb\xbf# Caf\xc3\xa9\r\n\r\n", b"a\r\nb\n", b"a\r"]
+)
 def test_every_other_byte_stays(brain, project, theirs):
     (project / "AGENTS.md").write_bytes(theirs)
     (project / "CLAUDE.md").symlink_to("AGENTS.md")

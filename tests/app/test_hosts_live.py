@@ -72,6 +72,13 @@ def test_a_mistake_in_one_run_is_a_lesson_in_the_next(kind, home, project, model
 
 
 @pytest.mark.parametrize("kind", WITH_HOOKS)
+def test_a_prompt_brings_up_what_shares_its_subject(kind, home, project, model):
+    host = wired(kind, home, project, model)
+    Brain.open(project).loops.open("Why is the first request after a deploy slow?")
+    assert "first request" in host.run("Deploys feel slow. Look into it.")[0]
+
+
+@pytest.mark.parametrize("kind", WITH_HOOKS)
 def test_hooks_whose_program_is_gone_hold_nothing_up_and_the_transcript_is_found(kind, home, project, model):
     host = wired(kind, home, project, model)
     for settings in [*project.glob(".[cg]*/**/*.json"), *project.glob(".opencode/plugins/*")]:

@@ -54,7 +54,9 @@ def _start(brain: OpenBrain, hook: Hook) -> Answer:
     if hook.keeps_context and not (is_new or lost):
         return {}
     text = brief(brain, hook, note)
-    return hook.say(text, _notice(brain, hook) if is_new and hook.keeps_context else "")
+    return hook.say(
+        text, _notice(brain, hook) if is_new and hook.keeps_context and hook.shows_notices else ""
+    )
 
 
 def _subagent(brain: OpenBrain, hook: Hook) -> Answer:

@@ -50,16 +50,15 @@ def listed() -> list[Project]:
 
 def set_excluded(folder: str, excluded: bool) -> str:
     """Add a folder to the exclusions or take it off, and return its real path. Other lines stay."""
-    real, file = os.path.realpath(os.path.expanduser(folder)), Path(find.exclusions_file())
-    text = file.read_text("utf-8-sig", "surrogateescape") if file.exists() else ""
-    lines = [line for line in text.splitlines() if not _names(line, real)]
+    real = os.path.realpath(os.path.expanduser(folder))
+    lines = [line for line, named in find.exclusions().items() if named != real]
     if excluded and (not os.path.isdir(real) or "\n" in real):
         raise InputError(f"There is no folder {folder}.")
     above = [each for each in find.excluded() if each != real and is_within(real, each)]
     if not excluded and above:
         raise InputError(f"It lies in {above[0]}, which is excluded as a whole. Include that folder.")
     text = "".join(f"{line}\n" for line in lines + [real] * excluded)
-    files.replace(file.resolve(), text.encode(errors="surrogateescape"))
+    files.replace(os.path.realpath(find.exclusions_file()), os.fsencode(text))
     return real
 
 
@@ -74,11 +73,6 @@ def highlights(project: str, sessions: int) -> Highlights:
     rules = [each for each in now.recurring if each.kind == "rule"]
     mistakes = [each for each in now.recurring if each.kind == "lesson" and each.id not in shared]
     return Highlights(project, sessions, rules[:_SHOWN], mistakes[:_SHOWN], len(now.waiting))
-
-
-def _names(line: str, folder: str) -> bool:
-    path = os.path.expanduser(line.strip())
-    return os.path.isabs(path) and os.path.realpath(path) == folder
 
 
 def _state_of_kept(project: str) -> str:

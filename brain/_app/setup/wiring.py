@@ -9,10 +9,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from brain._app.install import plan_consent
+from brain._app import install
 from brain._app.install.hook_files import FOR_USER
 from brain._app.install.plan import Installation, Plan
 from brain._app.install.settings import Hooks
+from brain._app.setup import overview
 from brain._senses import files, find, hosts, projects
 from brain._senses.errors import BrainError
 
@@ -89,10 +90,11 @@ def _wire(host: str, repair: bool | None, dry: bool) -> Installation:
     receipt = known or Receipt(plan.found_empty, had_hooks=bool(hooks.commands()))
     hooks.put([FOR_USER])
     hooks.put_skill()
-    if plan.changes() and config.user_advice:
+    brains = [each.brain for each in overview.listed()]
+    if config.user_advice and (plan.changes() or not install.firings(brains, host)):
         plan.steps.append(config.user_advice)
     if repair is not None or not known or known.unfinished:
-        plan_consent(plan, host, None, repair is not False)
+        install.plan_consent(plan, host, None, repair is not False)
     return _carry_out(host, plan, receipt, dry, keep=True)
 
 
@@ -105,7 +107,7 @@ def _unwire(host: str, dry: bool) -> Installation:
         hooks = Hooks(plan, host, config)
         hooks.remove()
         hooks.remove_skill()
-    plan_consent(plan, host, None, None)
+    install.plan_consent(plan, host, None, None)
     return _carry_out(host, plan, receipt, dry, keep=False)
 
 

@@ -6,7 +6,7 @@ EXPORT = "plainbrain export"  # The name of the block that `brain export` keeps.
 
 
 def put(text: str, body: str, comment: str, name: str = "plainbrain") -> str:
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = "\r\n" if "\r\n" in text or text.endswith("\r") else "\n"
     begin, end = _marks(comment, name)
     block = f"{begin}\n{body.strip()}\n{end}".replace("\n", newline)
     if pieces := _around(text, begin, end):

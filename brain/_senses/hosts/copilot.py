@@ -50,6 +50,7 @@ class Config(hooks.Config):
 class Hook(hooks.Hook):
     host = NAME
     can_rewrite = True
+    shows_notices = False
     instruction_files = ("AGENTS.md CLAUDE.md GEMINI.md .github/copilot-instructions.md",)
     moments: ClassVar = {name: each for name, each in hooks.Hook.moments.items() if "Subagent" not in name}
 
@@ -76,7 +77,7 @@ class Hook(hooks.Hook):
         return _shell_events(self.call(), result) if self.command else []
 
     def say(self, context: str, notice: str = "") -> Record:
-        return without_empty({"additionalContext": self._cut(context), "systemMessage": notice})
+        return without_empty({"additionalContext": self._cut(context)})
 
     def rewrite(self, command: str, context: str) -> Record:
         return {"modifiedArgs": self.arguments | {"command": command}, "additionalContext": context}

@@ -38,6 +38,7 @@ class Hook(hooks.Hook):
     shell_tools = ("Shell",)
     folder_arguments = ("cwd", "working_directory")
     can_rewrite = True
+    shows_notices = False
     always_answers = True
     moments: ClassVar = {
         "sessionStart": hooks.START,

@@ -77,6 +77,7 @@ class Hook:
     instruction_files: tuple[str, ...] = ("AGENTS.md",)
     follows_imports = False  # Whether it also loads what they name as `@path`.
     keeps_context = True  # Whether what a hook said stays in the conversation.
+    shows_notices = True  # Whether a hook can show a line to the person.
     always_answers = False  # Whether the host takes empty output for a failure.
     can_rewrite = False  # Whether the adapter has `rewrite`.
     setup_variable = ""  # At a session's start, it names a file that the host runs before each command.

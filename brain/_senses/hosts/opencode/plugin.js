@@ -1,11 +1,11 @@
-// Written by `brain install opencode`. It passes OpenCode's events to brain-hook, and acts on the answers.
+// Written by plainbrain. It passes OpenCode's events to brain-hook, and acts on the answers.
 import { execFile } from "node:child_process";
 
 const COMMAND = [];
 
 export const Plainbrain = async ({ client, directory }) => {
   const parents = new Map(); // The session that started each subagent.
-  const contexts = new Map(); // What each session has been told, which goes into every request.
+  const briefings = new Map(); // Each session's briefing, which goes into every request.
 
   // Whatever goes wrong, even a brain-hook that is gone, the answer is empty and blocks nothing.
   const ask = (event, id, fields = {}) =>
@@ -26,9 +26,9 @@ export const Plainbrain = async ({ client, directory }) => {
     // "clear", since a session that is resumed in a new process no longer has its briefing.
     const answer = await ask(parents.has(id) ? "SubagentStart" : "SessionStart", id, { source: "clear" });
     if (answer.notice) client.tui.showToast({ body: { message: answer.notice, variant: "info" } }).catch(() => {});
-    return [answer.context];
+    return answer.context;
   };
-  const contextOf = (id) => contexts.get(id) ?? contexts.set(id, start(id)).get(id);
+  const briefingOf = (id) => briefings.get(id) ?? briefings.set(id, start(id)).get(id);
   const call = (input, args) => ({ tool_name: input.tool, tool_use_id: input.callID, tool_input: args });
 
   return {
@@ -37,13 +37,17 @@ export const Plainbrain = async ({ client, directory }) => {
       if (event.type === "session.created" && session?.parentID) parents.set(session.id, session.parentID);
     },
     "chat.message": async ({ sessionID }, { message, parts }) => {
-      const context = await contextOf(sessionID);
+      await briefingOf(sessionID);
       const prompt = parts.filter((part) => part.type === "text" && !part.synthetic).map((part) => part.text);
       const answer = await ask("UserPromptSubmit", sessionID, { prompt: prompt.join("\n"), turn: message.id });
-      context.push(answer.context);
+      if (!answer.context) return;
+      // Beside the prompt, since a change to the system's part would empty the provider's cache.
+      const id = `${parts.at(-1).id}b`;
+      parts.push({ id, sessionID, messageID: message.id, type: "text", text: answer.context, synthetic: true });
     },
     "experimental.chat.system.transform": async ({ sessionID }, output) => {
-      if (sessionID) output.system.push(...(await contextOf(sessionID)).filter(Boolean));
+      const briefing = sessionID && (await briefingOf(sessionID));
+      if (briefing) output.system.push(briefing);
     },
     "tool.execute.before": async (input, { args }) => {
       if (input.tool !== "bash") return;
@@ -58,7 +62,7 @@ export const Plainbrain = async ({ client, directory }) => {
       if (answer.context) result.output += `\n\n${answer.context}`;
     },
     dispose: async () => {
-      for (const id of contexts.keys()) if (!parents.has(id)) await ask("SessionEnd", id);
+      for (const id of briefings.keys()) if (!parents.has(id)) await ask("SessionEnd", id);
     },
   };
 };
