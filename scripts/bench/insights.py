@@ -6,22 +6,32 @@ top         the first five findings
 tasks       tasks that insights raised in a replay with a tick at the end of each day
 planted     planted faults that were reported as the right kind, with planted events as their examples
 correlated  correlations when each program is taken as a source: in the real order, and in all shuffles
+weekly      weekly patterns: in the real order, and when the days are dealt out at random
+
+Without a folder it runs only the last part: simulated nightly jobs, with and without a weekly fault.
 """
 
 import json
 import random
 import sys
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import groupby
 from pathlib import Path
 
 from common import Row, rows, scratch_brain
+from msgspec.structs import replace
 
-from brain._features.insights.model import Insight
+from brain._features.insights.history import History
+from brain._features.insights.model import Insight, InsightSettings
+from brain._features.insights.observations import observe, routine_pattern
+from brain._features.insights.weekdays import weekly_failures
+from brain._features.pathways.links import Outcome
 
 SHUFFLES = 10
 PLANTINGS = 5
+DAY = 86_400
+HOMES, JOBS = 200, 8
 KINDS = {
     "time-outs": "bottleneck",
     "retries": "bottleneck",
@@ -110,6 +120,53 @@ def correlations(history: list[Row], seed: int | None) -> int:
     return sum(insight.kind == "correlation" for insight in search(events, "insights: {most: 1000}"))
 
 
+def weekly(history: list[Row]) -> Row:
+    with scratch_brain() as (brain, clock):
+        clock.advance(history[-1]["ts"])
+        brain.observe(history)
+        routine = routine_pattern(InsightSettings().routine)
+        seen = [made for event in brain._brain.activity.select() if (made := observe(event, routine))]
+    days = sorted({each.at // DAY for each in seen})
+
+    def findings(order: list[float]) -> int:
+        moved = dict(zip(days, order, strict=True))
+        dealt = [replace(each, at=moved[each.at // DAY] * DAY + each.at % DAY) for each in seen]
+        return len(list(weekly_failures(History(dealt, InsightSettings(), set()))))
+
+    shuffled = sum(findings(random.Random(seed).sample(days, len(days))) for seed in range(SHUFFLES))
+    return {"days": len(days), "real": findings(days), "shuffled": shuffled}
+
+
+def nightly_jobs(days: int, dice: random.Random, *, planted: bool) -> list[Outcome]:
+    """Jobs that break on up to 40% of nights, and may stay so. If planted, the first fails on Mondays."""
+    start, outcomes = datetime(2026, 3, 2, 12, tzinfo=UTC), []
+    for job in range(JOBS):
+        is_weekly, ok = planted and job == 0, True
+        rate, stays = (0.03, 0.03) if is_weekly else (dice.uniform(0, 0.4), dice.choice((0.2, 0.7)))
+        for day in range(days):
+            ok = dice.random() > (rate if ok else stays) and not (is_weekly and day % 7 == 0)
+            outcomes.append(Outcome(f"{job}.{day}", start + timedelta(day), f"reflex:job-{job}", ok))
+    return outcomes
+
+
+def weekly_in_jobs(days: int) -> Row:
+    def found(seed: int, *, planted: bool) -> set[tuple[str, str]]:
+        outcomes = nightly_jobs(days, random.Random(seed), planted=planted)
+        return {
+            (each.subject, each.about)
+            for each in weekly_failures(History([], InsightSettings(), set(), outcomes))
+        }
+
+    return {
+        "days": days,
+        "histories": HOMES,
+        "with a false finding": sum(bool(found(seed, planted=False)) for seed in range(HOMES)),
+        "planted found": sum(
+            ("reflex:job-0", "Monday") in found(seed, planted=True) for seed in range(HOMES)
+        ),
+    }
+
+
 def tasks(history: list[Row]) -> int:
     with scratch_brain() as (brain, clock):
         for _, day in groupby(history, key=lambda row: row["ts"][:10]):
@@ -132,6 +189,7 @@ def main(folder: Path) -> None:
             "planted": f"{PLANTINGS * len(KINDS) - len(misses)} of {PLANTINGS * len(KINDS)}",
             "missed": misses,
             "correlated": {"real": correlations(history, None), "shuffled": shuffled},
+            "weekly": weekly(history),
             "tasks": tasks(history),
             "top": [insight.text for insight in search(history)[:5]],
         }
@@ -139,4 +197,7 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    if sys.argv[1:]:
+        main(Path(sys.argv[1]))
+    for days in (30, 60, 90):
+        print(json.dumps(weekly_in_jobs(days)))

@@ -264,3 +264,10 @@ def test_recall_finds_what_the_calendar_holds_for_next_week(brain, cli, project)
     cli("remember", "home.ics")
     found = cli("recall", "what is on next week?").stdout
     assert ("Plumber" in found, "Holiday" in found) == (True, False)
+
+
+@pytest.mark.parametrize(("old", "new"), [(b"\n", b"\r"), (b"VEVENT", b"VEVENT "), (b"\xaa", b"\r\n \xaa")])
+def test_a_calendar_is_read_however_its_lines_were_saved(brain, cli, project, old, new):
+    (project / "home.ics").write_bytes(CALENDAR.encode().replace(old, new))
+    cli("remember", "home.ics")
+    assert "With: Inês" in cli("recall", "plumber").stdout

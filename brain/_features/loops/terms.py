@@ -111,7 +111,7 @@ def summary(event: Event) -> Terms:
 
 def sentences(text: str) -> list[str]:
     """The first sentences of a text, less the lines that it quotes from an earlier one."""
-    own = _QUOTED_MAIL.sub("", text)
+    own = _QUOTED_MAIL.sub("", text.replace("\xa0", " "))
     found = (each.strip()[:_LONGEST_HEADLINE] for each in _SENTENCE_END.split(own))
     return list(islice(filter(None, found), _MOST_SENTENCES))
 

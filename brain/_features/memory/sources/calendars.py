@@ -1,5 +1,6 @@
 """Each event or to-do of an iCalendar file is an episode."""
 
+import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from io import BufferedReader
@@ -14,8 +15,11 @@ from brain._senses.events import digest
 
 def read(file: BufferedReader, name: str, records: Records) -> Iterator[tuple[int, Draft]]:
     """The draft for each entry, with its number. A damaged entry is skipped."""
+    # Unfolded as bytes, since a fold may split a character. A space after `VEVENT` would hide its entry.
+    unfolded = re.sub(rb"\n[ \t]", b"", b"\n".join(file.read().lstrip().splitlines()))
     try:
-        calendars = Calendar.from_ical(file.read().decode().lstrip().encode(), multiple=True)
+        text = "\n".join(line.rstrip() for line in unfolded.decode().split("\n"))
+        calendars = Calendar.from_ical(text.encode(), multiple=True)
     except UnicodeDecodeError:
         raise InputError("it is not text in UTF-8") from None
     except ValueError as error:
