@@ -7,13 +7,13 @@ import builtins
 from brain._api.namespace import Namespace
 from brain._features.insights import changes
 from brain._features.insights.model import INSIGHTS, Insight
-from brain._features.insights.search import search_unexplained
+from brain._features.insights.search import search
 
 
 class Insights(Namespace):
     def search(self) -> builtins.list[Insight]:
         """Search the activity now, without waiting for a tick. Returns what `list` then would."""
-        search_unexplained(self._brain)
+        search(self._brain)
         return self.list()
 
     def dismiss(self, id: str, reason: str = "") -> Insight:

@@ -9,7 +9,6 @@ from brain._features.insights.model import INSIGHTS
 from brain._features.loops import changes as loop_changes
 from brain._features.loops import phrases
 from brain._features.loops.model import LOOPS
-from brain._features.loops.scan import close_by_task
 from brain._features.memory.episodes import storage
 from brain._features.memory.model import EPISODES, Draft
 from brain._senses.events import digest
@@ -88,7 +87,10 @@ def _close_loops(brain: OpenBrain, task: Task) -> None:
     loop = loop_changes.follow(brain, task.loop) if task.loop and brain.store.get(LOOPS, task.loop) else None
     if loop and loop.is_live and not phrases.finds_nothing(task.result or ""):
         loop_changes.close(brain, loop.id, task.result or task.title, by=task.id)
-    close_by_task(brain, task.id, task.title, task.result or "")
+    if brain.store.items(LOOPS):
+        from brain._features.loops.evidence import close_by_task
+
+        close_by_task(brain, task.id, task.title, task.result or "")
 
 
 def _note(

@@ -8,7 +8,6 @@ from importlib import import_module
 
 from brain._core.brain import OpenBrain
 from brain._features.reflections import journal
-from brain._features.reflections.journal import in_order
 from brain._features.reflexes import scripts
 from brain._senses.errors import BrainError
 from brain._senses.events import TASK_PROMPT
@@ -54,7 +53,7 @@ def _reflected(brain: OpenBrain, since: datetime) -> Iterator[str]:
 
     A briefing holds only the latest reflection, and the agent's hooks may write one for each task.
     """
-    for each in in_order(brain):
+    for each in journal.in_order(brain):
         if each.at >= since:
             yield from journal.advice(each, RECENT_POINTS)
 

@@ -7,8 +7,8 @@ from conftest import git, tracked
 
 from brain import Brain
 from brain._features.loops import queries
+from brain._features.loops.evidence import close_by_task
 from brain._features.loops.plugin import PLUGIN
-from brain._features.loops.scan import close_by_task
 from brain._senses.errors import InputError
 
 QUESTION = "Why does the staging deploy time out?"

@@ -31,9 +31,9 @@ def prune(brain: OpenBrain) -> None:
 
 def _search_if_due(brain: OpenBrain) -> None:
     if is_due(brain):
-        from brain._features.insights.search import search_unexplained
+        from brain._features.insights.search import search
 
-        search_unexplained(brain, exact=False)
+        search(brain, exact=False)
 
 
 def brief(brain: OpenBrain) -> Iterator[Line]:

@@ -1,6 +1,6 @@
 """A search: bring the observations up to date, find what they show, and record it."""
 
-from collections.abc import Collection, Iterator, Sequence, Set
+from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 
@@ -30,16 +30,16 @@ class _Window(Struct):
     observations: list[Observation] = []
 
 
-def search(brain: OpenBrain, explained: Set[str], *, exact: bool) -> None:
+def search(brain: OpenBrain, *, exact: bool = True) -> None:
     """Search the latest events, record what is found as insights, and fade those no longer seen.
 
-    `explained` holds the ids of failures whose cause is known, and whose error is therefore no news. Unless
-    `exact`, counts may lag, so that a known problem does not change the files at every tick.
+    Unless `exact`, counts may lag, so that a known problem does not change the files at every tick.
     """
     settings, end = brain.settings(InsightSettings), brain.activity.end()
     window = _caught_up(brain, settings, end)
     known = {each.id: each for each in brain.store.everything(INSIGHTS)}
     settled = {id for id, insight in known.items() if insight.state == "settled"}
+    explained = {id for lesson in advice.active(brain) for id in lesson.evidence}  # Their errors are no news.
     found = find(History(window.observations, settings, explained, outcomes(brain)), settled, known)
     new = [
         _insight(brain, each)
@@ -186,9 +186,3 @@ def find(history: History, settled: Collection[str] = (), known: Collection[str]
 
 def _repeats(events: set[str], shown: set[str]) -> bool:
     return len(events & shown) >= _SAME_EVENTS * len(events)
-
-
-def search_unexplained(brain: OpenBrain, *, exact: bool = True) -> None:
-    """Search the activity for insights, taking the failures behind active lessons as explained."""
-    explained = {id for lesson in advice.active(brain) for id in lesson.evidence}
-    search(brain, explained, exact=exact)

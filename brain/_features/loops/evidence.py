@@ -39,7 +39,7 @@ def read(brain: OpenBrain, events: Sequence[Event]) -> None:
         _record(brain, found)
 
 
-def read_task(brain: OpenBrain, task: str, title: str, result: str) -> list[Loop]:
+def close_by_task(brain: OpenBrain, task: str, title: str, result: str = "") -> list[Loop]:
     """Close the loops that a finished task answers, and return them.
 
     It compares by words alone, because the caller holds the lock.

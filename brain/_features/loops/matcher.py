@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from msgspec import Struct
 
 from brain._features.loops import answers
-from brain._features.loops.model import REFERENCE, Loop, LoopSettings, Match, ScoreThresholds
+from brain._features.loops.model import REFERENCE, Loop, LoopSettings, Match, ScoreThresholds, Verdict
 from brain._features.loops.subjects import given_words, subject
 from brain._features.loops.terms import (
     FILLER,
@@ -129,21 +129,8 @@ class Matcher:
             watch = self._watches[id]
             for sentence in said if watch.is_open_to(event) else ():
                 if found := answers.verdict(watch.loop.question, sentence, setting):
-                    reason = "gives what was asked for" + (
-                        "" if found == "answer" else ", among other things"
-                    )
-                    yield (
-                        id,
-                        Match(
-                            event=event.id,
-                            ts=event.ts,
-                            kind=event.kind,
-                            quote=_quote(event, sentence),
-                            reason=reason,
-                            score=_PLAIN,
-                            verdict=found,
-                        ),
-                    )
+                    rest = "" if found == "answer" else ", among other things"
+                    yield id, _citing(event, sentence, f"gives what was asked for{rest}", _PLAIN, found)
 
     def _hits(self, passage: Passage, meanings: Mapping[str, float]) -> Iterator[_Hit]:
         sharing = {id for term in passage.body for id in self._loops_by_term.get(term, ())}
@@ -202,17 +189,13 @@ def _match(hit: _Hit, discount: float, weights: Weights, scale: ScoreThresholds)
     shared = (watch.asked - FILLER | watch.sought) & passage.body
     names = spelled(shared, " ".join([watch.loop.question, watch.loop.anchor, *watch.loop.words]))[:6]
     reason = f"shares {', '.join(names)}" if names else "close in meaning"
-    return Match(
-        event=event.id,
-        ts=event.ts,
-        kind=event.kind,
-        quote=_quote(event, passage.headline),
-        reason=f"{reason}; {remark}" if remark else reason,
-        score=round(hit.best - discount, 2),
-        verdict=found,
-    )
+    reason += remark and f"; {remark}"
+    return _citing(event, passage.headline, reason, round(hit.best - discount, 2), found)
 
 
-def _quote(event: Event, text: str) -> str:
+def _citing(event: Event, text: str, reason: str, score: float, found: Verdict) -> Match:
     is_prompt = event.kind == "message" and event.speaker != "agent"
-    return REFERENCE if is_prompt else one_line(text, 160)
+    quote = REFERENCE if is_prompt else one_line(text, 160)
+    return Match(
+        event=event.id, ts=event.ts, kind=event.kind, quote=quote, reason=reason, score=score, verdict=found
+    )

@@ -24,15 +24,6 @@ def scan(brain: OpenBrain) -> None:
         _read(brain)
 
 
-def close_by_task(brain: OpenBrain, task: str, title: str, result: str = "") -> list[Loop]:
-    """Close the loops that a task, just done, clearly answers. Each names the task in `resolved_by`."""
-    if not brain.store.items(LOOPS):
-        return []
-    from brain._features.loops import evidence
-
-    return evidence.read_task(brain, task, title, result)
-
-
 def _follow_rewordings(brain: OpenBrain) -> None:
     """Derive the anchor and search words again for questions that were edited by hand."""
     with feed.unread(brain, LOOPS, "loops-followed") as changed:

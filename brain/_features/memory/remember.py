@@ -43,12 +43,12 @@ def remember(brain: OpenBrain, incoming: Iterable[Episode], *, revive: bool = Fa
 
 def from_records(brain: OpenBrain, records: Iterable[Mapping[str, object]]) -> list[Episode]:
     """The episodes for these dicts. Raises InputError if any is invalid."""
-    from brain._features.memory.sources import fields
+    from brain._features.memory.sources.records import draft_of
 
     prepared, now = [], brain.now()
     for number, record in enumerate(records, 1):
         try:
-            prepared.append(storage.prepare(fields.read(record), now))
+            prepared.append(storage.prepare(draft_of(record), now))
         except InputError as error:
             raise InputError(f"Episode {number}: {str(error).rstrip('.')}. Nothing was kept.") from None
     return prepared

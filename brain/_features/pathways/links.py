@@ -14,7 +14,7 @@ from brain._core.clock_jumps import may_age
 from brain._features.pathways.model import BY_JOB, LINKS, PATHWAYS, Link, LinkKind, PathwaySettings, named
 from brain._senses.events import digest
 
-_PAUSE = timedelta(minutes=15)  # A longer one ends a session.
+PAUSE = timedelta(minutes=15)  # A longer one ends a session.
 _LONGEST_SESSION = timedelta(hours=2)
 _LOOK_BACK, _MOST_MUTATIONS = timedelta(days=90), 4_000
 _LEAST_TOGETHER = 4
@@ -62,7 +62,7 @@ def sessions(found: Iterable[Outcome]) -> list[Session]:
     run: list[Outcome] = []
     for each in sorted(found, key=lambda each: each.at):
         goes_on = bool(run) and each.task == run[0].task and each.at - run[0].at <= _LONGEST_SESSION
-        if not (goes_on and (each.task or each.at - run[-1].at <= _PAUSE)):
+        if not (goes_on and (each.task or each.at - run[-1].at <= PAUSE)):
             groups.append({})
             run = []
         run.append(each)

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import datetime, timedelta
 
 from msgspec import Struct
 
@@ -22,7 +21,6 @@ _USUALLY = 2 / 3  # Of all the times that its first step was taken, those in whi
 _MOST_WAITING = 3
 _MOST_EVENTS = 3_000
 _LONGEST_COMMAND = 200
-_PAUSE = timedelta(minutes=15)
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
 _LOOKING = (READ_ONLY_PROGRAMS | VIEWERS) - {"cd", "export", "set"}
 _COMMON_KNOWLEDGE = {"git", "gh", "cd"}  # An agent needs no skill to commit and push.
@@ -81,17 +79,13 @@ def _command_sessions(events: Iterable[Event]) -> list[list[Action]]:
         only_looks = words and words[0] in _LOOKING and not re.search(r"(?<!2)>|&&|;| -i", event.command)
         if not words or only_looks or event.source.startswith("reflex:"):
             continue
-        pauses += _has_paused(latest, event.ts)
+        pauses += event.ts - (latest or event.ts) > links.PAUSE
         latest = event.ts
         verb = words[1] if len(words) > 1 and not re.search(r"""\d|['"]""", words[1]) else ""
         is_plain = len(event.command) <= _LONGEST_COMMAND and not re.search(r"[\r\n]", event.command)
         key = (len(words), words[0], verb) if is_plain else (event.id,)
         sessions[event.session or pauses, event.agent].append(Action(key, words, bool(event.ok), event.cwd))
     return list(sessions.values())
-
-
-def _has_paused(before: datetime | None, now: datetime) -> bool:
-    return before is not None and now - before > _PAUSE
 
 
 def _of_commands(runs: list[Sequence[Action]]) -> Skill | None:

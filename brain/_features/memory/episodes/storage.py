@@ -199,11 +199,8 @@ def keep(brain: OpenBrain, draft: Draft) -> str:
 
 def remove_forgotten(brain: OpenBrain) -> None:
     """Remove the episodes that were forgotten, here or on another clone, from the files and the index."""
-    if (brain.root / FOLDER).exists():
-        from brain._features.memory.episodes import months
-
-        if months.scrub(brain):
-            read(brain, [])  # Opening the index makes it catch up.
+    if (brain.root / FOLDER).exists() and months.scrub(brain):
+        read(brain, [])  # Opening the index makes it catch up.
 
 
 def differences(brain: OpenBrain) -> Iterator[str]:

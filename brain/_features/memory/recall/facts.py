@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -14,10 +13,6 @@ from brain._features.memory.recall.query import Question
 from brain._features.memory.statements import timeline
 from brain._features.memory.statements.entities import Entities
 from brain._text.tokens import words
-
-if TYPE_CHECKING:
-    from brain._text.vectors import Embedder
-
 
 _HAPPENINGS = {"decision", "event", "problem"}  # Asked about a period, these must have begun in it.
 _MOST_EARLIER = 3
@@ -39,13 +34,13 @@ class Facts:
                 self._ended.append(each)
                 self._ended_by[each.invalidated_by if each.was_true else None].append(each)
 
-    def answer(self, question: Question, embedder: "Embedder | None") -> list[tuple[float, Statement]]:
+    def answer(self, question: Question) -> list[tuple[float, Statement]]:
         """Each statement that bears on the question, with its strength, the strongest first."""
         pool = [each for each in self._holding if _in_period(each, question)]
         if not question.topic and (question.aspects or question.period):
             scored = [(1.0, each) for each in pool if not question.aspects or each.aspect in question.aspects]
         else:
-            scored = self._by_topic(pool, question, embedder)
+            scored = self._by_topic(pool, question)
             scored = [pair for pair in scored if pair[1].aspect in question.aspects] or scored
         return sorted(scored, key=lambda pair: (pair[0], pair[1].valid_at), reverse=True)
 
@@ -86,24 +81,18 @@ class Facts:
             return None
         return "; ".join(sorted({_ending_note(each) for each in ended}))
 
-    def _by_topic(
-        self, pool: list[Statement], question: Question, embedder: "Embedder | None"
-    ) -> list[tuple[float, Statement]]:
+    def _by_topic(self, pool: list[Statement], question: Question) -> list[tuple[float, Statement]]:
         # A question about the old value finds the new one.
         texts = [" ".join(map(_searched, (each, *self._history(each)))) for each in pool]
-        strengths = query.strengths(question, texts, embedder)
+        strengths = query.strengths(question, texts)
         named = self._entities.named_in(question.text)
         ends = [self._entities.among(each.subject, each.object) if named else set() for each in pool]
         links = _links(named, ends)
-        scored = [
-            (
-                strength + sum(not ends[at].isdisjoint(entity) for entity in named) / 2 + (at in links),
-                pool[at],
-            )
+        scores = [
+            strength + sum(not ends[at].isdisjoint(entity) for entity in named) / 2 + (at in links)
             for at, strength in enumerate(strengths)
         ]
-        best = max((score for score, _ in scored), default=0)
-        return [(score, each) for score, each in scored if score > 0.6 * best]
+        return query.strongest(scores, pool)
 
     def _history(self, statement: Statement) -> Iterator[Statement]:
         """The few latest statements that this one replaced, directly or through others."""

@@ -1,22 +1,23 @@
-"""What the brain has learned, whether or not the briefing had room for it."""
+"""What recall finds outside memory: what the brain has learned, briefed or not, and the raw activity."""
 
-from typing import TYPE_CHECKING
+from msgspec.structs import replace
 
 from brain._core.brain import OpenBrain
 from brain._features.loops.model import LOOPS, Loop
+from brain._features.memory.episodes.search import Scope
+from brain._features.memory.model import EPISODES
 from brain._features.memory.recall import query
-from brain._features.memory.recall.hits import Hit
+from brain._features.memory.recall.hits import Hit, excerpt
 from brain._features.memory.recall.query import Question
 from brain._features.pathways.model import PATHWAYS, Pathway
 from brain._features.recipes.model import RECIPES
 from brain._senses.text import quote
 from brain._text.tokens import words
 
-if TYPE_CHECKING:
-    from brain._text.vectors import Embedder
+_LATEST = 1_000  # Events.
 
 
-def answer(brain: OpenBrain, question: Question, embedder: "Embedder | None") -> list[tuple[float, Hit]]:
+def answer(brain: OpenBrain, question: Question) -> list[tuple[float, Hit]]:
     """Each item that bears on the question, with its strength. A word such as "lessons" lists that kind."""
     hits = _everything(brain)
     kinds = {kind for kind in {hit.kind for hit in hits} if {*words(kind)} <= {*question.terms}}
@@ -24,11 +25,23 @@ def answer(brain: OpenBrain, question: Question, embedder: "Embedder | None") ->
     topic = tuple(word for word in question.topic if word not in asked_for)
     if kinds and not topic:
         return [(1, hit) for hit in hits if hit.kind in kinds]
-    strengths = query.strengths(question, [f"{hit.kind} {hit.text}" for hit in hits], embedder)
-    least = 0.6 * max(strengths, default=0)
-    return sorted(
-        (pair for pair in zip(strengths, hits, strict=True) if pair[0] > least), key=lambda p: -p[0]
-    )
+    return query.strongest(query.strengths(question, [f"{hit.kind} {hit.text}" for hit in hits]), hits)
+
+
+def in_activity(brain: OpenBrain, question: Question, scope: Scope) -> list[tuple[float, Hit]]:
+    """Each commit, or note that no tick has kept yet, that bears on the question, with its strength."""
+    if scope.labels or scope.known_at:
+        return []
+    scope = scope.during(question.period) if question.period else scope
+    events = brain.activity.select(
+        since=scope.since, until=scope.until, kinds=("commit", "note"), last=_LATEST
+    )[::-1]
+    strengths = query.strengths(replace(question, embedder=None), [event.text for event in events])
+    return [
+        (strength, Hit(kind=event.kind, id=event.id, text=excerpt(event.text, question.terms), ts=event.ts))
+        for strength, event in query.strongest(strengths, events)
+        if brain.store.get(EPISODES, event.id) is None
+    ]
 
 
 def _everything(brain: OpenBrain) -> list[Hit]:

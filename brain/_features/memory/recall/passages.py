@@ -3,11 +3,9 @@
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from brain._core.brain import OpenBrain
 from brain._features.memory.episodes import index, search, summaries
-from brain._features.memory.episodes import search as episode_search
 from brain._features.memory.episodes.ranking import Search
 from brain._features.memory.episodes.search import Scope
 from brain._features.memory.model import Episode
@@ -17,27 +15,21 @@ from brain._features.memory.recall.hits import Hit, excerpt
 from brain._features.memory.recall.query import Question
 from brain._senses.text import count
 
-if TYPE_CHECKING:
-    from brain._text.vectors import Embedder
-
-
 _EMBEDDED_ON_THE_WAY = 1_000  # `remember` embeds all. A question only catches up on the latest.
 _PARTS_FOR_A_SUMMARY = 3
 
 
-def found(
-    db: sqlite3.Connection, question: Question, scope: Scope, limit: int, embedder: "Embedder | None"
-) -> list[Episode]:
+def found(db: sqlite3.Connection, question: Question, scope: Scope, limit: int) -> list[Episode]:
     """The episodes that match a question, best first."""
     if not question.terms:
-        return episode_search.containing(db, question.text, scope, limit) if question.text else []
-    search, close = reading.as_search(question, episode_search.speakers(db)), None
-    if embedder:
+        return search.containing(db, question.text, scope, limit) if question.text else []
+    wanted, close = reading.as_search(question, search.speakers(db)), None
+    if embedder := question.embedder:
         from brain._features.memory.episodes import vectors
 
         vectors.embed(db, embedder, _EMBEDDED_ON_THE_WAY)
-        close = vectors.semantic_matches(db, embedder, reading.without_names(question, search), scope)
-    return episode_search.search(db, search, scope, limit, close)
+        close = vectors.semantic_matches(db, embedder, reading.without_names(question, wanted), scope)
+    return search.search(db, wanted, scope, limit, close)
 
 
 def session_summary(
@@ -73,7 +65,7 @@ def overview(db: sqlite3.Connection, scope: Scope, limit: int) -> tuple[list[Hit
         f" in {count(seen.sessions, 'session')}" if seen.sessions else ""
     )
     text += f", about: {', '.join(seen.topics.values())}" if seen.topics else ""
-    typical = episode_search.search(db, Search(terms=dict.fromkeys(seen.topics, 1)), scope, limit)
+    typical = search.search(db, Search(terms=dict.fromkeys(seen.topics, 1)), scope, limit)
     leading = {each.session or each.id: each for each in reversed(typical)}.values()
     ordered = [*sorted(leading, key=typical.index), *typical, *search.latest(db, scope, limit)]
     return [Hit(kind="summary", id="", text=text)], list(dict.fromkeys(ordered))

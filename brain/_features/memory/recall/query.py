@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
 
@@ -15,6 +15,8 @@ from brain._text.tokens import tokens, words
 
 if TYPE_CHECKING:
     from brain._text.vectors import Embedder
+
+Item = TypeVar("Item")
 
 LIMIT = 2_000  # Characters read of a query.
 _MOST_TERMS = 32
@@ -67,6 +69,7 @@ class Question(Struct, frozen=True):
     topic: tuple[str, ...]  # Those of its words that tell what it is about.
     aspects: frozenset[str]
     period: tuple[datetime, datetime] | None
+    embedder: "Embedder | None" = None  # To compare it by meaning too.
 
 
 def read(query: str, now: datetime) -> Question:
@@ -144,19 +147,25 @@ def _span(named: list[periods.Period], text: str) -> tuple[datetime, datetime]:
     return first.start, first.end
 
 
-def strengths(question: Question, texts: Sequence[str], embedder: "Embedder | None") -> list[float]:
+def strengths(question: Question, texts: Sequence[str]) -> list[float]:
     """From 0 to 1: the share of the question's words in each text, where rare words count more."""
     topic = question.topic or question.terms
     found = [_held(topic, text) for text in texts]
     rarity = WordRarity(found)
     whole = sum(map(rarity.weight, topic)) or 1
     shares = [sum(map(rarity.weight, held)) / whole for held in found]
-    if not (embedder and topic):
+    if not (question.embedder and topic):
         return shares
-    close = embedder.scores(question.text, texts)
+    close = question.embedder.scores(question.text, texts)
     return [
         max(share, near) if near >= _RELATED else share for share, near in zip(shares, close, strict=True)
     ]
+
+
+def strongest(scores: Sequence[float], items: Sequence[Item]) -> list[tuple[float, Item]]:
+    """The items that score nearly as well as the best, each with its score, the best first."""
+    least = 0.6 * max(scores, default=0)
+    return sorted((pair for pair in zip(scores, items, strict=True) if pair[0] > least), key=lambda p: -p[0])
 
 
 def _held(topic: Sequence[str], text: str) -> list[str]:

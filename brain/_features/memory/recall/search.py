@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -13,20 +12,15 @@ from brain._core.brain import OpenBrain
 from brain._features.memory.episodes import index
 from brain._features.memory.episodes.search import Scope
 from brain._features.memory.model import STATEMENT_SOURCE, STATEMENTS, RecallSettings, Statement, is_forgotten
-from brain._features.memory.recall import activity, learned, passages
+from brain._features.memory.recall import learned, passages
 from brain._features.memory.recall import query as reading
 from brain._features.memory.recall.facts import Facts, time_asked
 from brain._features.memory.recall.hits import Hit, fitted
-from brain._features.memory.recall.query import STRONG
+from brain._features.memory.recall.query import STRONG, Question
 from brain._features.memory.statements import ledger
 from brain._features.memory.statements.timeline import normalised_text
 from brain._senses.errors import BrainError, InputError
-from brain._text.embeddings import embedder as embedder_of
-from brain._text.embeddings import fall_back
-
-if TYPE_CHECKING:
-    from brain._text.vectors import Embedder
-
+from brain._text.embeddings import embedder, fall_back
 
 _MOST_HITS = 10_000
 
@@ -42,26 +36,21 @@ def recall(brain: OpenBrain, query: str, scope: Scope, limit: int | None, budget
     limit, budget = settings.limit if limit is None else limit, settings.tokens if budget is None else budget
     if limit < 1 or budget < 1:
         raise InputError("The limit and the budget must be at least 1.")
+    question = reading.read(query, scope.until or scope.known_at or brain.now())
     with index.opened(brain) as db:
-        find = partial(_hits, brain, db, query, scope, min(limit, _MOST_HITS))
-        if embedder := embedder_of(brain):
+        find = partial(_hits, brain, db, scope, min(limit, _MOST_HITS))
+        if model := embedder(brain):
             try:
-                return fitted(find(embedder), limit, budget)
+                return fitted(find(replace(question, embedder=model)), limit, budget)
             except BrainError as error:  # An endpoint can fail at any time.
                 fall_back(error)
-        return fitted(find(None), limit, budget)
+        return fitted(find(question), limit, budget)
 
 
 def _hits(
-    brain: OpenBrain,
-    db: sqlite3.Connection,
-    query: str,
-    scope: Scope,
-    limit: int,
-    embedder: "Embedder | None",
+    brain: OpenBrain, db: sqlite3.Connection, scope: Scope, limit: int, question: Question
 ) -> list[Hit]:
     then = scope.until or scope.known_at
-    question = reading.read(query, then or brain.now())
     facts = facts_at(brain, scope, time_asked(question, then or brain.now()))
     if scope == Scope() and (cited := passages.by_id(db, question.text)):
         return [passages.as_hit(cited, cited.text, facts.caveat(cited) or "")]
@@ -69,15 +58,15 @@ def _hits(
     if question.period and not (question.topic or question.aspects):
         summary, episodes = passages.overview(db, scope.during(question.period), limit)
     else:
-        summary, episodes = [], passages.found(db, question, scope, limit, embedder)
+        summary, episodes = [], passages.found(db, question, scope, limit)
         if scope == Scope():
             summary = passages.session_summary(brain, db, question, episodes[:limit])
     # A statement that a pull brought may come from an episode that was forgotten here.
-    stated = [pair for pair in facts.answer(question, embedder) if not is_forgotten(brain, pair[1].episode)]
+    stated = [pair for pair in facts.answer(question) if not is_forgotten(brain, pair[1].episode)]
     known = _cited(db, facts, stated, scope.labels, limit)
     if not (then or scope.labels or question.period):
-        known += learned.answer(brain, question, embedder)
-    known += activity.answer(brain, question, scope)[:limit]
+        known += learned.answer(brain, question)
+    known += learned.in_activity(brain, question, scope)[:limit]
     shown = {(hit.episode, normalised_text(hit.text)) for _, hit in known}
     adding = (each for each in episodes if (each.id, normalised_text(each.text[:4_000])) not in shown)
     return summary + _once(_merged(known, [*islice(passages.as_hits(adding, question, facts), limit)], limit))
@@ -121,12 +110,8 @@ def _cited(
     for strength, each in found:
         episode = episodes.get(each.episode)
         if wanted <= {label.casefold() for label in (episode.labels if episode else ())}:
-            hits.append(
-                (
-                    strength,
-                    facts.hit(each, episode.source if episode and episode.source != STATEMENT_SOURCE else ""),
-                )
-            )
+            source = episode.source if episode and episode.source != STATEMENT_SOURCE else ""
+            hits.append((strength, facts.hit(each, source)))
     return hits
 
 

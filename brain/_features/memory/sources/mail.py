@@ -29,8 +29,12 @@ def read(file: BufferedReader, name: str, records: Records) -> Iterator[tuple[in
     """The draft for each message of the file, with its number."""
     head, is_single = file.peek(1).lstrip(), name.lower().endswith(".eml")
     if head and not (re.match(MBOX_START, head) or (is_single and _HEADER.match(head))):
-        opening = "a header" if is_single else "a line `From SENDER DATE`"
-        raise InputError(f"such a file begins with {opening}, and its lines end in LF or CRLF")
+        form = (
+            "a mail begins with a header"
+            if is_single
+            else "an mbox file begins with a line `From SENDER DATE`"
+        )
+        raise InputError(f"{form}, and its lines end in LF or CRLF")
     for number, raw in enumerate([file.read().lstrip()] if is_single else _split(file), 1):
         yield number, _draft(message_from_bytes(raw, policy=policy.default))
 
