@@ -78,12 +78,16 @@ def _answer(arguments: list[str]) -> Record:
 
 
 def _brain_for(hook: Hook) -> str | None:
-    from brain._senses import find, projects
+    from brain._senses import find
     from brain._senses.hosts import hooks
 
     cwd = hook.cwd or os.getcwd()
     found = find.find_brain(cwd)
-    if hook.moment != hooks.START or os.environ.get("BRAIN_ROOT") or not projects.is_set_up():
+    if hook.moment != hooks.START or os.environ.get("BRAIN_ROOT"):
+        return found
+    from brain._senses import projects
+
+    if not projects.is_set_up():
         return found
     if found and projects.is_registered(found) and os.path.exists(os.path.join(found, ".gitattributes")):
         return found  # `init` writes that file last.

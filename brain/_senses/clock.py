@@ -1,9 +1,16 @@
 """The only place that reads the time."""
 
 import os
-from datetime import UTC, datetime
+import sys
 
 from brain._senses.errors import InputError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING or sys.version_info >= (3, 12) or sys.implementation.name != "cpython":
+    from datetime import UTC, datetime
+else:
+    # In 3.11 `datetime` defines every class in Python, and then takes these. Each hook would wait for that.
+    from _datetime import UTC, datetime
 
 
 def now() -> datetime:

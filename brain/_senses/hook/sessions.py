@@ -9,7 +9,7 @@ import json
 import os
 import zlib
 
-from brain._senses import clock, files, projects
+from brain._senses import clock, files
 from brain._senses.errors import BrainError
 from brain._senses.hosts.fields import parsed
 from brain._senses.secrets.mask import mask
@@ -80,6 +80,8 @@ def person_is_active(root: str, now: datetime, minutes: float) -> bool:
 
 def hooked_hosts(root: str) -> list[str]:
     """The hosts that this working copy has been installed into, by `install`, `setup` or the plugin."""
+    from brain._senses import projects
+
     for_all = _read(projects.setup_record()) if projects.project_of(root) else {}
     fired = (name.partition(".") for name in _times(os.path.join(root, "local", "fired")))
     by_plugin = (host for host, _, event in fired if event == PLUGIN)

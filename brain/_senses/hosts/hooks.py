@@ -167,7 +167,7 @@ class Hook:
     def _cut(self, context: str) -> str:
         """Drops lines from the end until the host would take the text whole."""
         context = context[: LONGEST_CONTEXT + 1]
-        while self.size(context) > LONGEST_CONTEXT:
+        while context and self.size(context) > LONGEST_CONTEXT:
             context = context.rpartition("\n")[0] or context[:-100]
         return context
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from datetime import datetime
 
+from brain._senses import clock
 from brain._senses.hosts.events import unique_call_id
 
 TYPE_CHECKING = False
@@ -72,8 +72,8 @@ class Reader:
         if self._response:
             call, self._unclaimed = call | {"new_tokens": call.get("new_tokens", 0) + self._unclaimed}, 0
         try:
-            seconds = (datetime.fromisoformat(ended) - datetime.fromisoformat(call["ts"])).total_seconds()
-        except (ValueError, TypeError):
+            seconds = (clock.parse(ended, "ts") - clock.parse(str(call["ts"]), "ts")).total_seconds()
+        except ValueError:
             return call
         return call | {"elapsed_ms": round(seconds * 1000)} if seconds > 0 else call
 

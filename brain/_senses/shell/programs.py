@@ -53,11 +53,11 @@ _PURPOSES = {
     "build": r"build|compile",
     "all checks": r"^(?!git |gh ).* (check|verify|validate)$",
 }
-_CHECKS = re.compile(r"test|spec|lint|check|fmt|format|vet|clippy|tsc|mypy|ruff|rubocop|prettier|biome|black")
-_ABOUT_A_LINE = re.compile(r"\.\w{1,5}[:(]\d+[:,)]|Traceback|SyntaxError")
+_CHECKS = r"test|spec|lint|check|fmt|format|vet|clippy|tsc|mypy|ruff|rubocop|prettier|biome|black"
+_ABOUT_A_LINE = r"\.\w{1,5}[:(]\d+[:,)]|Traceback|SyntaxError"
 _SHORT_COMPLAINT = 6  # Lines. A checker that refuses to start says less than one that has findings.
-_VERB = re.compile(r":?[A-Za-z][\w:-]{0,39}")
-_BUILT_HERE = re.compile(r"^\$|(?:^|/)(?:tmp|[Tt]emp|target|build|dist|out)/|^\./[\w-]+(?:\.exe)?$")
+_VERB = r":?[A-Za-z][\w:-]{0,39}"
+_BUILT_HERE = r"^\$|(?:^|/)(?:tmp|[Tt]emp|target|build|dist|out)/|^\./[\w-]+(?:\.exe)?$"
 
 
 def head(step: Step, before: str | None = None) -> str:
@@ -76,7 +76,7 @@ def head(step: Step, before: str | None = None) -> str:
     depth = 2 if step.program in _ALWAYS_GROUPED or (words and words[0] in _GROUPS) else 1
     verbs = []
     for word in words[:depth]:
-        if not _VERB.fullmatch(word):
+        if not re.fullmatch(_VERB, word):
             break
         verbs.append(word)
     return " ".join([step.program, *verbs])
@@ -155,13 +155,13 @@ def purpose(step: Step) -> str | None:
 
 def is_checker(step: Step) -> bool:
     """Whether a step is a test, linter or formatter, whose job it is to fail."""
-    return _CHECKS.search(head(step)) is not None
+    return re.search(_CHECKS, head(step)) is not None
 
 
 def reports_code_problem(step: Step, output: str) -> bool:
     """Whether a failure is a verdict on code: about a line of a file, or a checker's or build's findings."""
     checker = is_checker(step) or re.search("build|compile", f"{head(step)} {output}")
-    return bool(_ABOUT_A_LINE.search(output) or (checker and output.count("\n") >= _SHORT_COMPLAINT))
+    return bool(re.search(_ABOUT_A_LINE, output) or (checker and output.count("\n") >= _SHORT_COMPLAINT))
 
 
 def local_server(step: Step) -> str:
@@ -185,7 +185,7 @@ def under_development(step: Step) -> bool:
     if step.program in ("gradlew", "mvnw"):
         return False
     return head(step).split()[:2] in (["go", "run"], ["cargo", "run"], ["dotnet", "run"]) or bool(
-        _BUILT_HERE.search(step.words[0])
+        re.search(_BUILT_HERE, step.words[0])
     )
 
 
