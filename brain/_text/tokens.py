@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from _thread import get_ident
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
@@ -40,12 +42,27 @@ _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
 _PHRASES = "time out, log out, set up, clean up, start up, sign up, roll back, fall back, shut down"
 _COMPOUNDS = {phrase.replace(" ", ""): phrase.split() for phrase in _PHRASES.split(", ")}
 _LONGEST_WORD = 64
+_PLAIN = re.compile(f"[a-z]{{1,{_LONGEST_WORD}}}")
+_REMEMBERED = 50_000
 _PIECE = 1000  # Normalising takes quadratic time on a long run of marks.
 
 
 def words(text: str) -> list[str]:
     """The stems of a text, in order and with repeats, without stop words."""
     return [word for token in tokens(text) for word in stems(token)]
+
+
+def stemmed(texts: list[str], known: dict[str, str]) -> list[str]:
+    """`words` of many texts, joined by spaces. `known` keeps the stems of the runs between spaces."""
+    if len(known) > _REMEMBERED:
+        known.clear()
+    split = [text.split() for text in texts]
+    new = {*chain.from_iterable(split)}.difference(known)
+    plain = [*filter(_PLAIN.fullmatch, new - STOP_WORDS)]  # One call stems these, in a tenth of the time.
+    known |= zip(plain, _stemmer(get_ident()).stemWords(plain), strict=True)
+    others = new.difference(plain).union(run for run in plain if known[run] in _COMPOUNDS)
+    known |= {run: " ".join(words(run)) for run in others}
+    return [" ".join(map(known.__getitem__, runs)) for runs in split]
 
 
 def tokens(text: str) -> list[str]:
@@ -56,9 +73,14 @@ def tokens(text: str) -> list[str]:
     return re.findall(_TOKEN, re.sub(_HANGUL, r" \1 ", re.sub(_UNSPACED, r" \1 ", text)))
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=_REMEMBERED)
 def stems(token: str) -> tuple[str, ...]:
     """The stems of one token. `WebSocket` gives its parts and itself, to match both other spellings."""
+    if token.isascii() and token.isalpha() and token[1:].islower():  # Most are, and have no parts.
+        if (word := token.lower()[:_LONGEST_WORD]) in STOP_WORDS:
+            return ()
+        stem = _stemmer(get_ident()).stemWord(word)
+        return (*_COMPOUNDS.get(stem, ()), stem)
     if not token.isascii() and re.match(_UNSPACED, token):
         return _pairs(token)
     if not token.isascii() and re.match(_HANGUL, token):
@@ -68,10 +90,14 @@ def stems(token: str) -> tuple[str, ...]:
         pieces = _JOINT.split(name)
         parts += [*pieces, name] if len(pieces) > 1 else pieces
     folded = (part.casefold().translate(_STROKED)[:_LONGEST_WORD] for part in parts)
-    # A stemmer must not be shared between threads, and a new one is cheap.
-    stemmer = Stemmer.Stemmer("english", 0)
-    found = stemmer.stemWords([word for word in folded if word and word not in STOP_WORDS])
+    found = _stemmer(get_ident()).stemWords([word for word in folded if word and word not in STOP_WORDS])
     return tuple(word for stem in found for word in (*_COMPOUNDS.get(stem, ()), stem))
+
+
+@lru_cache(maxsize=8)
+def _stemmer(thread: int) -> Stemmer.Stemmer:
+    """One for each thread, since they must not be shared."""
+    return Stemmer.Stemmer("english", 0)
 
 
 def _unaccented(text: str) -> str:

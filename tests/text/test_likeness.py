@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brain._text.lexical import scores
-from brain._text.tokens import words
+from brain._text.tokens import stemmed, words
 
 
 @pytest.mark.parametrize(
@@ -49,3 +49,13 @@ def test_scores_run_from_nothing_shared_to_the_same_words(query, text):
     itself, other = scores(query, [query, text])
     assert itself == (1 if words(query) else 0)
     assert 0 <= other <= 1
+
+
+@given(
+    st.lists(
+        st.text()
+        | st.from_regex(r"((the|timeouts|Running|readFile|a_b|x{70}|é|[a-z]{1,8})[ ,])*", fullmatch=True)
+    )
+)
+def test_many_texts_are_stemmed_as_each_alone(texts):
+    assert [each.split() for each in stemmed(texts, {})] == [" ".join(words(text)).split() for text in texts]

@@ -16,7 +16,7 @@ from brain._features.memory.episodes import months
 from brain._features.memory.model import EPISODES, FOLDER, STATEMENT_SOURCE, SUMMARY_SOURCE, Episode
 from brain._senses.errors import warn
 from brain._store import database
-from brain._text.tokens import words
+from brain._text.tokens import stemmed
 
 NO_END = 1e18  # The `until` of a line that counts today.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -88,12 +88,11 @@ def _catch_up(brain: OpenBrain, db: sqlite3.Connection) -> None:
     with database.atomic(db):
         before, stamps = _read_checkpoint(db), months.stamps(brain.root)
         changed, bookmark = feed.since(brain, EPISODES, before.bookmark)
-        touched, gone = set(changed), list[int]()
+        touched, gone, stems = set(changed), list[int](), dict[str, str]()
         for name in sorted({*stamps, *before.stamps}):
             if stamps.get(name) != before.stamps.get(name):
-                gone += _reread(
-                    db, name, months.lines(brain.root, name) if name in stamps else iter(()), touched
-                )
+                lines = months.lines(brain.root, name) if name in stamps else iter(())
+                gone += _reread(db, name, lines, touched, stems)
         _delete(db, gone)
         ids = sorted(touched)
         for start in range(0, len(ids), _CHUNK):
@@ -106,7 +105,11 @@ def _catch_up(brain: OpenBrain, db: sqlite3.Connection) -> None:
 
 
 def _reread(
-    db: sqlite3.Connection, name: str, lines: Iterator[tuple[int, bytes]], touched: set[str]
+    db: sqlite3.Connection,
+    name: str,
+    lines: Iterator[tuple[int, bytes]],
+    touched: set[str],
+    stems: dict[str, str],
 ) -> list[int]:
     """Take in a file's new lines, and return the rows of those that it has lost."""
     known = dict(db.execute("SELECT key, n FROM episodes WHERE file = ?", (name,)))
@@ -120,7 +123,7 @@ def _reread(
                 yield key, line, episode
             seen.add(key)
 
-    stream, stems = new_lines(), _Stems()
+    stream = new_lines()
     while chunk := list(islice(stream, _CHUNK)):
         _insert(db, name, chunk, stems)
     lost = [n for key, n in known.items() if key not in seen]
@@ -137,33 +140,23 @@ def _parsed(line: bytes, name: str, number: int) -> Episode | None:
 
 
 def _insert(
-    db: sqlite3.Connection, name: str, chunk: list[tuple[int, bytes, Episode]], stems: "_Stems"
+    db: sqlite3.Connection, name: str, chunk: list[tuple[int, bytes, Episode]], stems: dict[str, str]
 ) -> None:
     first = (db.execute("SELECT max(n) FROM episodes").fetchone()[0] or 0) + 1
-    rows, lines, texts, speakers = [], [], [], set()
-    for n, (key, line, episode) in enumerate(chunk, first):
-        speaker = episode.speaker or episode.agent
-        labels = "\n".join(("", *episode.labels, "")).casefold()
+    rows = []
+    for n, (key, _, episode) in enumerate(chunk, first):
+        labels = "\n".join(("", *episode.labels, "")).casefold() if episode.labels else "\n"
         ts, recorded = episode.ts.timestamp(), episode.recorded_at.timestamp()
         typed = episode.source in (STATEMENT_SOURCE, SUMMARY_SOURCE)  # It only repeats what a search finds.
-        about = (ts, episode.session, speaker, labels, int(typed), recorded)
+        about = (ts, episode.session, episode.speaker or episode.agent, labels, int(typed), recorded)
         rows.append((n, name, key, episode.id, episode.hash, *about))
-        lines.append((n, line.decode()))
-        texts.append((n, " ".join(map(stems.__getitem__, f"{_title(episode)} {episode.text}".split()))))
-        speakers.add((speaker,))
+    texts = [f"{_title(each)} {each.text}" if each.source else each.text for _, _, each in chunk]
     db.executemany(f"INSERT INTO episodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, {NO_END})", rows)
-    db.executemany("INSERT INTO lines VALUES (?, ?)", lines)
-    db.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", texts)
-    db.executemany("INSERT OR IGNORE INTO speakers VALUES (?)", speakers)
-
-
-class _Stems(dict[str, str]):
-    """The stems of each run of text between spaces. Most recur, and stemming is the bulk of a rebuild."""
-
-    def __missing__(self, piece: str) -> str:
-        if len(self) > 50_000:
-            self.clear()
-        return self.setdefault(piece, " ".join(words(piece)))
+    db.executemany(
+        "INSERT INTO lines VALUES (?, ?)", enumerate((line.decode() for _, line, _ in chunk), first)
+    )
+    db.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", enumerate(stemmed(texts, stems), first))
+    db.execute("INSERT OR IGNORE INTO speakers SELECT DISTINCT speaker FROM episodes WHERE n >= ?", (first,))
 
 
 def _title(episode: Episode) -> str:
@@ -184,10 +177,12 @@ def _update_validity(brain: OpenBrain, db: sqlite3.Connection, ids: list[str]) -
     """Work out until when each line of these episodes counted."""
     query = f"SELECT id, n, hash, recorded, until FROM episodes WHERE id {IN_LIST} ORDER BY id, recorded, n"
     logged = {each.id: each.hash for each in feed.items(brain, EPISODES, ids) if each.state == "kept"}
-    updates: list[tuple[float, int]] = []
-    for id, group in groupby(db.execute(query, (as_list(ids),)).fetchall(), itemgetter(0)):
-        if len(rows := list(group)) > 1 or (rows[0][2], rows[0][4]) != (logged.get(id), NO_END):
-            updates += zip(_validity_ends(rows, logged.get(id)), (row[1] for row in rows), strict=True)
+    rows, updates = db.execute(query, (as_list(ids),)).fetchall(), list[tuple[float, int]]()
+    if [(id, hash, until) for id, _, hash, _, until in rows] == [(id, logged.get(id), NO_END) for id in ids]:
+        return  # As after a rebuild: each has one line, which counts.
+    for id, group in groupby(rows, itemgetter(0)):
+        lines = list(group)
+        updates += zip(_validity_ends(lines, logged.get(id)), (row[1] for row in lines), strict=True)
     db.executemany("UPDATE episodes SET until = ? WHERE n = ?", updates)
 
 
