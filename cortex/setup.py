@@ -19,7 +19,6 @@ from cortex._options import confirm, would_ask, yes_option
 from cortex._output import echo, progress_bar, warn
 from cortex._show import bold, columns, dim
 
-BUSIEST = 3
 MACHINE_LESSONS = 3
 WIDTH = 84
 
@@ -83,7 +82,7 @@ def _screen(setup: Setup) -> Iterator[str]:
     if setup.lessons:
         yield f"\n{bold('This machine')}  {dim(count(len(setup.lessons), 'lesson') + ' for every project')}"
         yield from (f"  {one_line(text, WIDTH + 24)}" for text in setup.lessons[:MACHINE_LESSONS])
-    telling = [each for each in setup.projects if each.rules or each.mistakes][:BUSIEST]
+    telling = [each for each in setup.projects if each.rules or each.mistakes]
     for project in telling:
         yield f"\n{bold(mask(project.path))}  {dim(count(project.sessions, 'session'))}"
         rows = [_row("You said", each) for each in project.rules]

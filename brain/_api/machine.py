@@ -47,16 +47,13 @@ class Machine:
         if not dry_run:
             init.create(Path(find.personal_brain()), None, in_project=False)
         wired, found = wiring.wire(repair=repair, dry=dry_run), past.discover()
-        busiest = sorted(
-            ((each.project, len(each.sessions)) for each in found.histories), key=lambda p: -p[1]
-        )
-        problems = wired.problems + found.problems
-        if dry_run:
-            return Setup(wired.hosts, problems, [Highlights(*each) for each in busiest], [], found.homeless)
-        problems += past.learn(found.histories, progress)
-        quick_tick(personal := open_brain(find.personal_brain()))
-        lessons = [each.text for each in advice.active(personal)]
-        shown = [overview.highlights(*each) for each in busiest]
+        problems, lessons = wired.problems + found.problems, []
+        if not dry_run:
+            problems += past.learn(found.histories, progress)
+            quick_tick(personal := open_brain(find.personal_brain()))
+            lessons = [each.text for each in advice.active(personal)]
+        sessions = {each.project: len(each.sessions) for each in found.histories}
+        shown = overview.busiest(sessions, look=not dry_run)
         return Setup(wired.hosts, problems, shown, lessons, found.homeless)
 
     def undo(self, *, dry_run: bool = False) -> Setup:

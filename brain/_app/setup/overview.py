@@ -14,7 +14,8 @@ from brain._senses import files, find, projects
 from brain._senses.errors import BrainError, InputError
 from brain._senses.system import is_within
 
-_SHOWN = 2
+_PROJECTS_SHOWN = 3
+_SHOWN = 2  # Rules, and mistakes, of each.
 
 
 class Project(Struct, frozen=True):
@@ -62,7 +63,16 @@ def set_excluded(folder: str, excluded: bool) -> str:
     return real
 
 
-def highlights(project: str, sessions: int) -> Highlights:
+def busiest(sessions: dict[str, int], *, look: bool) -> list[Highlights]:
+    """Projects by their number of sessions. With `look`, the first few that have any get their highlights."""
+    found: list[Highlights] = []
+    for project in sorted(sessions, key=lambda each: -sessions[each]):
+        is_shown = look and sum(bool(each.rules or each.mistakes) for each in found) < _PROJECTS_SHOWN
+        found.append((_highlights if is_shown else Highlights)(project, sessions[project]))
+    return found
+
+
+def _highlights(project: str, sessions: int) -> Highlights:
     """The top of a project's `status`, apart from the lessons about the machine."""
     try:
         brain = open_brain(find.own_brain(project) or find.kept_brain(project) or project)

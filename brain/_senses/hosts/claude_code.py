@@ -74,6 +74,7 @@ class Hook(hooks.Hook):
     can_rewrite = True
     instruction_files = ("CLAUDE.md .claude/CLAUDE.md CLAUDE.local.md", "AGENTS.md")
     follows_imports = True
+    turn_field = "prompt_id"
     setup_variable = "CLAUDE_ENV_FILE"
     moments: ClassVar = hooks.Hook.moments | {"PostToolUseFailure": hooks.AFTER}
 
@@ -105,7 +106,7 @@ class Hook(hooks.Hook):
         words = text(self.payload, "prompt")
         if text(self.payload, "source") not in ("", "user", "sdk") or not _is_typed(words):
             return []
-        return message_events(self.where(), "user", words, text(self.payload, "prompt_id"))
+        return super().prompts()
 
     def calls(self) -> list[Record]:
         if self.payload.get("is_interrupt"):

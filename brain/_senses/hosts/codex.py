@@ -54,10 +54,7 @@ class Hook(hooks.Hook):
     host = NAME
     timeouts: ClassVar = {hooks.END: 3}
     can_rewrite = True
-
-    @staticmethod
-    def size(context: str) -> int:
-        return len(context.encode(errors="replace"))
+    counts_bytes = True
 
     def call_shell(self) -> str:
         """Codex runs the account's login shell, whatever `SHELL` says, unless the call names another."""

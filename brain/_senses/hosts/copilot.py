@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 import re
-import zlib
 
 from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
 from brain._senses.hosts.events import (
     call_events,
+    derived_call_id,
     message_events,
     rejection_events,
     rewritten_call,
@@ -49,6 +49,8 @@ class Config(hooks.Config):
 
 class Hook(hooks.Hook):
     host = NAME
+    shell_rule = "bash"
+    counts_bytes = True
     can_rewrite = True
     shows_notices = False
     instruction_files = ("AGENTS.md CLAUDE.md GEMINI.md .github/copilot-instructions.md",)
@@ -60,16 +62,6 @@ class Hook(hooks.Hook):
             self.session = text(payload, "parent_agent_id") or self.session
             if self.moment == hooks.PROMPT:
                 self.moment, self.attended = hooks.SUBAGENT, False
-
-    @staticmethod
-    def size(context: str) -> int:
-        return len(context.encode(errors="replace"))
-
-    def shell(self) -> str:
-        return "powershell" if os.name == "nt" else "bash"
-
-    def prompts(self) -> list[Record]:
-        return message_events(self.where(), "user", text(self.payload, "prompt"))
 
     def calls(self) -> list[Record]:
         result = text(part(self.payload, "tool_result"), "text_result_for_llm")
@@ -151,10 +143,9 @@ def _own_part(result: str) -> str:
 
 
 def _shell_events(call: Record, result: str) -> list[Record]:
-    # Hooks are not told a call's id. The shell's number in the result tells it from a repeat.
-    checksum = zlib.crc32(f"{text(call, 'command')}\0{result[-200:]}".encode(errors="replace"))
     trailer = re.search(rf"{_TRAILER}$", result)
     exit_code = int(trailer[1]) if trailer and trailer[1] else None
     output = result[: trailer.start()].rstrip() if trailer else result
-    call = call | {"id": f"{text(call, 'agent', 'session')}:{checksum:08x}"}
+    # The shell's number, at the end of the result, tells a call from a repeat.
+    call = call | {"id": derived_call_id(text(call, "agent", "session"), call["command"], result[-200:])}
     return call_events(call, None if exit_code is None else exit_code == 0, output, exit_code)

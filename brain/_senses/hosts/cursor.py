@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from brain._senses.hosts import hooks
-from brain._senses.hosts.events import call_events, message_events, unique_call_id, without_empty
+from brain._senses.hosts.events import call_events, unique_call_id, without_empty
 from brain._senses.hosts.fields import number, parsed, text
 
 TYPE_CHECKING = False
@@ -36,6 +36,8 @@ class Config(hooks.Config):
 class Hook(hooks.Hook):
     host = NAME
     shell_tools = ("Shell",)
+    shell_rule = "user"
+    turn_field = "generation_id"
     folder_arguments = ("cwd", "working_directory")
     can_rewrite = True
     shows_notices = False
@@ -57,15 +59,8 @@ class Hook(hooks.Hook):
         roots = payload.get("workspace_roots")
         self.cwd = self.cwd or (str(roots[0]) if roots and isinstance(roots, list) else "")
 
-    def shell(self) -> str | None:
-        return hooks.usual_shell(os.environ.get("SHELL", ""))
-
     def transcripts(self) -> list[str]:
         return []  # They hold neither results nor times.
-
-    def prompts(self) -> list[Record]:
-        words, turn = text(self.payload, "prompt"), text(self.payload, "generation_id")
-        return message_events(self.where(), "user", words, turn)
 
     def calls(self) -> list[Record]:
         call = self.call() | {"cwd": self.folder()}

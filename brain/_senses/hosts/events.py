@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import zlib
+
 from brain._senses.events import digest, is_brain_command
 from brain._senses.hosts.fields import text
 
@@ -21,6 +23,12 @@ _SUBJECTS = ("file_path", "path", "notebook_path", "skill", "pattern", "url", "q
 def unique_call_id(session: str, given: str) -> str:
     """The host's id, with the session added to a short one: local models count from one in each session."""
     return given if len(given) >= _UNIQUE_LENGTH or not given else f"{session}:{given}"
+
+
+def derived_call_id(session: str, command: str, mark: object) -> str:
+    """An id for a call of a host that tells its hooks none. `mark` tells the call from a repeat."""
+    checksum = zlib.crc32(f"{command}\0{mark}".encode(errors="replace"))
+    return f"{session}:{checksum:08x}"
 
 
 def shell_call(line: str) -> Record:

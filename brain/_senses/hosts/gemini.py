@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import zlib
 
 from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
 from brain._senses.hosts.events import (
     call_events,
+    derived_call_id,
     message_events,
     rejection_events,
     shell_call,
@@ -52,6 +52,7 @@ class Config(hooks.Config):
 class Hook(hooks.Hook):
     host = NAME
     shell_tools = (_SHELL,)
+    shell_rule = "bash"
     folder_arguments = ("dir_path", "directory")
     reminds_at = hooks.AFTER
     can_rewrite = True
@@ -65,9 +66,6 @@ class Hook(hooks.Hook):
         "AfterAgent": hooks.STOP,
         "SessionEnd": hooks.END,
     }
-
-    def shell(self) -> str:
-        return "powershell" if os.name == "nt" else "bash"
 
     def rewrite(self, command: str, context: str) -> Record:
         # Context is not delivered before a call, so it is said afterwards.
@@ -175,11 +173,9 @@ def _shell_events(where: Record, arguments: Record, result: str, ran: bool) -> l
     line, result = text(arguments, "command"), _unwrapped(result)
     if result.startswith("Command was cancelled by user"):
         return []
-    # Hooks are not told a call's id. Its process group tells it from a repeat, and both routes see that.
-    process_group = number_after("Process Group PGID: ", result)
-    call = where | shell_call(line)
-    checksum = zlib.crc32(f"{line}\0{process_group or result[:200]}".encode(errors="replace"))
-    call["id"] = f"{text(where, 'session')}:{checksum:08x}"
+    # Its process group tells a call from a repeat, and both hook and transcript see that.
+    mark = number_after("Process Group PGID: ", result) or result[:200]
+    call = where | shell_call(line) | {"id": derived_call_id(text(where, "session"), line, mark)}
     if folder := text(arguments, "dir_path", "directory"):
         call["cwd"] = os.path.join(text(where, "cwd"), folder)
     lines = (result.partition("Output: ")[2] or result).splitlines()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from time import monotonic
 
-from brain._senses.hosts.events import shell_call, tool_call, unique_call_id, without_empty
+from brain._senses.hosts.events import message_events, shell_call, tool_call, unique_call_id, without_empty
 from brain._senses.hosts.fields import number, part, text
 
 TYPE_CHECKING = False
@@ -70,12 +70,15 @@ class Hook:
         "SessionEnd": END,
     }
     shell_tools: tuple[str, ...] = ("Bash",)
+    shell_rule = ""  # "bash" if the host always runs that, and "user" if it follows `SHELL`.
     folder_arguments: tuple[str, ...] = ()  # Those of the shell tool that say where a call starts.
     timeouts: ClassVar[dict[str, int]] = {END: 10}  # Seconds, for the moments that do not get the usual 20.
     reminds_at = BEFORE  # When the host takes a note for the model about a call.
     # The files that the host loads by itself: those of the first group that has one.
     instruction_files: tuple[str, ...] = ("AGENTS.md",)
     follows_imports = False  # Whether it also loads what they name as `@path`.
+    counts_bytes = False  # Towards its limit on what a hook says.
+    turn_field = ""  # The payload's name for the id of a prompt.
     keeps_context = True  # Whether what a hook said stays in the conversation.
     shows_notices = True  # Whether a hook can show a line to the person.
     always_answers = False  # Whether the host takes empty output for a failure.
@@ -121,14 +124,18 @@ class Hook:
         """Whether another program ran the hook, having read this host's settings."""
         return False
 
-    @staticmethod
-    def size(context: str) -> int:
+    @classmethod
+    def size(cls, context: str) -> int:
         """The length of a text as the host counts it. To JavaScript an emoji is two characters."""
+        if cls.counts_bytes:
+            return len(context.encode(errors="replace"))
         return len(context.encode("utf-16-le", "replace")) // 2
 
     def shell(self) -> str | None:
         """The name of the shell that runs the agent's commands, where it can be told."""
-        return None
+        if self.shell_rule == "bash":
+            return "powershell" if os.name == "nt" else "bash"
+        return usual_shell(os.environ.get("SHELL", "")) if self.shell_rule == "user" else None
 
     def folder(self) -> str:
         """The folder in which the call starts."""
@@ -141,7 +148,8 @@ class Hook:
 
     def prompts(self) -> list[Record]:
         """The event of what a person just typed, if one did."""
-        return []
+        words, turn = text(self.payload, "prompt"), text(self.payload, self.turn_field)
+        return message_events(self.where(), "user", words, turn)
 
     def calls(self) -> list[Record]:
         """The event of the call that just ended, if it ran."""

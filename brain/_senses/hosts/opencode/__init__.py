@@ -9,7 +9,7 @@ import os
 
 from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
-from brain._senses.hosts.events import call_events, message_events, without_empty
+from brain._senses.hosts.events import call_events, without_empty
 from brain._senses.hosts.fields import number, text
 
 TYPE_CHECKING = False
@@ -38,18 +38,14 @@ class Config(hooks.Config):
 class Hook(hooks.Hook):
     host = NAME
     shell_tools = ("bash",)
+    shell_rule = "user"
+    turn_field = "turn"
     folder_arguments = ("workdir",)
     reminds_at = hooks.AFTER
     can_rewrite = True
     instruction_files = ("AGENTS.md", "CLAUDE.md")
     # A plugin hears that the agent has finished, but cannot hold it back.
     moments: ClassVar = {name: each for name, each in hooks.Hook.moments.items() if each != hooks.STOP}
-
-    def shell(self) -> str | None:
-        return hooks.usual_shell(os.environ.get("SHELL", ""))
-
-    def prompts(self) -> list[Record]:
-        return message_events(self.where(), "user", text(self.payload, "prompt"), text(self.payload, "turn"))
 
     def calls(self) -> list[Record]:
         exit_code, call = number(self.payload, "exit_code"), self.call() | {"cwd": self.folder()}
