@@ -170,10 +170,13 @@ def test_gemini_is_briefed_again_once_its_chat_holds_a_summary(project, lesson, 
     assert ["Force-push" in session.told("BeforeAgent", prompt="Go on") for _ in range(2)] == [True, False]
 
 
-def test_a_subagent_gets_the_lessons_alone(brain, session, lesson):
+def test_a_subagent_gets_the_recipes_and_lessons_alone(brain, session, lesson):
+    brain.observe({"kind": "command", "command": "mix test", "ok": True, "session": each} for each in "ab")
+    brain.tick()
     brain.record("instinct:ask-first", True)
     told = session.told("SubagentStart", agent_id="a1")
     assert "Force-push" in told
+    assert "Test: `mix test`" in told
     assert "ask-first" not in told
 
 

@@ -57,6 +57,15 @@ def test_each_job_keeps_what_makes_it_work_and_drops_what_varies(work):
     assert set(work(*cases, unnamed, sessions=4)) == {*cases.values(), "Test: `./x t`"}
 
 
+def test_one_job_that_is_written_in_several_ways_has_one_line(work, brain):
+    work("dotnet build -v q", sessions=1)
+    assert work("dotnet build --verbosity minimal --no-restore", sessions=1) == ["Build: `dotnet build`"]
+    for project in ("Tests/", "Tests/Tests.csproj"):
+        work(f"dotnet test {project}", f"dotnet test {project} --filter Case§", sessions=4)
+    lines = [line for line in brain.context().text.splitlines() if "dotnet test" in line]
+    assert [line.partition(":")[0] for line in lines] == ["- Test", "- Run some tests"]
+
+
 def test_nothing_general_unsafe_private_or_unproven_is_a_recipe(work):
     junk = [
         *("ls tests", "git status", "rtk git diff", "docker ps", "gh pr view", "test -f a", "pytest --help"),

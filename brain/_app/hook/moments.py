@@ -62,9 +62,9 @@ def _start(brain: OpenBrain, hook: Hook) -> Answer:
 def _subagent(brain: OpenBrain, hook: Hook) -> Answer:
     with guarded_step(brain, hook):
         untrue = machine.of_other_shells(brain, hook.shell())
-        composed = _compose(brain, hook, sections=[Section.LESSONS], known=untrue)
+        composed = _compose(brain, hook, sections=[Section.RECIPES, Section.LESSONS], known=untrue)
         _mark_delivered(brain, hook, composed.lessons)
-        text = composed.text if composed.lessons else ""
+        text = composed.text if composed.items else ""
         deliveries.note_briefing(str(brain.root), text)
         return hook.say(text)
     return {}

@@ -68,12 +68,15 @@ def _best(
     ways: dict[str, list[Use]] = {}
     for use in ran:
         ways.setdefault(use.pattern if pattern else use.command, []).append(use)
-    proven = {
-        way: mine
-        for way, mine in ways.items()
-        if way and _is_proven(mine, ran, least, pattern=pattern) and not _fails_often(way, mine, uses)
-    }
-    if not proven:
+
+    def proven_among(ways: dict[str, list[Use]]) -> dict[str, list[Use]]:
+        return {
+            way: mine
+            for way, mine in ways.items()
+            if way and _is_proven(mine, ran, least, pattern=pattern) and not _fails_often(way, mine, uses)
+        }
+
+    if not (proven := proven_among(ways) or proven_among(_with_variants(ways))):
         return None
     id = recipe_id(tool, pattern=pattern)
     latest_first = dict.fromkeys(
@@ -103,6 +106,21 @@ def _best(
         last_used=mine[-1].ts.replace(microsecond=0),
         evidence=tuple(use.event for use in mine[-_EVIDENCE:]),
     )
+
+
+def _with_variants(ways: dict[str, list[Use]]) -> dict[str, list[Use]]:
+    """Each way that has worked, with the uses of those that only add options to it."""
+    return {
+        way: sorted(
+            (use for other in ways if f"{other} -".startswith(f"{way} -") for use in ways[other]), key=_when
+        )
+        for way, mine in ways.items()
+        if any(use.verdict == "worked" for use in mine)
+    }
+
+
+def _when(use: Use) -> datetime:
+    return use.ts
 
 
 def _is_proven(mine: Sequence[Use], ran: Sequence[Use], least: int, *, pattern: bool) -> bool:

@@ -25,7 +25,11 @@ _CONTROL = ("if", "then", "else", "elif", "while", "until", "do", "!")
 _SHOWS_ALL = ("head", "tail", "tee", "cat")
 _DISPLAY = re.compile(
     r"-(v+|q+|x|xvs?|-verbose|-quiet|-silent|-?nologo|-no-header|-no-colou?r|clp:.*)"
-    r"|--(tb|colou?r|reporter|verbosity)=.*"
+    r"|--(tb|colou?r|reporter|verbosity)(=.*)?"
+)
+# The value of such an option, where it is a word of its own.
+_DISPLAY_VALUE = re.compile(
+    r"--(tb|reporter|verbosity) \w+|--colou?r (always|never|auto)|-v ([qmnd]|quiet|minimal|normal|detailed)"
 )
 _SELECTS = re.compile(r"-(k|t|g|run|-?filter|-grep|-match|-tests?|-name|-test-?[nN]ame-?[pP]attern|Dtest)")
 _NAMES_A_PART = re.compile(r"-(p|pl|w|C|-(package|project|workspace|prefix|manifest-path))")
@@ -127,8 +131,9 @@ def _forms(words: list[str], job: str) -> tuple[list[str], list[str] | None, lis
     """
     kept: list[str] = []
     parts, general, filling, is_lasting = [], [], [], True
-    for word in words:
-        if job != "other" and _DISPLAY.fullmatch(word) and not (word == "-x" and job != "test"):
+    for previous, word in pairwise(["", *words]):
+        is_display = _DISPLAY.fullmatch(word) or _DISPLAY_VALUE.fullmatch(f"{previous} {word}")
+        if job != "other" and is_display and not (word == "-x" and job != "test"):
             continue
         before = kept[-1] if kept else ""
         kept.append(word)

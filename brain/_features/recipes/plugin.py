@@ -1,5 +1,6 @@
 """Recipes in a tick, the briefing, the status and pruning."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
@@ -12,6 +13,7 @@ _READER = "recipes"
 _MOST_BRIEFED = 12
 _MOST_OF_A_JOB = 5
 _RARE = 4  # A way to do a task that is used this many times less than another is not briefed.
+_PROJECT_FILE = re.compile(r"/([\w.-]+\.\w*proj)?(?= |$)")  # A project's folder names it as well.
 
 
 def ordered(recipes: Iterable[Recipe]) -> list[Recipe]:
@@ -53,9 +55,18 @@ def prune(brain: OpenBrain) -> None:
 
 
 def _outweighs(one: Recipe, other: Recipe) -> bool:
+    """Whether one recipe makes another not worth a line."""
     if one.folder != other.folder:  # A task runner works from any folder, and a few sessions are in one.
         return one.command == other.command and one.sessions > _RARE**2 * other.sessions
-    return (one.job, one.task) == (other.job, other.task) and one.sessions > _RARE * other.sessions
+    if one.job != other.job or one is other:
+        return False
+    ours, theirs = (_PROJECT_FILE.sub("", each.command) for each in (one, other))
+    if ours == theirs:
+        return (one.sessions, other.id) > (other.sessions, one.id)
+    is_instance = "<path>" in ours and re.fullmatch(
+        re.escape(ours).replace("<path>", r"(?!\./\.\.\.)\S\S+"), theirs
+    )
+    return bool(is_instance) or (one.task == other.task and one.sessions > _RARE * other.sessions)
 
 
 def _learn(brain: OpenBrain) -> None:
