@@ -84,7 +84,7 @@ def test_an_unattended_agent_decides_nothing(brain, cli, clock, monkeypatch):
     say(brain, clock, "always use pnpm", "we use pnpm here, not npm")
     brain.record("instinct:hasty", ok=True)
     brain.habits.set("technical.editor", "vim")
-    stop, other = (brain.lessons.add(name, triggers=[f"{name} x"]).id for name in ("rm", "mv"))
+    stop, other = (brain.lessons.add(name, triggers=[f"git {name}"]).id for name in ("rm", "mv"))
     brain.lessons.stop(stop)
     rule = brain.guidelines.add("Run the tests").id
     waiting, logged = brain.inbox.list(), brain.history.log()

@@ -209,6 +209,66 @@ def test_edits_that_cure_nothing(agent):
     assert agent.lessons() == []
 
 
+def test_a_wrong_value_or_spelling_that_two_sessions_replaced(agent):
+    no_remote = "fatal: 'origin' does not appear to be a git repository"
+    twice(agent, "git push origin {}", no_remote, "git remote -v", "git push upstream {}")
+    twice(agent, "curl localhost:3000/{}", "curl: (7) Failed to connect", "curl localhost:4100/{}")
+    twice(agent, "rails test {}.rb", "Rails is not installed.", "bin/rails test {}.rb")
+    twice(agent, "kubectl logs pod/{}", "Error: not found", "kubectl get ns", "kubectl -n shop logs pod/{}")
+    twice(agent, "node {}.js", "Error: no URL\n    at /srv/shop/db.js:4:9", "node --env-file=.env {}.js")
+    twice(agent, "bun test {}.ts", "Ran 3 tests across 1 files.", "bun run test {}.ts")
+    assert len(agent.lessons()) == 6
+    wrong = (
+        "git push origin c",
+        "curl localhost:3000/c",
+        "rails test",
+        "kubectl logs c",
+        "node c.js",
+        "bun test",
+    )
+    assert all(map(agent.warned, wrong))
+    assert not any(agent.warned(each.fix) for each in agent.lessons())
+
+
+def test_an_error_behind_a_pipe_that_one_edit_cures_twice(agent, brain):
+    for session in "ab":
+        assert agent.lessons() == []
+        agent.starts(session)
+        agent.runs("ansible-playbook a.yml 2>&1 | tail", "ERROR! No hosts matched")
+        agent.runs("ansible-playbook -i hosts a.yml 2>&1 | tail", "ok=3\nchanged=1")
+    for _ in range(3):  # Making the mistake again is no sign that the call works.
+        agent.runs("ansible-playbook a.yml 2>&1 | tail", "ERROR! No hosts matched")
+    assert (agent.lesson().failures, agent.warned("ansible-playbook b.yml")) == (5, True)
+    assert "fails without `-i`" in brain.context().text
+
+
+def test_going_on_to_something_else_is_no_correction(agent):
+    twice(agent, "pnpm check", "Error: 3 problems", "pnpm typecheck")
+    twice(agent, "git stash && zed a", "zed: cannot start", "git stash pop")
+    twice(agent, "go test ./...", KILLED, "go test -run {} ./...")
+    twice(agent, "rake spec", KILLED, "rake spec SPEC={}.rb")
+    twice(agent, "just env node {}.mjs", "Error: bad query", "just env node -e 1")
+    for session in "ab":
+        agent.starts(session)
+        agent.runs("zed studio", "Command running in background with ID: b1")
+        agent.runs("zed studio --check")
+    assert [each.text for each in agent.lessons()] == []
+
+
+def test_what_was_missing_and_has_been_supplied_is_not_briefed(agent, brain):
+    agent.fails("jq . a.json", "bash: jq: command not found")
+    agent.runs("brew install jq")
+    agent.runs("jq . a.json")
+    agent.fails("git commit -m a", ".git/hooks/pre-commit: line 2: pkl: command not found")
+    agent.runs("brew install pkl")
+    agent.runs("git commit -m a")
+    twice(agent, "cat docs/a.md", "cat: docs/a.md: No such file or directory", "find . -name a.md")
+    assert [(each.id in brain.context().lessons, each.fix) for each in agent.lessons()[:1]] == [(True, "")]
+    agent.runs("cat docs/a.md")
+    agent.runs("cat docs/a.md")
+    assert (len(agent.lessons()), brain.context().lessons) == (3, [])
+
+
 def test_what_the_error_suggests_needs_one_confirmation(agent):
     agent.fails("zed sync", "Sync is gone. Use `zed pull` instead.")
     agent.fails("zed build", "Stale client. Run `zed generate` first.")

@@ -32,6 +32,9 @@ if TYPE_CHECKING:
     from brain._features.lessons.model import Lesson
 
 _TEMPORARY = re.compile(r"(/private)?/(tmp|var/tmp|var/folders|dev/shm)/|.*/AppData/Local/Temp/")
+_PLAIN_ERROR = re.compile(
+    r"(?i)(error|exception|fatal|failed)[:!\]]|\b(cannot|could not|unable to|refused)\b"
+)
 _EXCERPT = re.compile(r"[+#>]|-[^-\w]|//|\d+[:-]|\S+:\d+:(?!\s*(command )?no)")  # Of a diff, or from grep.
 
 
@@ -91,6 +94,21 @@ class Call:
             self.output.shows(IN_BACKGROUND) or (hidden and self.output.shows(HIDDEN_FAILURE))
         )
 
+    @cached_property
+    def complains(self) -> bool:
+        """Whether it passed with its status hidden and a line like an error. What follows has to tell."""
+        workers = programs.main_steps(self.steps) if self.passed else []
+        hidden = not all(step.decisive or programs.only_looks(step) for step in workers)
+        return hidden and _PLAIN_ERROR.search(self.output.complaint) is not None
+
+    @property
+    def only_complains(self) -> bool:
+        """Whether nothing but its complaint says that it may have failed."""
+        return self.complains and not self.is_doubtful
+
+    def repeats_error_of(self, other: "Call") -> bool:
+        return self.complains and self.symptom == other.symptom
+
     def is_about_scratch(self, project: str | None) -> bool:
         """Whether its failure is about a temporary file or folder. The project's own is never that."""
         found = self.diagnosis
@@ -103,7 +121,7 @@ class Call:
         places = (f"{place(path)}/" for path in paths if path)
         return any(_TEMPORARY.match(each) and not each.startswith(f"{project}/") for each in places)
 
-    @property
+    @cached_property
     def symptom(self) -> str:
         """A digest of its error that is the same whatever the call was aimed at."""
         operands = [word for step in self.steps for word in programs.operands(step)]

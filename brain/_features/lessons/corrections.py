@@ -8,12 +8,13 @@ from msgspec.structs import replace
 
 from brain._features.lessons import fixes
 from brain._features.lessons.calls import Call
-from brain._features.lessons.error_patterns import TEST_REPORT, TRANSIENT, quoted
+from brain._features.lessons.error_patterns import IN_BACKGROUND, NO_ANSWER, TEST_REPORT, TRANSIENT
 from brain._features.lessons.fixes import Fix
+from brain._features.lessons.kinds.common import with_flag
 from brain._features.lessons.kinds.paths import short_folder
-from brain._features.lessons.kinds.shell import HANG, PIPED
+from brain._features.lessons.kinds.shell import HANG, PIPED, was_only_slow
 from brain._features.lessons.kinds.usage import CORRECTED, TOOL, USAGE
-from brain._features.lessons.mistake import Cause, Trigger
+from brain._features.lessons.mistake import SETS_UP_THE_SHELL, Cause, Trigger
 from brain._senses.shell import programs
 from brain._senses.shell.parser import WELL_KNOWN, Step
 from brain._senses.shell.pitfalls import SHAPES, outside_environment, variables
@@ -31,6 +32,7 @@ _NO_CURE = re.compile(
     r"|(\w+:)?(fix|fmt|format)|\w*(DEBUG|VERBOSE|TRACE|LOG|UPDATE)\w*=.*|time|g?timeout"
 )
 _PICKS_TESTS = re.compile(r"-run|-[tkgm]|--(filter|tests|testNamePattern|deselect|exclude|lf)|\w+")
+_TAKE_ANY_FILE = programs.INTERPRETERS | (programs.FILE_HANDLERS - {"git"})  # Another file is another job.
 
 
 class _Edit(Struct, frozen=True):
@@ -42,6 +44,7 @@ class _Edit(Struct, frozen=True):
     new: tuple[str, ...] = ()  # The words that it brought in.
     in_front: bool = False  # It is about what the program runs in, so any of its scripts may need it.
     replaces: bool = False
+    of_a_value: bool = False  # What it replaced may have been right for another purpose.
     first: str = ""  # What was run ahead of the step.
 
 
@@ -56,17 +59,20 @@ class Correction(Struct, frozen=True):
 
 def find(failed: Call, later: Call) -> Correction | None:
     """The correction, if a step of a later call is a small edit of a failed one, and worked."""
-    if failed.was_called_off or not later.passed or later.is_doubtful:
+    if failed.was_called_off or failed.output.shows(IN_BACKGROUND) or not later.passed or later.is_doubtful:
         return None
     ours, theirs = (programs.main_steps(call.steps)[-_MOST_STEPS:] for call in (failed, later))
     pairs = [(blamed, step) for blamed in reversed(ours) for step in theirs if fixes.did_its_job(step, later)]
-    if lost := next((pair for pair in pairs if _lost_variable(failed, *pair)), None):
+    lost = next((pair for pair in pairs if _lost_variable(failed, *pair)), None)
+    if lost and not failed.only_complains:
         return _piped(*lost)
     in_both = {tuple(step.simple.words) for step in ours} & {tuple(step.simple.words) for step in theirs}
     for blamed, step in (pair for pair in pairs if pair[0].program not in programs.READ_ONLY_PROGRAMS):
         edit = None
         if in_both.isdisjoint((tuple(blamed.simple.words), tuple(step.simple.words))):
-            edit = _in_other_words(failed, blamed, step)
+            # Of several steps that were all changed or dropped, any may have been the one that failed.
+            alone = all(each is blamed or tuple(each.simple.words) in in_both for each in ours)
+            edit = _in_other_words(failed, blamed, step) if alone or _is_blamed(failed, blamed) else None
         elif blamed.simple.words == step.simple.words and (len(ours) == 1 or _is_blamed(failed, blamed)):
             edit = _in_other_place(blamed, step)
         if edit and (correction := _correction(failed, blamed, step, edit)):
@@ -85,7 +91,7 @@ def added_arguments(failed: Call, later: Call) -> list[str]:
 def missing_arguments(failed: Call, added: list[str]) -> Cause:
     """The cause of a tool's failure that these arguments cured."""
     tool, names = one_line(failed.event.tool, 60), " and ".join(f"`{one_line(name, 40)}`" for name in added)
-    summary = f"{tool} fails without {names}{_error(failed)}."
+    summary = f"{tool} fails without {names}{failed.output.as_reason}."
     return Cause(TOOL, " ".join([tool, *added]), summary, sure=False, symptom=failed.symptom)
 
 
@@ -94,20 +100,21 @@ def _correction(failed: Call, blamed: Step, step: Step, edit: _Edit) -> Correcti
     about_the_work = tested or programs.reports_code_problem(blamed, text)
     names = tuple(word for word in edit.new if word.startswith("-") or "=" in word)
     asked_for = not tested and fixes.suggested(text, names or edit.new, instead=edit.replaces)
-    passing = failed.output.shows(TRANSIENT) and not hung
-    checked = about_the_work and programs.is_checker(blamed)
-    if edit.replaces and not asked_for and (passing or checked or _is_other_job(blamed, step)):
-        return None  # The agent went on to something else.
+    if edit.replaces and not asked_for and _went_on(failed, blamed, step, edit):
+        return None
     setting = fixes.setting_of(blamed, step) if edit.in_front or edit.replaces else ""
     # Of a program that we do not know, a word after an option may be its value and no subcommand.
     options = [] if blamed.program in WELL_KNOWN else [word for word in blamed.words if word.startswith("-")]
-    command = head(blamed, before=next(iter([*options, *edit.trigger.has]), None))
-    verdict = f"{'does not end' if hung else 'fails'} {edit.fault}".strip()
-    called = one_line(" ".join([command, *edit.trigger.has]), 60)
+    ends = (word for word in blamed.words[1:] if word in (*options, *edit.trigger.has))
+    command = head(blamed, before=next(ends, None))
+    verdict = (
+        f"{'times out' if _was_slow(failed) else 'does not end' if hung else 'fails'} {edit.fault}".strip()
+    )
+    called = one_line(" ".join([command, *edit.trigger.has, edit.trigger.mentions]), 60)
     cause = Cause(
         CORRECTED,
         f"{blamed.program if edit.in_front else command} {edit.key}",
-        f"`{called}` {verdict}{'' if hung else _error(failed)}.",
+        f"`{called}` {verdict}{'' if hung else failed.output.as_reason}.",
         _triggers(blamed, command, edit, setting),
         sure=False,
         symptom=failed.symptom,
@@ -115,8 +122,10 @@ def _correction(failed: Call, blamed: Step, step: Step, edit: _Edit) -> Correcti
     shown = " && ".join(filter(None, (edit.first, programs.shown(step))))
     fix = Fix(shown, step, 1, moved=bool(edit.trigger.folder), setting=setting, added=edit.trigger.lacks)
     of_the_call = _is_blamed(failed, blamed) and not (about_the_work or hung)
-    only_adds = bool(edit.trigger.lacks) and blamed.program not in programs.FILE_HANDLERS
-    malformed = failed.diagnosis is not None and failed.diagnosis.kind is USAGE
+    only_adds = (
+        not edit.replaces and bool(edit.trigger.lacks) and blamed.program not in programs.FILE_HANDLERS
+    )
+    malformed = failed.diagnosis is not None and failed.diagnosis.kind is USAGE and not edit.of_a_value
     evident = asked_for or (of_the_call and (only_adds or malformed))
     return Correction(cause, fix, blamed, evident and not failed.event.ok)
 
@@ -135,12 +144,25 @@ def _triggers(blamed: Step, command: str, edit: _Edit, setting: str) -> list[Tri
     ]
 
 
+def _went_on(failed: Call, blamed: Step, step: Step, edit: _Edit) -> bool:
+    """Whether a step with other words is more likely the agent's next job than the same one done right."""
+    other_address = bool(edit.trigger.mentions) and failed.output.shows(NO_ANSWER)
+    if failed.event.ok or (failed.output.shows(TRANSIENT) and not (_hung(failed) or other_address)):
+        return True
+    qualified = head(step).endswith(f":{head(blamed).split()[-1]}")  # As `:app:test` is of `test`.
+    found_fault = programs.reports_code_problem(blamed, failed.event.output) and not qualified
+    checked = programs.is_checker(blamed) and (found_fault or failed.output.shows(TEST_REPORT))
+    return checked or (not edit.of_a_value and _is_other_job(blamed, step))
+
+
 def _is_other_job(blamed: Step, step: Step) -> bool:
     """Whether a step has another subcommand, and neither its name nor what follows ties it to the first."""
-    ours, theirs = head(blamed).split()[-1], head(step).split()[-1]
-    if blamed.program != step.program or ours in theirs or theirs in ours:
+    ours, theirs = (set(re.split(r"[:_-]", head(each).split()[-1])) for each in (blamed, step))
+    if blamed.program != step.program or ours <= theirs or theirs <= ours:
         return False
-    return not programs.operands(blamed) or fixes.prepares(step, unanswered=False)
+    if None not in (purposes := {programs.purpose(blamed), programs.purpose(step)}) and len(purposes) > 1:
+        return True
+    return set(programs.operands(blamed)).isdisjoint(step.words) or fixes.prepares(step, unanswered=False)
 
 
 def _is_blamed(failed: Call, step: Step) -> bool:
@@ -151,17 +173,15 @@ def _hung(failed: Call) -> bool:
     return failed.diagnosis is not None and failed.diagnosis.kind is HANG
 
 
-def _error(failed: Call) -> str:
-    """A colon and a call's error in quotes, or "" if it has none to quote."""
-    text = quoted(failed.output.complaint)
-    return f": {text}" if text.strip('"') else ""
+def _was_slow(failed: Call) -> bool:
+    return failed.diagnosis is not None and was_only_slow(failed.diagnosis)
 
 
 def _in_other_place(blamed: Step, step: Step) -> _Edit | None:
     """The edit when the same words were run after setting up the shell, or in another folder."""
     before = [each.simple.words for each in blamed.earlier()]
     for setup in step.earlier():
-        if setup.program in fixes.SETS_UP_THE_SHELL and setup.simple.words not in before:
+        if setup.program in SETS_UP_THE_SHELL and setup.simple.words not in before:
             text, key = programs.shown(setup, 60), "source" if setup.program == "." else head(setup)
             fault, trigger = f"unless `{text}` comes first", Trigger(unless_after=key)
             if setup.program == "export":
@@ -187,7 +207,7 @@ def _in_other_words(failed: Call, blamed: Step, step: Step) -> _Edit | None:
     new = [word for _, _, _, start, end in changes for word in theirs[start:end]]
     at = changes[0][1] - ours.index(blamed.words[0])  # From the program's name.
     if not old:
-        return _addition(failed, new, in_front=at <= 0) if len(new) <= _MOST_ADDED else None
+        return _addition(failed, blamed, new, at) if len(new) <= _MOST_ADDED else None
     if (
         len(changes) > 1
         or max(len(old), len(new)) > _MOST_REPLACED
@@ -195,30 +215,47 @@ def _in_other_words(failed: Call, blamed: Step, step: Step) -> _Edit | None:
     ):
         return None
     if at == 0 and new and blamed.words[1:] and old == blamed.words[:1]:  # Another program.
-        return _Edit(f"for {new[0]}", "", Trigger(), tuple(new), replaces=True)
+        by_its_path = (new[0],) if step.program == blamed.program else ()  # As `bin/rails`.
+        return _Edit(f"for {new[0]}", "", Trigger(lacks=by_its_path), tuple(new), replaces=True)
     option = old[0].partition("=")[0]
     word = old[0] if "".join(new).startswith(f"{option}=") else option
     if at > 0 and (re.match(r"--?[A-Za-z]", word) or word in head(blamed).split()):
         key = f"{word} for {''.join(new[:1]).partition('=')[0]}"
         return _Edit(key, "", Trigger(has=(word,)), tuple(new), replaces=True)
-    return None
+    return _other_value(blamed, *old, *new) if at > 0 and len(old) == len(new) == 1 else None
 
 
-def _addition(failed: Call, new: list[str], in_front: bool) -> _Edit | None:
-    """The edit that puts in a prefix, a variable, options or a subcommand."""
-    names = [word.partition("=")[0] for word in new if re.match(r"--?[A-Za-z]", word)]
+def _other_value(blamed: Step, old: str, new: str) -> _Edit | None:
+    """The edit that names another remote, service, address or the like."""
+    if old not in programs.short_operands(blamed) or " " in old + new or blamed.program in _TAKE_ANY_FILE:
+        return None
+    ours, theirs = (re.fullmatch(r"(?:\w+://)?([\w.-]+:\d+|(?<=//)[\w.-]+)(.*)", each) for each in (old, new))
+    if ours and theirs and ours[2] == theirs[2]:
+        old, new, trigger = ours[1], theirs[1], Trigger(mentions=ours[1])
+    else:
+        trigger = Trigger(has=with_flag(blamed, old))
+    return _Edit(f"{old} for {new}", "", trigger, (new,), replaces=True, of_a_value=True)
+
+
+def _addition(failed: Call, blamed: Step, new: list[str], at: int) -> _Edit | None:
+    """The edit that puts in a prefix, a variable, options or a subcommand, `at` words after the program."""
+    names = [word.partition("=")[0] for word in new if re.match(r"(--?|\+)[A-Za-z]", word)]
+    in_front = at <= 0
     if in_front:
         names = ["".join(new[0].partition("=")[:2])]
     elif not names and len(new) <= _MOST_REPLACED and new[0].isalpha():
         names = new[:1]  # As in `vitest run`.
     tests_failed = failed.output.shows(TEST_REPORT) and not _hung(failed)
-    picks_tests = tests_failed and not in_front and any(map(_PICKS_TESTS.fullmatch, names))
+    is_argument = at >= len(head(blamed).split())
+    pickers = [name for name in names if is_argument and _PICKS_TESTS.fullmatch(name)]
+    picks_tests = pickers and (tests_failed or (_was_slow(failed) and pickers != ["run"]))
     mends = any(word.startswith(("--fix", "--write", "--update")) for word in new)
     names = [name for name in names if not _NO_CURE.fullmatch(name)][:3]
     if picks_tests or mends or not names:
         return None
     switches = [word for word in new if re.search(r"=(false|0|no|off|never)$", word, re.IGNORECASE)]
     shown = one_line(" ".join(switches or (new if in_front and "=" not in new[0] else names)).rstrip("="), 60)
+    in_front |= blamed.program in programs.INTERPRETERS and at == 1  # An option of the interpreter's own.
     return _Edit(names[0], f"without `{shown}`", Trigger(lacks=tuple(names)), tuple(new), in_front)
 
 

@@ -168,11 +168,12 @@ def _line(text: str, name: str) -> str:
 
 
 def _may_share_a_cause(one: Lesson, other: Lesson) -> bool:
-    """Whether two lessons are about the same program, fix or missing environment, or both about the shell."""
+    """Whether two lessons are about the same program, fix or missing environment, or of a sort."""
     ours, theirs = ({each.program for each in lesson.triggers} - {""} for lesson in (one, other))
     unknown = any(lesson.kind == "written" and not lesson.triggers for lesson in (one, other))
     same_fix = bool(one.fix) and one.fix == other.fix
-    return unknown or same_fix or {one.kind, other.kind} <= _MISSING or bool(ours & theirs) or ours == theirs
+    alike = not (ours or theirs) and (one.kind == other.kind or (one.about_machine and other.about_machine))
+    return unknown or same_fix or {one.kind, other.kind} <= _MISSING or bool(ours & theirs) or alike
 
 
 def _union(kept: Lesson, extra: Lesson) -> dict[str, Any]:

@@ -7,6 +7,7 @@ complained of, `…` is any text, and `^` and `$` are the ends of a line.
 import re
 from collections.abc import Collection, Iterator
 from functools import cache, cached_property
+from itertools import chain, filterfalse
 
 from msgspec import Struct
 
@@ -115,9 +116,16 @@ class Output:
     @cached_property
     def complaint(self) -> str:
         """The line that best says what went wrong, or "" if none does."""
-        said = [line for line in self.lines if not _BOILERPLATE.search(_NOISE.sub("", line))]
-        raised = [line for line in said if _EXCEPTION.match(line)] if "Traceback" in self.text else []
-        return next(iter(raised[-1:] or filter(_COMPLAINT.search, said)), "")
+        raised = filter(_EXCEPTION.match, reversed(self.lines)) if "Traceback" in self.text else ()
+        said = chain(raised, filter(_COMPLAINT.search, self.lines))
+        return next((line for line in said if not _is_boilerplate(line)), "")
+
+    @property
+    def as_reason(self) -> str:
+        """A colon and the complaint in quotes, or else the only line that says anything, if there is one."""
+        said = [self.complaint] if self.complaint else [*filterfalse(_is_boilerplate, self.lines)]
+        text = quoted(said[0]) if len(said) == 1 else ""
+        return f": {text}" if text.strip('"') else ""
 
     def shows(self, patterns: str) -> bool:
         return next(self.find(patterns), None) is not None
@@ -145,6 +153,10 @@ def signature(line: str, operands: Collection[str] = ()) -> str:
         word for word in map(_last_part, _NOISE.sub("", line).split()) if word.strip("'\"`:,.") not in given
     )
     return re.sub(r"\b[0-9a-f]{7,}\b|\d+", "0", " ".join(words))[:120]
+
+
+def _is_boilerplate(line: str) -> bool:
+    return _BOILERPLATE.search(_NOISE.sub("", line)) is not None
 
 
 def _last_part(path: str) -> str:

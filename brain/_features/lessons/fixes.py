@@ -16,7 +16,7 @@ from brain._features.lessons.error_patterns import (
 )
 from brain._features.lessons.kinds.common import LEAST_SCORE, SAME_PURPOSE_SCORE, follows_cd
 from brain._features.lessons.kinds.usage import UNEXPLAINED, option_named
-from brain._features.lessons.mistake import Diagnosis
+from brain._features.lessons.mistake import SETS_UP_THE_SHELL, Diagnosis
 from brain._senses.shell import programs
 from brain._senses.shell.parser import Step, place
 from brain._senses.shell.programs import head
@@ -28,7 +28,6 @@ _PREPARES = re.compile(
 )
 # A tool that offers one of these has found something wrong with the work, not with the call.
 _MENDS_WORK = {"--fix", "--write", "--update", "--apply", "-D"}
-SETS_UP_THE_SHELL = {"source", ".", "export", "eval", "nvm", "conda"}
 PYTHON_ENVIRONMENT = "python environment"  # One setting, in whichever of these ways it is entered.
 _PYTHON_ENVIRONMENT = re.compile(r"^(uv|poetry|pdm|pipenv|hatch|conda) run|env[/\\](bin|Scripts)[/\\]")
 # Folders that hold what tools made, so that removing something from one is not dodging a check.
@@ -69,6 +68,8 @@ def find_replacement(found: Diagnosis, later: Call) -> Fix | None:
         if found.kind.is_moved and found.kind.is_moved(found, step, later.steps):
             elsewhere = step.folder and (step.folder != blamed.folder or follows_cd(step, later.steps))
             text = programs.shown(step, 60)
+            if found.kind.blames == "verb":  # The folder is the fix, whatever the script was given.
+                text = "".join(text.partition(f" {found.word}")[:2])
             return Fix(f"cd {step.folder} && {text}" if elsewhere else text, step, 1, moved=True)
     new = _new_steps(found.steps, worked)
     scores = [(_score(found, step), step) for step in new]
@@ -256,6 +257,8 @@ def _may_replace(found: Diagnosis, step: Step) -> bool:
         return step.program in programs.READ_ONLY_PROGRAMS  # It was wrapped in what failed.
     if programs.purpose(step) == "install" != programs.purpose(blamed):
         return False
+    if kind is UNEXPLAINED and not _pieces(programs.operands(blamed)[-1:]) <= _pieces(step.words):
+        return False  # With no cause known, only what it worked on ties it to the failure.
     return not (kind.repeats and kind.repeats(found, step))
 
 

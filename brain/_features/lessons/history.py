@@ -52,7 +52,8 @@ class History:
         for event in reversed(self._before(before.event)):
             if event.ok and all(word in event.command for word in words):
                 call = self._calls.setdefault(event.id, Call(event))
-                if in_scope(scope, call.system) and (trial := passed_trial(call, trigger, exact)):
+                comparable = in_scope(scope, call.system) and not call.repeats_error_of(before)
+                if comparable and (trial := passed_trial(call, trigger, exact)):
                     trials.append(trial)
             if len(trials) == _WINDOW:
                 break

@@ -19,7 +19,8 @@ from brain._features.lessons.corrections import Correction
 from brain._features.lessons.fixes import PYTHON_ENVIRONMENT, Fix
 from brain._features.lessons.history import History, Trial
 from brain._features.lessons.kinds.common import LEAST_SCORE
-from brain._features.lessons.kinds.environment import MODULE, inactive_environment, missing_step
+from brain._features.lessons.kinds.environment import FIRST, MODULE, inactive_environment, missing_step
+from brain._features.lessons.kinds.shell import was_only_slow
 from brain._features.lessons.kinds.usage import UNEXPLAINED
 from brain._features.lessons.mistake import Cause, Diagnosis, Trigger
 from brain._features.lessons.model import LESSONS, Lesson, LessonSettings
@@ -92,9 +93,12 @@ class _Learner(Struct):
     def read(self, call: Call) -> None:
         """Try a call as the fix of each open failure, and then count its own outcome."""
         self._try_as_fix(call)
-        if call.passed and call.event.kind == "command":
+        if call.complains and (lesson := self.lessons.explaining(call)) and lesson.symptom == call.symptom:
+            self.lessons.add_repeat(call, lesson)
+        elif call.passed and call.event.kind == "command":
             self.lessons.add_success(call)
-        if (not call.passed or call.is_doubtful) and not call.is_about_scratch(self.project):
+        may_have_failed = not call.passed or call.is_doubtful or call.complains
+        if may_have_failed and not call.is_about_scratch(self.project):
             if all(each.event != call.event.id for each in self.state.open_failures):
                 self.state.open_failures.append(_OpenFailure(call.event.id, call.thread))
                 del self.state.open_failures[:-_MAX_OPEN_FAILURES]
@@ -158,6 +162,8 @@ class _Learner(Struct):
         """Learn from a call that retries a failure, corrects it or replaces it. Returns whether it did."""
         if failed.event.kind == "tool":
             return self._resolve_tool(failed, later)
+        if later.repeats_error_of(failed):
+            return False
         found, cause, holder = failed.diagnosis, failed.cause, self.lessons.holding(failed)
         unexplained = not found or found.kind.correctable
         correction = corrections.find(failed, later) if unexplained and not entry.changed else None
@@ -215,7 +221,7 @@ class _Learner(Struct):
             self._consider_fix(failed, cause, later, fix)
         elif fixes.work_was_at_fault(found, fix):
             self.suspects.clear(failed)
-        elif not found.hidden:
+        elif not found.hidden and not was_only_slow(found):
             candidates = narrowed(cause.candidates, found.step, later, fix)
             self._add_suspect(failed, replace(cause, candidates=candidates), later.event.id)
 
@@ -234,7 +240,7 @@ class _Learner(Struct):
             self.lessons.add_failure(failed, inactive_environment(failed.diagnosis, cause))
         if not (cause and self._is_established(cause)):
             self.suspects.clear(failed)
-            cause = missing_step(retry, fix.step, removed)
+            cause = missing_step(retry, fix.step, removed, failed.output.as_reason)
             asked_for = fixes.suggested(failed.event.output, tuple(programs.head(fix.step).split()))
             if cause.sure or (asked_for and self.suspects.never_worked(cause.candidates, failed)):
                 self.lessons.add_failure(failed, cause)
@@ -261,7 +267,8 @@ class _Learner(Struct):
         twice = state.last_approach.get(lesson.id) == fix.approach and fix.approach not in lesson.fix
         state.last_approach[lesson.id] = fix.approach
         takes_over = twice and score >= best and not lesson.fix.startswith("cd ")
-        if (takes_over or score >= best + _CLEARLY_BETTER) and (twice or not failed.event.ok):
+        confirmed = twice or not failed.event.ok or (cause.kind is FIRST and lesson.sessions > 1)
+        if (takes_over or score >= best + _CLEARLY_BETTER) and confirmed:
             state.fix_scores[lesson.id] = score
             self._set_fix(lesson, cause, later, fix)
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from brain._features.lessons.error_patterns import Output
     from brain._senses.shell.parser import Step
 
+SETS_UP_THE_SHELL = {"source", ".", "export", "eval", "nvm", "conda"}
 _PROBED = {
     "program": ", while it is not on PATH",
     "executable": ", while it is not executable",
@@ -109,7 +110,7 @@ class Kind(Struct, frozen=True, eq=False):
     about_machine: bool | Callable[[tuple[Trigger, ...], str], bool] = False
     names_cause: bool = True  # Its error says what was wrong, so it is worth briefing even without a fix.
     needs_sessions: bool = False  # Retrying is ordinary work, so only another session is a recurrence.
-    says_remedy: bool = False  # The summary says what to do, so only a short fix is shown.
+    says_remedy: bool = False  # The summary says what to do, so a learned fix is not shown.
     lists_others: Literal["", "any", "same program"] = ""  # Which later triggers the lesson's line names.
 
     # How it is triggered and retired.

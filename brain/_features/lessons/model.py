@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from brain._core.settings import Settings, about
 from brain._features.lessons import objections
-from brain._features.lessons.mistake import Kind, Trigger
+from brain._features.lessons.mistake import SETS_UP_THE_SHELL, Kind, Trigger
 from brain._senses.text import one_line
 from brain._store.collection import Collection, Time
 from brain._store.layout import Keyed
@@ -15,7 +15,6 @@ from brain._store.mutation import Fields
 EVIDENCE_LIMIT = 20
 
 
-_SHORT_FIX = 60
 _LONGEST_LINE = 1200
 
 
@@ -92,8 +91,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
     @property
     def remedy(self) -> str:
         """The sentence that gives its fix, or "" if there is none worth showing."""
-        crowds = self.rules.says_remedy and (len(self.fix) > _SHORT_FIX or "…" in self.fix)
-        if not self.safe_fix or (self.fixed_by and crowds):
+        if not self.safe_fix or (self.fixed_by and self.rules.says_remedy):  # One instance adds nothing.
             return ""
         return f"{'What worked' if self.fixed_by else 'Instead'}: `{self.fix}`."
 
@@ -103,7 +101,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
         alike, missing = [], []
         for each in later:
             name = f"`{each.mentions or ' '.join([each.command, *each.has])}`"
-            if name == "``" or name in self.summary or each.shape.startswith("script"):
+            if name == "``" or name in self.summary or each.shape.startswith("script") or not each.trusted:
                 continue
             if _form(each) != _form(first):
                 is_missing = each.probe == "program" or (each.mentions and each.shape == "no-environment")
@@ -122,8 +120,16 @@ class Lesson(Struct, frozen=True, kw_only=True):
         explains = rules.names_cause and (recurred or not rules.often_cured)  # Once, it may have passed.
         # An agent may never notice a hidden failure, and the call often does what was wanted all the same.
         unmistakable = self.about_machine and (recurred or not rules.blames)
-        mattered = self.failures > self.hidden or unmistakable or (recurred and bool(self.fix))
-        return (advises or explains) and mattered and not self._is_refuted and not self.objection
+        confirmed = recurred and bool(self.fix) and not self._has_worked_since
+        mattered = self.failures > self.hidden or unmistakable or confirmed
+        holds = not self._is_refuted and (recurred or not self._was_supplied)
+        return (advises or explains) and mattered and holds and not self.objection
+
+    @property
+    def _was_supplied(self) -> bool:
+        """Whether a missing program or module was then installed, as it may have been for good."""
+        cures = {each.unless_after.partition(" ")[0] for each in self.triggers}
+        return self.kind in ("needs", "module") and bool(cures - {"", *SETS_UP_THE_SHELL})
 
     @property
     def _is_refuted(self) -> bool:
@@ -131,8 +137,11 @@ class Lesson(Struct, frozen=True, kw_only=True):
         rules = self.rules
         if rules.says_remedy or rules.often_cured or rules.scope == "shell" or self.kind == "tool":
             return False
-        fires = any(each.trusted or each.probe for each in self.triggers)
-        return not fires and (bool(self.triggers) or not self.fix)
+        return self._has_worked_since or not (self.triggers or self.fix)
+
+    @property
+    def _has_worked_since(self) -> bool:
+        return bool(self.triggers) and not any(each.trusted for each in self.triggers)
 
     @property
     def about_machine(self) -> bool:

@@ -38,6 +38,8 @@ class Suspects(Struct):
         """Note a failure that an edit cured. It is a lesson in a second session, or at once if `evident`."""
         self.clear(failed)
         failures = self._note(failed, cause)
+        if failed.only_complains:  # It takes the same words again to show that they were an error.
+            failures = [each for each in failures if each.symptom == failed.symptom]
         recurred = self.lessons.get(cause.id) is not None or self._in_enough_sessions(failures)
         if not (recurred or evident):
             return

@@ -145,7 +145,8 @@ def only_looks(step: Step) -> bool:
     if writes or (step.program in ("cat", "echo", "printf") and set(step.simple.files) - {"/dev/null"}):
         return False
     reads = step.program in READ_ONLY_PROGRAMS | VIEWERS | _LOOKING_PROGRAMS and step.program != "export"
-    return reads or asks_for_help(step) or not _LOOKING_VERBS.isdisjoint(head(step).split()[1:])
+    verbs = head(step).split()[1:]
+    return reads or asks_for_help(step) or verbs == ["remote"] or not _LOOKING_VERBS.isdisjoint(verbs)
 
 
 def purpose(step: Step) -> str | None:

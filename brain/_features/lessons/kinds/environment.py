@@ -121,7 +121,9 @@ def _module(found: Diagnosis) -> Cause:
     importing = rf"(import|from|require|-m|-M|-r|use|,)[ ('\"]{{0,3}}{re.escape(name)}\b"
     shape = "no-environment" if outside_environment(step) else ""
     if step.program in programs.INTERPRETERS and re.search(importing, script):
-        summary = f"`{step.program}` cannot import `{name}` here: {quoted(found.line)}."
+        by_folder = step.program == "node" and step.folder  # Each package of a monorepo has its own.
+        where = f"in `{paths.short_folder(step.folder)}`" if by_folder else "here"
+        summary = f"`{step.program}` cannot import `{name}` {where}: {quoted(found.line)}."
         return Cause(
             MODULE, name, summary, [Trigger(command=step.program, mentions=name, shape=shape)], not is_part
         )
@@ -227,7 +229,7 @@ SETUP = Kind(
 )
 
 
-def missing_step(step: Step, preparation: Step, removed: str) -> Cause:
+def missing_step(step: Step, preparation: Step, removed: str, error: str) -> Cause:
     """The cause when a step worked unchanged after a preparation, which may have removed a path."""
     if removed:
         summary = (
@@ -238,7 +240,8 @@ def missing_step(step: Step, preparation: Step, removed: str) -> Cause:
         return Cause(FIRST, removed, summary, sure=scratch, symptom=removed if scratch else "")
     server = programs.local_server(step)
     called = f"{head(step)} {server}".strip()
-    summary = f"`{called}` fails until `{programs.shown(preparation, 60)}` has been run."
+    run = "started in the background" if preparation.simple.after == "&" else "run"
+    summary = f"`{called}` fails until `{programs.shown(preparation, 60)}` has been {run}{error}."
     trigger = Trigger(command=head(step), mentions=server, unless_after=head(preparation))
     return Cause(FIRST, head(preparation), summary, [trigger], sure=False)
 

@@ -78,7 +78,8 @@ def missing_path(found: Diagnosis) -> Cause:
     tail = "/".join(path.rstrip("/").split("/")[-3:])
     candidates = [*_from_here(step, path), Trigger(command=head(step), has=(path,))]
     where = f"in `{short_folder(step.folder)}`" if step.folder and path in relative_paths(step) else "here"
-    summary = f"There is no `{one_line(tail, 80)}` {where}, though it has been looked for more than once."
+    shown = one_line(tail if tail == path.rstrip("/") else f"…/{tail}", 80)
+    summary = f"There is no `{shown}` {where}, though it has been looked for more than once."
     return Cause(PATH, tail, summary, candidates, sure=False)
 
 
@@ -107,6 +108,12 @@ def _finds_path_elsewhere(found: Diagnosis, step: Step, steps: list[Step]) -> bo
     return any(there and there.endswith(f"/{path}") for there in places)
 
 
+def _names_other_path(found: Diagnosis, step: Step) -> bool:
+    """Whether a step does the same to another path or branch. Listing or searching is only looking for it."""
+    looks = step.program in ("ls", "find") or _path_named(step, found.word)
+    return step.program == found.step.program and not looks
+
+
 PATH = Kind(
     "path",
     errors="""
@@ -125,13 +132,14 @@ PATH = Kind(
     scope="project",
     needs_sessions=True,
     is_moved=_finds_path_elsewhere,
+    only_fixes=_names_other_path,
     cause_if_moved=_wrong_folder,
 )
 
 
 def _project(found: Diagnosis) -> Cause:
     step = found.step
-    summary = f"`{step.program}` fails in `{short_folder(step.folder)}`, which has no {found.word}."
+    summary = f"`{head(step)}` fails in `{short_folder(step.folder)}`, which has no {found.word}."
     commands = (step.program, head(step)) if step.folder else ()
     candidates = [
         Trigger(command=command, shape="implied-project", folder=step.folder or "") for command in commands

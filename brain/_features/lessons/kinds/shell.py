@@ -76,6 +76,11 @@ _WAITING = """
 """
 
 
+def was_only_slow(found: Diagnosis) -> bool:
+    """Whether a call was killed for time with no sign that it was waiting for anything."""
+    return found.kind is HANG and not found.output.shows(_WAITING)
+
+
 def _hang(found: Diagnosis) -> Cause:
     command = programs.head(found.step)
     summary = (
@@ -90,7 +95,7 @@ HANG = Kind(
     "hang",
     errors="command timed out | command was automatically cancelled | command exceeded…timeout",
     amid_tests=True,
-    is_feedback=lambda found: not found.output.shows(_WAITING),  # Otherwise it may only have been slow.
+    is_feedback=was_only_slow,
     cause=_hang,
     scope="project",
     needs_sessions=True,
