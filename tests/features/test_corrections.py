@@ -217,7 +217,9 @@ def test_a_wrong_value_or_spelling_that_two_sessions_replaced(agent):
     twice(agent, "kubectl logs pod/{}", "Error: not found", "kubectl get ns", "kubectl -n shop logs pod/{}")
     twice(agent, "node {}.js", "Error: no URL\n    at /srv/shop/db.js:4:9", "node --env-file=.env {}.js")
     twice(agent, "bun test {}.ts", "Ran 3 tests across 1 files.", "bun run test {}.ts")
-    assert len(agent.lessons()) == 6
+    twice(agent, "java {}", "Unable to make field accessible", "sdk use java 11 && java {}")
+    twice(agent, "jest {}", "SyntaxError: Unexpected token\nTests: 0 total", "npm test -- {}")
+    assert len(agent.lessons()) == 8
     wrong = (
         "git push origin c",
         "curl localhost:3000/c",
@@ -248,10 +250,15 @@ def test_going_on_to_something_else_is_no_correction(agent):
     twice(agent, "go test ./...", KILLED, "go test -run {} ./...")
     twice(agent, "rake spec", KILLED, "rake spec SPEC={}.rb")
     twice(agent, "just env node {}.mjs", "Error: bad query", "just env node -e 1")
+    twice(agent, "git push", "! [rejected] main\nerror: failed to push", "git push origin HEAD:{}")
+    twice(agent, "npm ls {}", "(empty)", "npm ls {} --all")
+    twice(agent, "gh pr checks", "lint pending", "gh pr checks --watch")
     for session in "ab":
         agent.starts(session)
         agent.runs("zed studio", "Command running in background with ID: b1")
         agent.runs("zed studio --check")
+        agent.fails("tsc", f"a.ts(3,1): error TS2304: Cannot find name '{session}'")
+        agent.runs("tsc -p ui")
     assert [each.text for each in agent.lessons()] == []
 
 

@@ -14,7 +14,7 @@ from brain._features.lessons.kinds.common import with_flag
 from brain._features.lessons.kinds.paths import short_folder
 from brain._features.lessons.kinds.shell import HANG, PIPED, was_only_slow
 from brain._features.lessons.kinds.usage import CORRECTED, TOOL, USAGE
-from brain._features.lessons.mistake import SETS_UP_THE_SHELL, Cause, Trigger
+from brain._features.lessons.mistake import Cause, Trigger
 from brain._senses.shell import programs
 from brain._senses.shell.parser import WELL_KNOWN, Step
 from brain._senses.shell.pitfalls import SHAPES, outside_environment, variables
@@ -31,7 +31,7 @@ _NO_CURE = re.compile(
     r"|quiet|silent|nocapture|tb|reporter|max-\w+|timeout|retry|retries|grep|s?v+|[DkqsuwX-])(=.*)?"
     r"|(\w+:)?(fix|fmt|format)|\w*(DEBUG|VERBOSE|TRACE|LOG|UPDATE)\w*=.*|time|g?timeout"
 )
-_PICKS_TESTS = re.compile(r"-run|-[tkgm]|--(filter|tests|testNamePattern|deselect|exclude|lf)|\w+")
+_PICKS_TESTS = re.compile(r"-run|-short|-[tkgm]|--(lib|filter|tests|testNamePattern|deselect|exclude|lf)|\w+")
 _TAKE_ANY_FILE = programs.INTERPRETERS | (programs.FILE_HANDLERS - {"git"})  # Another file is another job.
 
 
@@ -55,6 +55,7 @@ class Correction(Struct, frozen=True):
     fix: Fix
     blamed: Step
     evident: bool = False  # The error suggested the edit, or was plainly about the call.
+    needs_same_error: bool = False  # It may have been the work that was wrong, in another way each time.
 
 
 def find(failed: Call, later: Call) -> Correction | None:
@@ -100,7 +101,7 @@ def _correction(failed: Call, blamed: Step, step: Step, edit: _Edit) -> Correcti
     about_the_work = tested or programs.reports_code_problem(blamed, text)
     names = tuple(word for word in edit.new if word.startswith("-") or "=" in word)
     asked_for = not tested and fixes.suggested(text, names or edit.new, instead=edit.replaces)
-    if edit.replaces and not asked_for and _went_on(failed, blamed, step, edit):
+    if not asked_for and (_was_no_mistake(failed, blamed) or _went_on(failed, blamed, step, edit)):
         return None
     setting = fixes.setting_of(blamed, step) if edit.in_front or edit.replaces else ""
     # Of a program that we do not know, a word after an option may be its value and no subcommand.
@@ -127,7 +128,8 @@ def _correction(failed: Call, blamed: Step, step: Step, edit: _Edit) -> Correcti
     )
     malformed = failed.diagnosis is not None and failed.diagnosis.kind is USAGE and not edit.of_a_value
     evident = asked_for or (of_the_call and (only_adds or malformed))
-    return Correction(cause, fix, blamed, evident and not failed.event.ok)
+    in_doubt = failed.only_complains or (about_the_work and not (edit.in_front or hung or asked_for))
+    return Correction(cause, fix, blamed, evident and not failed.event.ok, in_doubt)
 
 
 def _triggers(blamed: Step, command: str, edit: _Edit, setting: str) -> list[Trigger]:
@@ -144,11 +146,23 @@ def _triggers(blamed: Step, command: str, edit: _Edit, setting: str) -> list[Tri
     ]
 
 
+def _was_no_mistake(failed: Call, blamed: Step) -> bool:
+    """Whether the world was in the way, or a question was answered with "no"."""
+    output = failed.output
+    passing = output.shows(TRANSIENT) and not (_hung(failed) or output.shows(NO_ANSWER))
+    return passing or (programs.only_looks(blamed) and not (output.complaint or _hung(failed)))
+
+
 def _went_on(failed: Call, blamed: Step, step: Step, edit: _Edit) -> bool:
     """Whether a step with other words is more likely the agent's next job than the same one done right."""
-    other_address = bool(edit.trigger.mentions) and failed.output.shows(NO_ANSWER)
-    if failed.event.ok or (failed.output.shows(TRANSIENT) and not (_hung(failed) or other_address)):
+    if not edit.replaces:
+        return False
+    ours, theirs = programs.purpose(blamed), programs.purpose(step)
+    unanswered = failed.output.shows(NO_ANSWER) and not edit.of_a_value  # Only another address helps.
+    if failed.event.ok or unanswered or (ours and theirs and ours != theirs):
         return True
+    if ours and ours == theirs and blamed.program != step.program:
+        return False  # As `npm test` does the job of `jest`.
     qualified = head(step).endswith(f":{head(blamed).split()[-1]}")  # As `:app:test` is of `test`.
     found_fault = programs.reports_code_problem(blamed, failed.event.output) and not qualified
     checked = programs.is_checker(blamed) and (found_fault or failed.output.shows(TEST_REPORT))
@@ -160,8 +174,6 @@ def _is_other_job(blamed: Step, step: Step) -> bool:
     ours, theirs = (set(re.split(r"[:_-]", head(each).split()[-1])) for each in (blamed, step))
     if blamed.program != step.program or ours <= theirs or theirs <= ours:
         return False
-    if None not in (purposes := {programs.purpose(blamed), programs.purpose(step)}) and len(purposes) > 1:
-        return True
     return set(programs.operands(blamed)).isdisjoint(step.words) or fixes.prepares(step, unanswered=False)
 
 
@@ -181,7 +193,7 @@ def _in_other_place(blamed: Step, step: Step) -> _Edit | None:
     """The edit when the same words were run after setting up the shell, or in another folder."""
     before = [each.simple.words for each in blamed.earlier()]
     for setup in step.earlier():
-        if setup.program in SETS_UP_THE_SHELL and setup.simple.words not in before:
+        if fixes.sets_up_the_shell(setup) and setup.simple.words not in before:
             text, key = programs.shown(setup, 60), "source" if setup.program == "." else head(setup)
             fault, trigger = f"unless `{text}` comes first", Trigger(unless_after=key)
             if setup.program == "export":
@@ -208,15 +220,13 @@ def _in_other_words(failed: Call, blamed: Step, step: Step) -> _Edit | None:
     at = changes[0][1] - ours.index(blamed.words[0])  # From the program's name.
     if not old:
         return _addition(failed, blamed, new, at) if len(new) <= _MOST_ADDED else None
-    if (
-        len(changes) > 1
-        or max(len(old), len(new)) > _MOST_REPLACED
-        or any(map(_NO_CURE.fullmatch, old + new))
-    ):
+    if len(changes) > 1 or any(_NO_CURE.fullmatch(word) for word in old + new if word != "--"):
         return None
-    if at == 0 and new and blamed.words[1:] and old == blamed.words[:1]:  # Another program.
+    if at == 0 and 0 < len(new) <= 2 * _MOST_REPLACED and blamed.words[1:] and old == blamed.words[:1]:
         by_its_path = (new[0],) if step.program == blamed.program else ()  # As `bin/rails`.
         return _Edit(f"for {new[0]}", "", Trigger(lacks=by_its_path), tuple(new), replaces=True)
+    if max(len(old), len(new)) > _MOST_REPLACED or "--" in old + new:
+        return None
     option = old[0].partition("=")[0]
     word = old[0] if "".join(new).startswith(f"{option}=") else option
     if at > 0 and (re.match(r"--?[A-Za-z]", word) or word in head(blamed).split()):
@@ -250,6 +260,7 @@ def _addition(failed: Call, blamed: Step, new: list[str], at: int) -> _Edit | No
     pickers = [name for name in names if is_argument and _PICKS_TESTS.fullmatch(name)]
     picks_tests = pickers and (tests_failed or (_was_slow(failed) and pickers != ["run"]))
     mends = any(word.startswith(("--fix", "--write", "--update")) for word in new)
+    mends |= not {"--watch", "--wait"}.isdisjoint(new)  # It was only a matter of time.
     names = [name for name in names if not _NO_CURE.fullmatch(name)][:3]
     if picks_tests or mends or not names:
         return None

@@ -7,7 +7,7 @@ complained of, `…` is any text, and `^` and `$` are the ends of a line.
 import re
 from collections.abc import Collection, Iterator
 from functools import cache, cached_property
-from itertools import chain, filterfalse
+from itertools import chain, filterfalse, islice
 
 from msgspec import Struct
 
@@ -27,9 +27,9 @@ TRANSIENT = """
     timed out | timeout | connection refused | connection reset | could not resolve host | temporary failure
     rate limit | service unavailable | bad gateway | econnreset | index.lock | conflict ( | [rejected]
     nothing to commit | no changes added | would be overwritten | already exists | unstaged changes
-    address already in use | no space left | failed to connect | network is unreachable
+    already in use | already allocated | no space left | failed to connect | network is unreachable
     merge conflict | unmerged | not mergeable | eaddrinuse | temporarily unavailable | no checks reported
-    no stash entries | no pull requests found | no such process | is now empty
+    no stash entries | no pull requests found | no such process | is now empty | in progress
     is locked | another process | another git process | could not acquire | waiting for…lock | lock is held
     .lock: file exists | resource busy | text file busy | too many requests | try again later
 """
@@ -87,6 +87,7 @@ _TIME = re.compile(r"\d{4}[/-]\d\d[/-]\d\d[ T]\d\d:\d\d:\S+ ")
 _LONG_PATH = re.compile(
     r"""(?<![^\s'"(])(?:~|[A-Z]:)?(?:[/\\][^\s/\\'"]+){3,}[/\\]([^\s/\\'"]+[/\\][^\s/\\'"]+)"""
 )
+_A_PATH = re.compile(r"\S*(/|\.\w+[:(])\S*")
 _WORD = re.compile(r"\w+")
 _WILDCARDS = {"{}": r"(?<![^\s(])(\S+)", "…": ".{0,120}?", "^": r"^\s*", "$": r"\s*$"}
 _WILDCARD = re.compile(r"(\{\}|…|\^|\$)")
@@ -116,9 +117,19 @@ class Output:
     @cached_property
     def complaint(self) -> str:
         """The line that best says what went wrong, or "" if none does."""
+        return next(self._complaints(), "")
+
+    def agrees_with(self, other: "Output") -> bool:
+        """Whether two outputs begin with the same complaint, in whatever file, or neither has one."""
+        ours, theirs = (
+            {signature(_A_PATH.sub("", line)) for line in islice(each._complaints(), 2)}
+            for each in (self, other)
+        )
+        return ours == theirs or bool(ours & theirs)
+
+    def _complaints(self) -> Iterator[str]:
         raised = filter(_EXCEPTION.match, reversed(self.lines)) if "Traceback" in self.text else ()
-        said = chain(raised, filter(_COMPLAINT.search, self.lines))
-        return next((line for line in said if not _is_boilerplate(line)), "")
+        return filterfalse(_is_boilerplate, chain(raised, filter(_COMPLAINT.search, self.lines)))
 
     @property
     def as_reason(self) -> str:

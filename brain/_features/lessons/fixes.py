@@ -129,6 +129,10 @@ def work_was_at_fault(found: Diagnosis, fix: Fix) -> bool:
     return found.kind is UNEXPLAINED and (checked or same or not _MENDS_WORK.isdisjoint(fix.added))
 
 
+def sets_up_the_shell(step: Step) -> bool:
+    return step.program in SETS_UP_THE_SHELL or step.words[1:2] in (["use"], ["activate"])
+
+
 def prepares(step: Step, unanswered: bool) -> bool:
     """Whether a step may be what another needed. A service can be started by a program of any name."""
     if step.program in SETS_UP_THE_SHELL:

@@ -199,7 +199,7 @@ class _Learner(Struct):
         if self._is_unsafe(fix.command, failed, correction.blamed, later):
             self.suspects.clear(failed)
             return
-        self.suspects.add_corrected(failed, cause, correction.evident)
+        self.suspects.add_corrected(failed, cause, correction.evident, correction.needs_same_error)
         if (lesson := self.lessons.get(cause.id)) and not lesson.fix:
             self._set_fix(lesson, cause, later, fix)
 

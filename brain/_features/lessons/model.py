@@ -120,7 +120,8 @@ class Lesson(Struct, frozen=True, kw_only=True):
         explains = rules.names_cause and (recurred or not rules.often_cured)  # Once, it may have passed.
         # An agent may never notice a hidden failure, and the call often does what was wanted all the same.
         unmistakable = self.about_machine and (recurred or not rules.blames)
-        confirmed = recurred and bool(self.fix) and not self._has_worked_since
+        fires = any(each.trusted or each.probe for each in self.triggers)
+        confirmed = recurred and bool(self.fix) and (fires or not rules.says_remedy)
         mattered = self.failures > self.hidden or unmistakable or confirmed
         holds = not self._is_refuted and (recurred or not self._was_supplied)
         return (advises or explains) and mattered and holds and not self.objection
@@ -137,11 +138,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
         rules = self.rules
         if rules.says_remedy or rules.often_cured or rules.scope == "shell" or self.kind == "tool":
             return False
-        return self._has_worked_since or not (self.triggers or self.fix)
-
-    @property
-    def _has_worked_since(self) -> bool:
-        return bool(self.triggers) and not any(each.trusted for each in self.triggers)
+        return not any(each.trusted for each in self.triggers) and (bool(self.triggers) or not self.fix)
 
     @property
     def about_machine(self) -> bool:

@@ -34,12 +34,15 @@ class Suspects(Struct):
         del self.noted[cause.id]
         return [(failed, self.history.get(fix_ids[failed.event.id])) for failed in failures]
 
-    def add_corrected(self, failed: Call, cause: Cause, evident: bool) -> None:
-        """Note a failure that an edit cured. It is a lesson in a second session, or at once if `evident`."""
+    def add_corrected(self, failed: Call, cause: Cause, evident: bool, same_error: bool = False) -> None:
+        """Note a failure that an edit cured. It is a lesson in a second session, or at once if `evident`.
+
+        With `same_error`, the second session must have had the same error, or it takes a third.
+        """
         self.clear(failed)
         failures = self._note(failed, cause)
-        if failed.only_complains:  # It takes the same words again to show that they were an error.
-            failures = [each for each in failures if each.symptom == failed.symptom]
+        if same_error and not self._in_enough_sessions(failures, more=1):
+            failures = [each for each in failures if each.output.agrees_with(failed.output)]
         recurred = self.lessons.get(cause.id) is not None or self._in_enough_sessions(failures)
         if not (recurred or evident):
             return

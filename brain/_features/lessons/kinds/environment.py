@@ -240,8 +240,8 @@ def missing_step(step: Step, preparation: Step, removed: str, error: str) -> Cau
         return Cause(FIRST, removed, summary, sure=scratch, symptom=removed if scratch else "")
     server = programs.local_server(step)
     called = f"{head(step)} {server}".strip()
-    run = "started in the background" if preparation.simple.after == "&" else "run"
-    summary = f"`{called}` fails until `{programs.shown(preparation, 60)}` has been {run}{error}."
+    first = programs.shown(preparation, 60) + (" &" if preparation.simple.after == "&" else "")
+    summary = f"`{called}` has needed `{first}` first{error}."
     trigger = Trigger(command=head(step), mentions=server, unless_after=head(preparation))
     return Cause(FIRST, head(preparation), summary, [trigger], sure=False)
 
