@@ -382,6 +382,7 @@ class Machine:
 
 
 @pytest.mark.parametrize("seed", [2])
+@pytest.mark.slow
 def test_three_clones_converge(clone, seed):
     dice, elapsed = random.Random(seed), timedelta()
     machines = [

@@ -95,6 +95,7 @@ def disk_full():
 @pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 @pytest.mark.parametrize("accident", [killed, disk_full])
 @pytest.mark.parametrize("arguments", WRITERS, ids=lambda arguments: " ".join(arguments[:2]))
+@pytest.mark.slow
 def test_an_accident_at_every_write(lived_in, tmp_path, arguments, accident):
     for write in count(1):
         root = shutil.copytree(lived_in.path, tmp_path / str(write) / ".brain")
@@ -131,6 +132,7 @@ WORDED = json.dumps({"instruction": "Install packages with pnpm.", "covers": [1,
         ("task", ["inbox", "reject"], ["--yes"]),
     ],
 )
+@pytest.mark.slow
 def test_a_killed_decision_is_whole_or_still_waits(project, cli, clock, tmp_path, kind, words, rest):
     def waiting(brain):
         return [each.id for each in (*brain.inbox.list(), *brain.questions.list()) if each.kind == kind]
@@ -218,6 +220,7 @@ def diverged(tmp_path, clock):
 
 
 @pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+@pytest.mark.slow
 def test_a_kill_during_sync(diverged, tmp_path):
     for step in count(1, STRIDE):
         root = shutil.copytree(diverged, tmp_path / str(step)) / ".brain"
@@ -277,6 +280,7 @@ def whole(tmp_path_factory):
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.slow
 def test_any_file_can_be_damaged(cli, whole, tmp_path, damage):
     files = [path for path in sorted(whole.rglob("*")) if path.is_file() and path.name != "README.md"]
     # One of each kind: the daily files are all alike.

@@ -95,6 +95,7 @@ def test_a_line_hashes_its_own_bytes_and_names_the_one_before(brain):
     assert (json.loads(first)["prev"], json.loads(second)["prev"]) == (None, json.loads(first)["id"])
 
 
+@pytest.mark.slow
 def test_200_records_from_16_processes_all_count(brain):
     script = "import brain, sys\nfor _ in range(int(sys.argv[1])): brain.Brain.open().record('habit:a', True)"
     writers = [subprocess.Popen([sys.executable, "-c", script, str(12 + n % 2)]) for n in range(16)]
