@@ -74,7 +74,11 @@ def child_has_ended(project):
 def hanging_run(brain, agent, project):
     """A real `brain run` whose first task has failed, and whose second hangs."""
     add(brain, "fail", "hang", "work")
-    with subprocess.Popen([BIN / "brain", "run", "--agent", agent], stderr=subprocess.DEVNULL) as run:
+    with subprocess.Popen(
+        [BIN / "brain", "run", "--agent", agent],
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background job ignores it.
+    ) as run:
         assert eventually((project / "child").exists)
         yield run
         run.kill()
