@@ -26,6 +26,7 @@ class Reading(Struct, frozen=True):
     pressure: float  # Now, in mV.
     threshold: float | None  # None during the lockout.
     firings: list[Firing]  # The crossings that this wake-up stands for.
+    failing: tuple[str, ...] = ()  # What it has to say of each job that has begun to keep failing.
 
 
 class Trace(Struct, frozen=True):
@@ -91,13 +92,13 @@ def _read(brain: OpenBrain, memory: _PulseState, mode: Mode | None) -> tuple[Rea
         # A late wake-up has a lockout of its own. What crossed meanwhile waits for the next call.
         return _reading(membrane, None, [], ""), memory
     streaks = _streaks(brain)
-    reasons = [said for key, said in streaks.items() if key not in memory.streaks]
-    reasons += [_crossing(firings, now)] if firings else []
+    failing = tuple(said for key, said in streaks.items() if key not in memory.streaks)
+    reasons = [*failing, _crossing(firings, now)] if firings else failing
     reason = "; ".join(reasons) or _ready_task(brain, memory, settings)
     fired_at = now if reason and not firings else membrane.fired_at
     spent = frozenset(each.id for each in found if each.at == fired_at)
     after = _PulseState(now, now if reason else memory.woke_at, fired_at, spent, frozenset(streaks))
-    return _reading(membrane, membrane.threshold, firings, reason), after
+    return replace(_reading(membrane, membrane.threshold, firings, reason), failing=failing), after
 
 
 def _reading(membrane: PressureModel, threshold: float | None, firings: list[Firing], reason: str) -> Reading:

@@ -13,7 +13,7 @@ from brain._features.pathways import changes
 from brain._features.pathways.model import BOARD_TASKS
 from brain._judge.errors import says_no_credit
 from brain._senses import process
-from brain._senses.errors import BrainError
+from brain._senses.errors import BrainError, warn
 from brain._senses.hook import sessions
 from brain._senses.secrets.mask import mask
 from brain._senses.text import one_line, visible
@@ -186,6 +186,8 @@ class _Runner(Struct):
 
 def _quiet(brain: OpenBrain) -> Stop | None:
     reading = pulse.fire(brain)
+    for said in reading.failing:  # The run has used up its one wake-up, and may have no task to run.
+        warn(said[0].upper() + said[1:])
     return None if reading.wake else Stop("pulse", reading.reason)
 
 

@@ -16,6 +16,7 @@ import sys
 import tempfile
 import warnings
 from datetime import UTC, datetime, timedelta
+from itertools import product
 from pathlib import Path
 
 from common import Clock
@@ -64,20 +65,24 @@ def live_a_day(brain: Brain, day: int, invent: Inventor) -> None:
         brain.tick()
 
 
-def measure(brain: Brain, clock: Clock, invent: Inventor) -> dict[str, int]:
-    """Each command's time on a copy of the brain, and the size of its largest state file."""
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Brain.open(shutil.copytree(brain.path, Path(folder, ".brain")), clock=clock)
-        env = os.environ | {"BRAIN_ROOT": str(copy.path), "BRAIN_NOW": clock.now.isoformat()}
-        tasks = [copy.board.add(f"Errand {number}").id for number in range(RUNS)]
-        times: dict[str, list[int]] = {command: [] for command in COMMANDS}
-        for task in tasks:
-            for command in COMMANDS:
-                words = [word.format(invent.text(3), task=task) for word in command.split()]
-                times[command].append(_cpu_time(words, env))
-    paths = [path for path in brain.path.glob("*/*.json*") if path.parent.name not in ("local", "mutations")]
-    largest = max(path.stat().st_size for path in paths) // 1000
-    return {command: min(found) for command, found in times.items()} | {"largest state file, kB": largest}
+def measure(copies: dict[int, tuple[Path, datetime]], invent: Inventor) -> None:
+    """Print each command's time on each day's copy of the brain. They take turns, to share any noise."""
+    times: dict[str, dict[int, list[int]]] = {command: {day: [] for day in copies} for command in COMMANDS}
+    for number, command, (day, (path, now)) in product(range(RUNS), COMMANDS, copies.items()):
+        (clock := Clock()).advance(now)
+        task = Brain.open(path, clock=clock).board.add(f"Errand {number}").id
+        words = [word.format(invent.text(3), task=task) for word in command.split()]
+        env = os.environ | {"BRAIN_ROOT": str(path), "BRAIN_NOW": now.isoformat()}
+        times[command][day].append(_cpu_time(words, env))
+    for command, by_day in times.items():
+        print(json.dumps({"what": command} | {f"day {day}": min(found) for day, found in by_day.items()}))
+    sizes = {f"day {day}": _largest_state_file(path) // 1000 for day, (path, _) in copies.items()}
+    print(json.dumps({"what": "largest state file, kB"} | sizes))
+
+
+def _largest_state_file(root: Path) -> int:
+    paths = (path for path in root.glob("*/*.json*") if path.parent.name not in ("local", "mutations"))
+    return max(path.stat().st_size for path in paths)
 
 
 def _cpu_time(words: list[str], env: dict[str, str]) -> int:
@@ -89,7 +94,7 @@ def _cpu_time(words: list[str], env: dict[str, str]) -> int:
 
 
 def main(days: int, keep: Path | None) -> None:
-    clock, invent, figures = Clock(), Inventor(1), []
+    clock, invent, copies = Clock(), Inventor(1), dict[int, tuple[Path, datetime]]()
     with (
         tempfile.TemporaryDirectory() as home,
         warnings.catch_warnings(action="ignore", category=BrainWarning),
@@ -101,9 +106,8 @@ def main(days: int, keep: Path | None) -> None:
             clock.advance(clock.now + timedelta(days=1))
             live_a_day(brain, day, invent)
             if day in (MONTH, days):
-                figures.append(measure(brain, clock, invent))
-    for name in figures[0]:
-        print(json.dumps({"what": name, f"day {MONTH}": figures[0][name], f"day {days}": figures[-1][name]}))
+                copies[day] = shutil.copytree(brain.path, Path(home, f"day-{day}", ".brain")), clock.now
+        measure(copies, invent)
 
 
 if __name__ == "__main__":

@@ -59,6 +59,15 @@ def test_a_recorded_reflex_is_watched_as_a_job(brain, cli, clock):
     assert brain.context().text.count("overdue") == 1
 
 
+def test_a_run_with_nothing_to_do_passes_on_a_failing_job_once(brain, cli, clock):
+    said = []
+    for _ in range(4):
+        clock.advance(days=1)
+        cli("exec", "reflex:backup", "--", "false", status=1)
+        said.append("reflex:backup has failed" in cli("run", "--if-pulse", "--agent", "cat").stderr)
+    assert said == [False, False, True, False]
+
+
 def test_advice_that_says_nothing_is_never_briefed(brain):
     for reason in ("", "The agent exited 1."):
         brain.board.fail(brain.board.add(f"Scan the letters {len(reason)}").id, reason)
