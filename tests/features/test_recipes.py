@@ -66,6 +66,13 @@ def test_one_job_that_is_written_in_several_ways_has_one_line(work, brain):
     assert [line.partition(":")[0] for line in lines] == ["- Test", "- Run some tests"]
 
 
+def test_a_call_that_a_lesson_corrects_is_no_recipe(work):
+    hangs = call("pnpm test", "Command timed out after 2m 0s\n4 passed", ok=False)
+    needs_cgo = call("go test ./...", "--- FAIL: TestOpen", ok=False)
+    lines = work(hangs, "pnpm test --run", needs_cgo, "CGO_ENABLED=1 go test ./...", sessions=3)
+    assert set(lines) == {"Test: `pnpm test --run`", "Test: `CGO_ENABLED=1 go test ./...`"}
+
+
 def test_nothing_general_unsafe_private_or_unproven_is_a_recipe(work):
     junk = [
         *("ls tests", "git status", "rtk git diff", "docker ps", "gh pr view", "test -f a", "pytest --help"),

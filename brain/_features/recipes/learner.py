@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from brain._core.brain import OpenBrain, project_of
+from brain._features.lessons.model import LESSONS
 from brain._features.recipes import choice, commands
 from brain._features.recipes.checkouts import Checkouts
 from brain._features.recipes.commands import Tool, Use
@@ -39,8 +41,11 @@ def learn(brain: OpenBrain, events: list[Event]) -> None:
     for tool, use in _uses(calls, counts, Checkouts(project_of(brain.root), counts.starts)):
         uses.setdefault(tool, []).append(use)
         touched.add(tool)
+    mistakes = _corrected_calls(brain) if touched else set()
     for tool in touched:
-        uses[tool] = _distinct(uses[tool])
+        uses[tool] = _distinct(
+            [replace(use, verdict="broken") if use.event in mistakes else use for use in uses[tool]]
+        )
     if touched:
         with brain.transaction() as tx:
             _write(brain, tx, uses, touched)
@@ -67,6 +72,12 @@ def _uses(calls: list[Event], counts: _Counts, checkouts: Checkouts) -> Iterator
                 elif folder and program == here[1]:
                     continue
             yield tool, use
+
+
+def _corrected_calls(brain: OpenBrain) -> set[str]:
+    """The calls that an edit showed to be wrong, though they may have run tests and so seemed to work."""
+    lessons = (each for each in brain.store.items(LESSONS) if each.kind == "corrected")
+    return {event for lesson in lessons for event in lesson.evidence}
 
 
 def _distinct(uses: list[Use]) -> list[Use]:

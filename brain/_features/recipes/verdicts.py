@@ -47,7 +47,9 @@ def verdict(event: Event, job: str, *, decisive: bool, alone: bool, filtered: bo
     output = event.output.lower()
     if event.ok is None or (job == "other" and _WENT_OUT.search(output)):
         return None
-    if _UNFINISHED.search(output[:300]) and not _TEST_COUNTS.search(output):
+    if "command timed out" in output or (
+        _UNFINISHED.search(output[:300]) and not _TEST_COUNTS.search(output)
+    ):
         return "worked" if job in ("start", "ci") and event.ok and not _TROUBLE.search(output) else None
     if event.ok and decisive:
         return "worked"
