@@ -9,7 +9,6 @@ from __future__ import annotations
 import _thread
 import atexit
 import gc
-import json
 import os
 import sys
 import time
@@ -26,9 +25,10 @@ def main() -> None:
     gc.set_threshold(200_000)  # Importing makes many objects and no garbage.
     try:
         if answer := _answer(sys.argv[1:]):
+            from brain._senses.quick_json import dumps
             from brain._senses.text import visible_all
 
-            sys.stdout.write(json.dumps(visible_all(answer)) + "\n")
+            sys.stdout.write(dumps(visible_all(answer)) + "\n")
         elif _always_answers(sys.argv[1:]):
             sys.stdout.write("{}\n")
         sys.stdout.flush()

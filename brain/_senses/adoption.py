@@ -3,10 +3,9 @@
 A repository can ship any file but `.git`. So the evidence is git's own, or lies in the user's config folder.
 """
 
-import json
 import os
 
-from brain._senses import files, find
+from brain._senses import files, find, quick_json
 
 _FIRST_RELEASE_MARKER = b"*\n"  # What it wrote in `local/.gitignore`.
 
@@ -60,7 +59,7 @@ def _entry(root: str) -> bytes:
     """The brain's path in the main worktree, so that one adoption serves every worktree."""
     project, name = _place(root)
     main, last = os.path.split(os.path.realpath(find.git_folder(project)))
-    return json.dumps(os.path.join(main if last == ".git" else project, name)).encode()
+    return quick_json.dumps(os.path.join(main if last == ".git" else project, name)).encode()
 
 
 def _is_foreign(root: str) -> bool:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
 
-from brain._senses import clock, files
+from brain._senses import clock, files, quick_json
 from brain._senses.errors import InputError
 from brain._senses.secrets.mask import has_secret, mask, mask_all
 from brain._senses.text import clip, visible
@@ -54,7 +53,7 @@ def append(root: str, events: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
     """Add events without the lock, and return them as stored. Repeats are sorted out when they are read."""
     now = clock.now()
     cleaned = [event for raw in events if not is_echo(event := clean(raw, now))]
-    if lines := "".join(json.dumps(event, ensure_ascii=False) + "\n" for event in cleaned):
+    if lines := "".join(quick_json.dumps(event, ensure_ascii=False) + "\n" for event in cleaned):
         files.append_lines(day_file(root, now), lines.encode())
     return cleaned
 
@@ -159,6 +158,8 @@ def _field(name: str, value: Any) -> Any:
 
 
 def _unknown_field(name: str, value: Any) -> Any:
+    import json
+
     encoded = json.dumps(value, default=str)
     return mask_all({name: json.loads(encoded) if len(encoded) <= OTHER_FIELDS_LIMIT else "[…]"})
 
@@ -175,5 +176,6 @@ def _whole_number(name: str, value: Any) -> int:
 def digest(*parts: object) -> str:
     """An id made from content, so that two machines that find the same thing agree on it."""
     import hashlib
+    import json
 
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:12]

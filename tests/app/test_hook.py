@@ -397,7 +397,7 @@ def test_an_ordinary_call_loads_only_the_senses(session, lesson):
         command = [sys.executable, "-X", "importtime", "-m", "cortex._hook", "claude-code"]
         loaded = subprocess.run(command, input=payload, capture_output=True, text=True).stderr.split()
         assert "brain._senses.hook.calls" in loaded
-        assert not {"brain._store", "typing", "pathlib", "hashlib", "subprocess"} & set(loaded)
+        assert not {"brain._store", "json", "typing", "pathlib", "hashlib", "subprocess"} & set(loaded)
 
 
 def test_nothing_is_written_through_a_linked_local_folder(brain, project, cli, home):

@@ -48,14 +48,10 @@ def compiled(brain: OpenBrain) -> list[dict[str, Any]]:
 
 
 def publish(brain: OpenBrain) -> None:
-    """Keep the hook's files current. Without triggers there is none of those, which spares it its parser."""
+    """Keep the hook's files current."""
     if brain.dry:
         return
-    path, lessons = brain.root / "local" / "triggers.json", compiled(brain)
     learned = (each for each in brain.store.items(LESSONS) if each.fixed_by)
     objections.save(brain, [(each.fix, each.kind, each.summary) for each in learned])
     brain.local.write(answers.NOTE, answers.compiled(str(brain.root), brain.store.everything(LESSONS)))
-    if lessons:
-        brain.local.write(path.stem, lessons)
-    else:
-        path.unlink(missing_ok=True)
+    brain.local.write("triggers", compiled(brain))

@@ -1,5 +1,6 @@
 """A lesson as it is stored, and the settings of the feature."""
 
+from functools import cache
 from typing import Annotated, Literal
 
 from msgspec import Struct
@@ -64,9 +65,7 @@ class Lesson(Struct, frozen=True, kw_only=True):
     @property
     def rules(self) -> Kind:
         """The record of its kind. A kind that this release does not know has the defaults."""
-        from brain._features.lessons.kinds import BY_NAME  # Most commands never need the kinds.
-
-        return BY_NAME.get(self.kind) or Kind(self.kind)
+        return _kind_named(self.kind)
 
     @property
     def text(self) -> str:
@@ -153,6 +152,13 @@ class Lesson(Struct, frozen=True, kw_only=True):
     @property
     def pathway(self) -> str:
         return f"habit:{self.id}"
+
+
+@cache
+def _kind_named(name: str) -> Kind:
+    from brain._features.lessons.kinds import BY_NAME  # Most commands never need the kinds.
+
+    return BY_NAME.get(name) or Kind(name)
 
 
 def _form(trigger: Trigger) -> tuple[object, ...]:

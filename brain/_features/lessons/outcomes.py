@@ -20,11 +20,12 @@ _READER = "lessons"
 def learn(brain: OpenBrain) -> None:
     """Learn from every call not yet seen."""
     if brain.activity.has_unread(_READER):
-        from brain._features.lessons import learner
-
         with brain.store.locked():  # A hook and a tick must not both take the same batch.
             for events in brain.activity.unread(_READER):
-                learner.learn(brain, events, partial(_record, brain))
+                if any(event.ok is not None for event in events):  # Often there are only new commits.
+                    from brain._features.lessons import learner
+
+                    learner.learn(brain, events, partial(_record, brain))
     link(brain)
 
 

@@ -71,11 +71,12 @@ def _outweighs(one: Recipe, other: Recipe) -> bool:
 
 def _learn(brain: OpenBrain) -> None:
     if brain.activity.has_unread(_READER):
-        from brain._features.recipes import learner
-
         with brain.store.locked():  # A hook and a tick must not both take the same batch.
             for events in brain.activity.unread(_READER):
-                learner.learn(brain, events)
+                if any(event.kind == "command" for event in events):  # Often there are only new commits.
+                    from brain._features.recipes import learner
+
+                    learner.learn(brain, events)
 
 
 PLUGIN = Plugin(

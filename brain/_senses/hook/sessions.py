@@ -5,11 +5,10 @@ Hooks of one session run side by side without a lock, so each fact is a file of 
 
 from __future__ import annotations
 
-import json
 import os
 import zlib
 
-from brain._senses import clock, files
+from brain._senses import clock, files, quick_json
 from brain._senses.errors import BrainError
 from brain._senses.hosts.fields import parsed
 from brain._senses.secrets.mask import mask
@@ -94,7 +93,7 @@ def read_note(root: str, key: str) -> Record:
 
 def write_note(root: str, key: str, note: Record) -> None:
     path = _path(root, "sessions", key)
-    files.replace(path, json.dumps(note).encode())
+    files.replace(path, quick_json.dumps(note).encode())
     _touch(path)
 
 
@@ -108,7 +107,7 @@ def take_note(root: str, key: str) -> Record:
 def note_transcripts(root: str, paths: list[str]) -> None:
     """Leave word that these transcripts have grown, for whoever learns next."""
     for path in paths:
-        files.replace(_path(root, "grown", path), json.dumps({"path": mask(path)}).encode())
+        files.replace(_path(root, "grown", path), quick_json.dumps({"path": mask(path)}).encode())
 
 
 def noted_transcripts(root: str) -> dict[str, str]:

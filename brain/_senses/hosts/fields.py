@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+from brain._senses import quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def prose(record: Record, key: str) -> str:
 def parsed(source: str | bytes) -> Record:
     """The JSON object in `source`, or an empty one."""
     try:
-        value = json.loads(source)
+        value = quick_json.loads(source) if source else None
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}

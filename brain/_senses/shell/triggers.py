@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 
+from brain._senses import files, quick_json
 from brain._senses.shell import programs
 from brain._senses.shell.parser import Step, parse
 from brain._senses.shell.pitfalls import SHAPES, first_part, outside_environment, relative_paths
@@ -27,9 +27,8 @@ LESSON_PREFIX = "plainbrain lesson"
 def load(root: str) -> list[Record]:
     """The active lessons that have a trigger: id, text, stop, systems, shells and triggers."""
     try:
-        with open(os.path.join(root, COMPILED), "rb") as file:
-            lessons: list[Record] = json.load(file)
-    except (OSError, ValueError):
+        lessons: list[Record] = quick_json.loads(files.read_bytes(os.path.join(root, COMPILED)) or "[]")
+    except ValueError:
         return []
     return lessons
 
