@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from time import monotonic
 
 from msgspec import Struct
@@ -37,7 +37,7 @@ def tick(brain: OpenBrain, *, seconds: float | None = None, hurried: bool = Fals
     """Run every step, prune once a day, write the derived files and commit.
 
     With `seconds`, as from a hook: no slow step, no waiting for another tick, and no step begun late.
-    With `hurried`, only the urgent steps run, unless the others have been put off since before yesterday.
+    With `hurried`, only the urgent steps run, unless events wait and no whole tick has run today.
     """
     if brain.store.read_only:
         return Report(errors=[f"tick: {brain.root} is read-only, so nothing can be learned."])
@@ -85,8 +85,7 @@ def write_derived(brain: OpenBrain) -> None:
 
 def _is_overdue(brain: OpenBrain, now: datetime) -> bool:
     """Whether events wait for a whole tick that may never come, as when a host kills its sessions."""
-    finished_on = brain.local.read("tick", LastTick).pruned_on or date.min
-    return now.date() - finished_on > timedelta(days=1) and brain.activity.has_unread(_READER)
+    return brain.local.read("tick", LastTick).pruned_on != now.date() and brain.activity.has_unread(_READER)
 
 
 def _run(brain: OpenBrain, report: Report, seconds: float | None, now: datetime) -> None:

@@ -68,7 +68,7 @@ def writer(root: Path) -> str:
     """This working copy's id. It is tied to the folder, so a copy of the folder becomes a new writer."""
     path = Path(files.local_folder(root), "writer")
     place = b"%d %s" % (path.parent.stat().st_ino, os.fsencode(root.resolve()))
-    id, _, recorded = (path.read_bytes() if path.exists() else b"").partition(b" ")
+    id, _, recorded = files.read_bytes(path).partition(b" ")
     if recorded != place or not id.isalnum():
         id = os.urandom(4).hex().encode()
         files.replace(path, b"%s %s" % (id, place))

@@ -1,4 +1,4 @@
-"""Measure every budget, and print the table of docs/benchmarks.md. Exits 1 if one is missed.
+"""Measure every budget, and print the tables of docs/benchmarks.md. Exits 1 if one is missed.
 
     python scripts/bench/budgets.py [--history EVENTS.jsonl...] [--scale 1 10] [--runs 15] [--keep FOLDER]
 
@@ -65,7 +65,6 @@ class Budget(NamedTuple):
 class Figure(NamedTuple):
     budget: Budget
     ratio: float
-    megabytes: float
     held: bool
 
 
@@ -99,6 +98,7 @@ class Bench:
         yield Budget("Session start after a crash", session.start_after_a_crash, "bare", (10, 15))
         yield Budget("Subagent start", session.subagent, "bare", (10, 15))
         yield Budget("Session end", session.end, "bare", None)
+        yield Budget("A failed call, new mistake", session.new_mistake, "bare", (7, 10.5))
 
     def yardstick(self, budget: Budget) -> Cost:
         if budget.parsed:
@@ -219,11 +219,11 @@ def measure(bench: Bench, budget: Budget, runs: int, clock: str) -> Figure:
     held = fits and (not budget.ratios or ratio <= budget.ratios[bench.is_large])
     figures = f"{seconds * 1000:6.0f} ms {ratio:6.2f} × {yardstick * 1000:4.0f} ms {megabytes:4.0f} MB"
     print(f"{budget.name:<30}{figures}  {'ok' if held else 'MISSED'}", file=sys.stderr, flush=True)
-    return Figure(budget, ratio, megabytes, held)
+    return Figure(budget, ratio, held)
 
 
-def table(columns: dict[str, dict[str, Figure]]) -> Iterator[str]:
-    """The figures in Markdown, each brain in a column. One that is over its budget is bold."""
+def table(columns: dict[str, dict[str, Figure]], *, hooks: bool) -> Iterator[str]:
+    """The figures of the hook, or of the commands, in Markdown. One that is over its budget is bold."""
 
     def shown(figure: Figure | None) -> str:
         text = (
@@ -231,14 +231,16 @@ def table(columns: dict[str, dict[str, Figure]]) -> Iterator[str]:
         )
         return f"**{text}**" if figure and not figure.held else text
 
-    yield f"| What | Yardstick | Budget | {' | '.join(columns)} | Peak MB |"
-    yield f"|---|---|--:|{'--:|' * len(columns)}--:|"
-    budgets = {name: each.budget for figures in columns.values() for name, each in figures.items()}
+    every = (each.budget for figures in columns.values() for each in figures.values())
+    budgets = {each.name: each for each in every if (each.yardstick == "bare") == hooks}
+    titles = [title for title, figures in columns.items() if figures.keys() & budgets]
+    yield f"| {'Moment' if hooks else 'Command'} | Budget | {' | '.join(titles)} |"
+    yield f"|---|--:|{'--:|' * len(titles)}"
     for name, budget in budgets.items():
-        found = [figures.get(name) for figures in columns.values()]
         limits = "/".join(f"{ratio:g}" for ratio in dict.fromkeys(budget.ratios or ())) or "none"
-        peak = max(each.megabytes for each in found if each)
-        yield f"| {name} | {budget.yardstick} | {limits} | {' | '.join(map(shown, found))} | {peak:.0f} |"
+        unit = " parses" if budget.parsed else ""
+        cells = (shown(columns[title].get(name)) for title in titles)
+        yield f"| {name} | {limits}{unit} | {' | '.join(cells)} |"
 
 
 def main() -> None:
@@ -267,7 +269,7 @@ def main() -> None:
             bench = make()
             wanted = (each for each in bench.budgets() if any(word in each.name for word in options.only))
             columns[title] = {each.name: measure(bench, each, options.runs, options.clock) for each in wanted}
-    print("\n".join(table(columns)))
+    print(*table(columns, hooks=True), "", *table(columns, hooks=False), sep="\n")
     sys.exit(not all(figure.held for figures in columns.values() for figure in figures.values()))
 
 

@@ -67,6 +67,13 @@ class Sessions(Generic[Cost]):
             self.after()
         return self._finish(next(self._failed))
 
+    def new_mistake(self) -> Cost:
+        self.after()
+        program = f"tool{os.urandom(4).hex()}"
+        return self._finish(
+            {"command": program, "exit_code": 127, "output": f"bash: {program}: command not found"}
+        )
+
     def stop(self) -> Cost:
         self.after()
         return self._fire("Stop")

@@ -118,7 +118,7 @@ def write_transcript(path, project, clock, calls):
 def test_sessions_that_never_end_still_get_a_whole_tick(brain, project, session, clock):
     brain.tick()
     session.fire("PostToolUseFailure", **session.call(MISTAKE, error=f"Exit code 129\n{ERROR}"))
-    for days, is_committed in ((1, False), (1, True)):
+    for days, is_committed in ((0, False), (1, True)):
         clock.advance(days=days)
         Session(project, id=str(is_committed)).fire("SessionStart")
         assert (git(brain.path, "status", "--porcelain") == "") == is_committed

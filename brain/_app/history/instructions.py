@@ -32,7 +32,7 @@ class _Pulled(Struct):
 
 
 @contextmanager
-def collect_mutations(brain: OpenBrain) -> Iterator[None]:
+def noting_arrivals(brain: OpenBrain) -> Iterator[None]:
     """Note the instructions that the block adds or changes. The caller holds the lock."""
     brain.local.write(_NOTE, _Pulled(_in_force(brain), _arrived(brain)))
     yield

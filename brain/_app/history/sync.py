@@ -146,9 +146,8 @@ def _merge(brain: OpenBrain, theirs: str | None) -> list[Change]:
     root = brain.root
     with brain.store.locked():
         brain.store.check_files_parse()
-        tick.write_derived(
-            brain
-        )  # A threshold that was edited by hand is logged before it meets the other side's.
+        # A threshold that was edited by hand is logged before it meets the other side's.
+        tick.write_derived(brain)
         commits.commit(brain)
         refuse_while_git_is_busy(root)
         if theirs is None or git.try_run(root, "merge-base", "--is-ancestor", theirs, "HEAD") is not None:
@@ -156,7 +155,7 @@ def _merge(brain: OpenBrain, theirs: str | None) -> list[Change]:
         clones.warn_of_unchecked(root, theirs)
         theirs = _vetted(brain, theirs)
         incoming = commits.added_mutations(root, "HEAD", theirs)  # Refuses a newer format.
-        with instructions.collect_mutations(brain):
+        with instructions.noting_arrivals(brain):
             _join(brain, theirs)
         commits.commit(brain)
     return changes.notable_changes(brain, sorted(incoming, key=lambda mutation: mutation.order))
