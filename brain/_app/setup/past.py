@@ -16,7 +16,7 @@ from brain._senses import adoption, find, hosts, projects
 from brain._senses.secrets.mask import mask
 from brain._senses.system import is_within
 
-_MOST_WORKERS = 3  # Each takes about 50 MB.
+_MOST_WORKERS = 2  # Each takes up to 80 MB, and the whole is to stay within 200.
 _WORTH_A_PROCESS = 2_000_000  # Bytes. Less is read sooner than a process starts.
 
 
