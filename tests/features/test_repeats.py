@@ -2,13 +2,19 @@
 
 import json
 import shutil
+from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 
 import pytest
 from conftest import tracked
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 
 from brain import Brain, InputError
+from brain._features.guidelines.repeats.finder import find
+from brain._features.guidelines.repeats.model import Ledger
+from brain._features.guidelines.repeats.sayings import Message, remember
 
 LINT = (
     "Add a search box to the header, and run the linter before you push",
@@ -277,6 +283,30 @@ def test_the_agent_words_merges_and_declines_drafts_but_approves_none(brain, cli
     (entry,) = brain.inbox.list()
     assert (entry.title, proposed(brain)) == ("Test each change.", ["Test each change."])
     assert "Something you said 8 times in 8 sessions:" in entry.evidence
+
+
+WORDS = """always never no don't the a it this and then before you push please some first when with use check add
+fix run tests lint pr ci green comments from now on y 测试 。 , . ? ( ` @"""
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.lists(st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=6).map(" ".join), max_size=12))
+@example(["always check", "测试， ，测试"])
+def test_any_words_give_short_rules_or_none(texts):
+    said = (
+        Message(f"m{n}", f"s{n}", datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=n), text)
+        for n, text in enumerate(texts * 3)
+    )
+    for finding in find(remember(Ledger(), said), [], {"AGENTS.md": "Run the tests."}):
+        assert 0 < len(finding.text) <= 200
+        assert finding.quotations
+
+
+def test_a_redacted_rule_is_no_longer_proposed(brain, cli, tell):
+    tell(*["regenerate the walrus client"] * 3)
+    cli("redact", "regenerate the walrus client", "--yes")
+    Brain.open().tick()
+    assert proposed(Brain.open()) == []
 
 
 def test_a_secret_in_a_rule_is_masked(brain, tell):

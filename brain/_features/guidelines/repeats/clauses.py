@@ -59,7 +59,7 @@ def clauses(message: str) -> list[Clause]:
     found: list[Clause] = []
     for sentence in _sentences(message):
         first = found[-1].step + 1 if found else 0
-        found += [clause._replace(step=first + clause.step) for clause in _split(sentence)]
+        found += [each._replace(step=first + each.step) for each in _split(sentence) if each.text.strip()]
     return found
 
 

@@ -24,6 +24,7 @@ from brain._features.guidelines.repeats.terms import (
 from brain._features.guidelines.repeats.wording import quotations, without_occasion, wording
 from brain._senses.events import digest
 from brain._senses.secrets.mask import mask
+from brain._store.staging import MARK as REDACTED
 
 _LINE_END = re.compile(r"\n|(?<=[.!?;])\s|[。！？]")
 _NEGATED = re.compile(rf"\b(?:{v.FORBIDDING}|(?:must|should) not\b)", re.IGNORECASE)
@@ -45,7 +46,7 @@ def find(ledger: Ledger, known: Sequence[Known], instructions: Mapping[str, str]
     """Every repeated rule, best first, each id once. `instructions` are texts by the name of their file."""
     found: dict[str, Finding] = {}
     for group in groups(ledger):
-        if (text := wording(group)) is None:
+        if (text := wording(group)) is None or REDACTED in text:
             continue
         same = _known_as(group, text, known) or Known(_new_id(group, text), ())
         id = same.merged_into or same.id

@@ -215,7 +215,7 @@ def _scored(key: Key, sayings: Sequence[Saying], mentions: Mentions) -> Group:
         worth = saying.weight * _fit(saying, key, core) * _bonus(saying, core)
         best[saying.session] = max(best.get(saying.session, (0, 0)), (worth, saying.ts.toordinal()))
     # Testing and reviewing are talked of everywhere, so that only the whole pair counts against them.
-    named = key if PRACTICE.intersection(key) else {*key} - LIGHT
+    named = key if PRACTICE.intersection(key) else {*key} - LIGHT or key
     remarks = len(set.intersection(*(mentions.get(hashed(term), set()) for term in named)))
     ordered = len(sayings) / (len(sayings) + REMARK * remarks)
     return replace(group, score=round(_added_up(best.values()) * ordered, 6))
