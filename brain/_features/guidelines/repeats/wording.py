@@ -147,7 +147,7 @@ def _with_occasion(text: str, sayings: Sequence[Saying]) -> str:
     if _HANDING_IN.search(text):  # Each time was a go-ahead for that work alone.
         return f"{_HANDING_IN_WORK}, {_lower(text)}"
     shown = Counter(saying.occasion for saying in sayings if saying.occasion).most_common(1)
-    if shown and 2 * shown[0][1] >= len(sayings):
+    if shown and shown[0][1] >= max(2, len(sayings) / 2):
         return f"{shown[0][0]}, {_lower(text.removesuffix(' first'))}"
     said = terms(text)
     is_bare = len(said) <= _BARE_ORDER and not _MEANS.search(text) and not text.endswith(" first")
