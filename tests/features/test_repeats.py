@@ -75,6 +75,7 @@ def proposed(brain):
             ["save the notes in scratch", "fix the menu, and put logs in scratch", "keep drafts in scratch"],
             "Save the notes in scratch without being asked.",
         ),
+        (["Fix the menu. Run the checks before you push"] * 3, "Run the checks before you push."),
         (["why aren't you using fixtures?"] * 3, "Use fixtures."),
         (
             ["drop the flag, no backwards compatibility needed", "we don't need backward compatibility"] * 2,
@@ -285,8 +286,8 @@ def test_the_agent_words_merges_and_declines_drafts_but_approves_none(brain, cli
     assert "Something you said 8 times in 8 sessions:" in entry.evidence
 
 
-WORDS = """always never no don't the a it this and then before you push please some first when with use check add
-fix run tests lint pr ci green comments from now on y 测试 。 , . ? ( ` @"""
+WORDS = """always never no don't the a it this and then before you push please some first when with
+use check add fix run tests lint pr ci green comments from now on y 测试 。 , . ? ( ` @"""
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)

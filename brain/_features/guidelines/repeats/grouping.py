@@ -8,6 +8,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -88,8 +89,9 @@ def groups(ledger: Ledger) -> list[Group]:
     mentions = _mentions(ledger)
     holding: defaultdict[tuple[Key, bool], list[Saying]] = defaultdict(list)
     for saying in ledger.sayings:
+        is_ban = forbids(saying.text)
         for key in _keys(saying):
-            holding[key, forbids(saying.text)].append(saying)
+            holding[key, is_ban].append(saying)
     scored = (_scored(key, said, mentions) for (key, _), said in holding.items() if _recur(said))
     queue = [(-group.score, group.key, n, group) for n, group in enumerate(scored) if group.score > ENOUGH]
     heapq.heapify(queue)
@@ -166,13 +168,16 @@ def _accompanies(group: Group, other: Group) -> bool:
 
 def _keys(saying: Saying) -> Iterator[Key]:
     said = terms(saying.text)
+    if saying.mood == "unknown":  # Its verb may be anywhere. Most of it must recur, so neighbours will do.
+        yield from ((min(pair), max(pair)) for pair in pairwise(said) if {*pair} - LIGHT - GO_AHEAD)
+        return
     acted_on = own_object(saying.text)
     if len(said) == 1:
         yield said
     elif said and said[0] in LIGHT:
         yield from ((term,) for term in acted_on if term in DELIVERY and term != "pr")
     for at, one in enumerate(said):
-        if at >= HEAD and one != USE and saying.mood != "unknown":
+        if at >= HEAD and one != USE:
             continue
         for other in said[at + 1 : at + 1 + REACH]:
             is_apart = one in LIGHT and one != USE and other not in acted_on

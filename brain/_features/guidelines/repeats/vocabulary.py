@@ -66,6 +66,8 @@ PHRASES = {
     r"|(?:comments?|feedback) (?:on|in|from) (?:the |this )?pr(?: review)?": "feedback",
     r"(address|resolve|reply to|respond to|check|look at) (?:\w+ ){0,2}comments?": r"\1 feedback",
     r"(?:ci|checks|pipeline)(?: is| are|'s)? (?:green|pass\w*)|(?:when|once|until) (?:it's )?green": "ci",
+    r"run (?:the |all )*checks": "run verify",
+    r"run (?:the |a )?build": "run compile",
     r"check out": "checkout",
     r"type[ -]check": "typecheck",
     r"pre-commit": "precommit",
