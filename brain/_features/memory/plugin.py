@@ -15,7 +15,6 @@ from brain._features.memory.model import (
     STATEMENTS,
     RecallSettings,
     StatementSettings,
-    is_forgotten,
 )
 from brain._text.embeddings import SemanticSettings, uses_embeddings
 
@@ -73,9 +72,9 @@ def _retire_orphans(brain: OpenBrain) -> None:
         feed.unread(brain, STATEMENTS, "orphans-statements") as statements,
         feed.unread(brain, EPISODES, "orphans-episodes") as episodes,
     ):
-        if statements or episodes:
+        if (statements or episodes) and (ended := brain.store.items(EPISODES, finished=True)):
             sources = {each.episode for each in brain.store.everything(STATEMENTS) if not each.forgotten}
-            if forgotten := {id for id in sources if is_forgotten(brain, id)}:
+            if forgotten := sources.intersection(each.id for each in ended if each.state == "forgotten"):
                 from brain._features.memory.statements import changes
 
                 changes.forget(brain, forgotten)

@@ -25,13 +25,16 @@ class Facts:
         self, statements: list[Statement], entities: Entities, when: datetime, *, upcoming: bool
     ) -> None:
         self._entities = entities
-        self._holding, self._ended = list[Statement](), list[Statement]()
+        self._holding = list[Statement]()
+        self._ended: dict[str, list[Statement]] = defaultdict(list)  # By its wording, and by each episode.
         self._ended_by: dict[str | None, list[Statement]] = defaultdict(list)
         for each in statements:
             if each.holds(max(when, each.valid_at) if upcoming else when):
                 self._holding.append(each)
             elif not each.forgotten and (each.valid_at <= when or not each.was_true):
-                self._ended.append(each)
+                sources = (each.episode, *(repeat.episode for repeat in each.repeats))
+                for key in (timeline.normalised_text(each.text), *sources):
+                    self._ended[key].append(each)
                 self._ended_by[each.invalidated_by if each.was_true else None].append(each)
 
     def answer(self, question: Question) -> list[tuple[float, Statement]]:
@@ -69,11 +72,7 @@ class Facts:
     def caveat(self, episode: Episode) -> str | None:
         """What no longer holds of an episode. None if that is most of it, so that it is not worth showing."""
         wording = timeline.normalised_text(episode.text[:4_000])
-        ended = [
-            each
-            for each in self._ended
-            if _came_from(each, episode.id) or timeline.normalised_text(each.text) == wording
-        ]
+        ended = self._ended.get(episode.id, []) + self._ended.get(wording, [])
         if not ended or any(timeline.normalised_text(each.text) == wording for each in self._holding):
             return ""
         said = set(words(episode.text))
@@ -130,10 +129,6 @@ def _links(named: list[set[str]], ends: list[set[str]]) -> set[int]:
 def _searched(statement: Statement) -> str:
     triple = f"{statement.subject} {statement.predicate} {statement.object}"
     return statement.text if triple == statement.text else f"{statement.text} {triple}".rstrip()
-
-
-def _came_from(statement: Statement, episode: str) -> bool:
-    return statement.episode == episode or any(each.episode == episode for each in statement.repeats)
 
 
 def _ending_note(statement: Statement) -> str:
