@@ -276,7 +276,7 @@ def live_a_week(brain, clock, week):
 def live_sizes(brain):
     """Everything but the history: the log, the episodes, the archives, and the indexes of those."""
     history = ("mutations", "episodes", "archive", "pruned", ".sqlite")
-    history += ("machine-lessons", "local/recipes", "costs", "occurrences")  # Tallies of the whole history.
+    history += ("machine-lessons", "local/recipes", "costs", "occurrences", "failures")  # A line a mistake.
     sizes = {}
     for path in brain.path.rglob("*"):
         name = path.relative_to(brain.path).as_posix()
