@@ -55,6 +55,8 @@ def list_(brain: Brain, finished: bool) -> Result:
     rows = (
         (loop.id, _state(loop), dim(ago(loop.opened_at, now)), one_line(loop.question, 100)) for loop in loops
     )
+    if not (loops or finished) and brain.loops.list(finished=True):
+        return Result(loops, "No loop is open. See the answers with: brain loops list --finished")
     empty = nothing("loops", "Open one: brain loops open QUESTION", finished=finished)
     return Result(loops, columns(rows) or empty)
 

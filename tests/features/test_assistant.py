@@ -134,6 +134,13 @@ def test_an_adjustment_lasts_until_it_is_superseded(brain):
     assert [said in briefing for said in ("at 9", "trains", "at 8")] == [False, True, True]
 
 
+def test_edit_test_and_commit_is_no_skill(brain):
+    steps = [(f"s{n}", step) for n in range(3) for step in (f"echo {n} >> a.py", "make test", "git commit")]
+    brain.observe([{"kind": "command", "session": id, "command": step, "ok": True} for id, step in steps])
+    brain.tick()
+    assert [each for each in brain.inbox.list() if each.kind == "skill"] == []
+
+
 @pytest.mark.parametrize(
     ("last", "written"), [("site publish", ["site-build-publish-2"]), ("git push --force", [])]
 )

@@ -23,7 +23,7 @@ _MOST_EVENTS = 3_000
 _LONGEST_COMMAND = 200
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
 _LOOKING = (READ_ONLY_PROGRAMS | VIEWERS) - {"cd", "export", "set"}
-_COMMON_KNOWLEDGE = {"git", "gh", "cd"}  # An agent needs no skill to commit and push.
+_COMMON_KNOWLEDGE = {"git", "gh", "cd", *READ_ONLY_PROGRAMS, *VIEWERS}  # To edit and commit takes no skill.
 
 
 class Action(Struct, frozen=True):
