@@ -10,10 +10,10 @@ from brain._senses import adoption, find, projects
 from cortex._command import Result, command, named_brain, shared
 
 ADVICE = """
-Start with five to ten pathways, from behaviour that you have really seen:
-  brain record habit:read-first true "Read the config before changing it"
 Learn from this project's past sessions:  brain import && brain tick
-Wire it into your agent:                  brain install claude-code"""
+Wire it into your agent:                  brain install claude-code
+For an assistant, start with five to ten pathways, from behaviour that you have really seen:
+  brain record habit:read-first true 'Read the config before changing it'"""
 PERSONAL = """
 Its guidelines and habits open every project's briefing:  brain guidelines add --global TEXT"""
 HEARD = """

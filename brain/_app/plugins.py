@@ -53,7 +53,7 @@ def _missing(named: str | os.PathLike[str] | None) -> BrainError:
         )
     if not named:
         return BrainError(
-            "There is no brain here or above. Create one with `brain init`, or name one with --brain."
+            "There is no brain here or above. Run `brain setup` or `brain init`, or name one with --brain."
         )
     flag = "--global" if str(named) == find.personal_brain() else named
     return BrainError(f"There is no brain at {named}. Create one with `brain init {flag}`.")
