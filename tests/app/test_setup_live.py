@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import git
-from real_hosts import ClaudeCode, Codex, Copilot, Gemini
+from real_hosts import WITH_HOOKS, ClaudeCode, OpenCode
 from scripted_model import ScriptedModel
 from test_setup import repository
 
@@ -35,17 +35,18 @@ def program(request, tmp_path_factory):
     return folder / "bin/brain"
 
 
-@pytest.mark.parametrize("kind", [ClaudeCode, Codex, Gemini, Copilot])
+@pytest.mark.parametrize("kind", WITH_HOOKS)
 def test_a_new_projects_first_briefing_has_the_machines_lessons(kind, program, home):
     with ScriptedModel() as model:
+        host = kind(home, repository(home / "new"), model)
         for name, mistake in (("shop", "pyton acme.py"), ("blog", "ls --colour=never")):
-            host = kind(home, repository(home / name), model)
-            host.run("Run it", host.shell(mistake), host.shell("true"))
+            earlier = (ClaudeCode if kind is OpenCode else kind)(home, repository(home / name), model)
+            earlier.run("Run it", earlier.shell(mistake), earlier.shell("true"))
         assert "in 2 projects" in run(program, "setup", "--yes", cwd=home, env=host.env)
 
-        host = kind(home, repository(home / "new"), model)
         first = host.run("Hello")[0]
         assert first.count(LESSON) == 1
+        assert "s memory. Use when" in first or "plainbrain/SKILL.md" in first
         assert "acme" not in first
         assert [path.name for path in host.project.iterdir()] == [".git"]
 
