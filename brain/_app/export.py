@@ -8,7 +8,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from brain._core.brain import OpenBrain, project_of
-from brain._core.plugin import Line
+from brain._core.plugin import Line, Section
+from brain._features.guidelines.model import in_state
 from brain._features.lessons import advice
 from brain._features.lessons.model import Lesson
 from brain._senses import files, find
@@ -75,14 +76,18 @@ def read_by_host(brain: OpenBrain, hook: Hook) -> dict[str, str]:
 
 def _exportable(brain: OpenBrain) -> tuple[list[Line], list[str]]:
     """The project's own lines that may be shared, and the guidelines and recipes that may not."""
-    briefed = [line for plugin in brain.plugins() for line in plugin.brief(brain) if line.kind in _HEADINGS]
+    briefed = [line for plugin in brain.plugins() for line in plugin.brief(brain)]
     told = {line.id: line for line in briefed if line.kind == "lesson"}
     lessons = [
         Line(told[each.id].section, each.text, "lesson", each.id)  # Without the counts, which keep changing.
         for each in advice.active(brain)
         if each.id in told and _is_about_the_project(each) and not _is_private(brain, each.text)
     ]
-    others = [line for line in briefed if line.kind != "lesson"]
+    # A briefing adds that a guideline is checked, which for these readers it is not.
+    guidelines = [
+        Line(Section.INSTRUCTIONS, each.text, "guideline", each.id) for each in in_state(brain, "active")
+    ]
+    others = guidelines + [line for line in briefed if line.kind == "recipe"]
     withheld = [line.text for line in others if _is_private(brain, line.text)]
     best = sorted(lessons[:_MOST_LESSONS], key=lambda line: line.id)
     return [line for line in others if line.text not in withheld] + best, withheld
@@ -120,6 +125,11 @@ def _bullet(line: Line) -> str:
 def _read(path: Path) -> str:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file, such as AGENTS.md.")
+    if find.repository_around(str(path.parent)) not in (
+        None,
+        find.repository_around(str(path.resolve().parent)),
+    ):
+        raise InputError(f"{path} is a link that leads out of its repository. Name the file that you mean.")
     try:
         text = path.read_bytes().decode() if path.exists() else ""
     except UnicodeError:

@@ -1,6 +1,7 @@
 """`brain export`: one block in an instruction file."""
 
 import pytest
+from conftest import git
 from test_hook import Session
 
 from brain import Brain
@@ -19,7 +20,7 @@ CALLS = [
 
 @pytest.fixture
 def brain(brain):
-    brain.guidelines.add(RULE)
+    brain.guidelines.add(RULE, never=["mkdir"])
     return brain
 
 
@@ -41,7 +42,7 @@ def test_the_block_holds_what_a_teammate_can_use_and_nothing_personal(brain, pro
 
     text = (project / "AGENTS.md").read_text()
     assert all(said in text for said in (RULE, "Test: `npm run test`", "test:unit", "`@docs/lead.md`"))
-    assert not any(said in text for said in ("Sam", "notes", "password", "date", "not installed"))
+    assert not any(said in text for said in ("Sam", "notes", "password", "date", "not installed", "Checked"))
     assert "up to date" in cli("export").stdout
     assert "not for sharing" in cli("export", "--global", status=2).stderr
 
@@ -69,6 +70,13 @@ def test_a_file_that_is_unclear_is_left_alone(brain, project, cli, content, said
     (project / "AGENTS.md").write_bytes(content)
     assert said in cli("export", "--yes", status=2).stderr
     assert (project / "AGENTS.md").read_bytes() == content
+
+
+def test_a_link_that_came_with_the_repository_chooses_no_file_outside_it(brain, project, cli, home):
+    git(project, "init")
+    (project / "AGENTS.md").symlink_to(home / "notes.md")
+    assert "leads out" in cli("export", "--yes", status=2).stderr
+    assert not (home / "notes.md").exists()
 
 
 def test_what_a_host_reads_there_is_not_briefed_to_it(brain, project):
