@@ -266,6 +266,8 @@ def test_what_was_missing_and_has_been_supplied_is_not_briefed(agent, brain):
     agent.fails("jq . a.json", "bash: jq: command not found")
     agent.runs("brew install jq")
     agent.runs("jq . a.json")
+    for _ in range(3):
+        agent.runs("git commit -m earlier")
     agent.fails("git commit -m a", ".git/hooks/pre-commit: line 2: pkl: command not found")
     agent.runs("brew install pkl")
     agent.runs("git commit -m a")

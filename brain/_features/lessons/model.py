@@ -128,8 +128,9 @@ class Lesson(Struct, frozen=True, kw_only=True):
     @property
     def _was_supplied(self) -> bool:
         """Whether a missing program or module was then installed, as it may have been for good."""
-        cures = {each.unless_after.partition(" ")[0] for each in self.triggers}
-        return self.kind in ("needs", "module") and bool(cures - {"", *SETS_UP_THE_SHELL})
+        first, then, _ = self.fix.partition(" && ")
+        lasts = "activate" not in first and first.partition(" ")[0] not in {"cd", *SETS_UP_THE_SHELL}
+        return self.kind in ("needs", "module") and bool(self.fixed_by and then) and lasts
 
     @property
     def _is_refuted(self) -> bool:
