@@ -69,7 +69,9 @@ def _answer(arguments: list[str]) -> Record:
     except BrainError:
         return {}  # Not even the error can be written there. Every command names it.
     try:
-        if sessions.is_second_copy(root, hook.payload, sys.argv):
+        # A host that chains its hooks gives the second what the first has changed.
+        occasion = (hook.event, hook.call_id) if hook.call_id else hook.payload
+        if sessions.is_second_copy(root, occasion, sys.argv):
             return {}
         return _respond(root, hook) if heard else _enforce(root, hook)
     except Exception as error:

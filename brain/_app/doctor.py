@@ -17,6 +17,7 @@ from brain._core.brain import OpenBrain
 from brain._core.settings import StoreSettings
 from brain._features.guidelines.checks import problem
 from brain._features.guidelines.model import in_state
+from brain._judge.choice import configured_judges
 from brain._judge.usage import ledger
 from brain._senses import adoption, clock, consent, hosts, projects
 from brain._senses.errors import BrainError
@@ -184,6 +185,7 @@ def _tick(brain: OpenBrain, overdue: bool = True) -> Iterator[Finding]:
 
 
 def _judge(brain: OpenBrain) -> Iterator[Finding]:
+    configured_judges()  # Raises if the user's own config cannot be read.
     for pause in ledger(brain).pauses.values():
         cure = "Mend that, or change `judge` in your own config. Until then the rules answer."
         yield _problem("judge", f"{pause.judge} is paused: {pause.reason}", cure)

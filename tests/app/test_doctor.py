@@ -79,3 +79,10 @@ def test_a_paused_judge_is_a_problem_until_its_pause_ends(brain, cli, home, cloc
     assert "cannot start no-such-judge" in problems(brain)["judge"]
     clock.advance(hours=1)
     assert "judge" not in problems(brain)
+
+
+def test_a_user_config_that_cannot_be_read_is_named(brain, home):
+    (home / ".config/plainbrain").mkdir(parents=True, exist_ok=True)
+    (home / ".config/plainbrain/config.yaml").write_text("judge:\n\turl: x\n")
+    [problem] = [each for each in brain.hosts.doctor() if not each.ok]
+    assert "config.yaml cannot be read: line 2" in problem.text

@@ -176,6 +176,10 @@ def test_an_event_that_reaches_two_hooks_counts_once_and_is_answered_once(brain,
     assert answers("SessionStart", lines[:1], source="compact") == 1
     answers("PostToolUse", tool_name="Bash", tool_input={"command": "make"})
     assert next(brain.path.glob("local/activity/*")).read_text().count("make") == 1
+    for line, output in zip(lines, ("", "Added by the first hook"), strict=True):
+        call = {"tool_name": "Bash", "tool_input": {"command": "pwd"}, "tool_use_id": "c"}
+        answers("PostToolUse", [line], **call, tool_response={"stdout": output})
+    assert next(brain.path.glob("local/activity/*")).read_text().count("pwd") == 1
 
 
 def test_doctor_covers_the_machine_from_any_folder(home, claude, cli):

@@ -29,12 +29,12 @@ _ARRIVALS_BYTES = 64_000
 _ARRIVALS_READ = 4_000
 
 
-def is_second_copy(root: str, payload: Record, route: list[str]) -> bool:
+def is_second_copy(root: str, occasion: object, route: list[str]) -> bool:
     """Whether another installed hook, such as the project's beside the user's, has taken this event.
 
     Each hook appends the event and its own command line to one file, so that all agree on who came first.
     """
-    event, mine = _checksum(repr(payload)).encode(), _checksum(repr(route)).encode()
+    event, mine = _checksum(repr(occasion)).encode(), _checksum(repr(route)).encode()
     path = os.path.join(root, "local", "arrivals")
     try:
         files.local_folder(root)
