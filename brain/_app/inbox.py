@@ -10,15 +10,24 @@ _PLACES = {"contradiction": 0, "guideline": 1}  # Settling a contradiction can w
 
 def waiting(brain: OpenBrain) -> list[Decision]:
     """The decisions to put to the user: contradictions, then guidelines, then the rest."""
+    return [*map(_completed, outline(brain))]
+
+
+def outline(brain: OpenBrain) -> list[Decision]:
+    """The same decisions, only to be counted and named: they lack what is slow to work out."""
     return [each for each in _decisions(brain) if not each.deferred]
 
 
 def notice(brain: OpenBrain) -> str:
     """One line that tells the user what waits, by the best of it. Empty if nothing does."""
-    if not (decisions := waiting(brain)):
+    if not (decisions := outline(brain)):
         return ""
     best = next((f"{each.notice} " for each in decisions if each.notice), "")
     return f"plainbrain: {best}`brain inbox` has {count(len(decisions), 'decision')} for you."
+
+
+def _completed(decision: Decision) -> Decision:
+    return decision.complete(decision) if decision.complete else decision
 
 
 def _decisions(brain: OpenBrain) -> list[Decision]:
@@ -36,4 +45,4 @@ def find(brain: OpenBrain, prefix: str) -> Decision:
         )
     if not found:
         raise InputError(f"No decision {prefix[:80]!r} is waiting. `brain inbox list` shows those that are.")
-    return found[0]
+    return _completed(found[0])

@@ -80,7 +80,7 @@ def status(brain: OpenBrain, id: str | None = None) -> Status:
     statuses = [_pathway_status(each, settings) for each in sorted(pathways, key=lambda each: -each.weight)]
     if id:
         return Status(brain.root, brain.now(), statuses)
-    decisions = inbox.waiting(brain)
+    decisions = inbox.outline(brain)
     gauges = [gauge for plugin in brain.plugins() for gauge in plugin.status(brain)]
     return Status(
         brain.root,

@@ -76,6 +76,8 @@ class Decision(Struct, frozen=True, kw_only=True):
     edit: Callable[["OpenBrain", str], object] | None = None  # Approves it with the user's own wording.
     notice: str = ""  # What to tell the user of it at a session's start, if it is news.
     deferred: bool = False  # It can be decided by its id, but is not listed until better ones are.
+    # Adds what takes seconds to work out. It is called only when the decision is shown whole, or made.
+    complete: "Callable[[Decision], Decision] | None" = None
 
 
 class Gauge(Struct, frozen=True):

@@ -87,7 +87,9 @@ class Sessions(Generic[Cost]):
         return cost
 
     def start(self) -> Cost:
+        """The first of a day, which also looks for decisions to tell the user of."""
         self.end()
+        advance(days=1)
         return self._start()
 
     def start_after_a_crash(self) -> Cost:

@@ -409,3 +409,17 @@ def test_nothing_is_written_through_a_linked_local_folder(brain, project, cli, h
     session.fire("PostToolUse", **session.call("ls"))
     assert "local is a link" in cli.process("note", "Hello", status=3).stderr
     assert list((home / "elsewhere").iterdir()) == []
+
+
+def test_the_notice_and_status_do_not_wait_for_a_checks_backtest(brain, project):
+    for session in "abc":
+        brain.observe([{"kind": "message", "speaker": "user", "session": session, "text": "Never use npm."}])
+    brain.tick()
+    payload = json.dumps({"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(project)})
+    assert b"decision" in run_hook("claude-code", payload=payload.encode()).stdout
+    assert brain.status().waiting
+    kept = brain.path / "local/suggested-checks.json"
+    assert "no occasion" not in kept.read_text()
+
+    assert "Comes with a check" in " ".join(brain.inbox.list()[0].evidence)
+    assert "no occasion" in kept.read_text()

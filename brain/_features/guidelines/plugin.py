@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from functools import cache
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from brain._core import feed
 from brain._core.brain import OpenBrain
@@ -23,6 +26,7 @@ from brain._text.embeddings import uses_embeddings
 
 if TYPE_CHECKING:
     from brain._core.question import Topic
+    from brain._features.guidelines.suggestions import Suggester
 
 _READER = "preferences"
 _CHUNK = 2_000
@@ -78,10 +82,14 @@ def draft_if_due(brain: OpenBrain) -> None:
 def _inbox(brain: OpenBrain) -> Iterator[Decision]:
     from brain._features.guidelines import inbox
 
-    if waiting := inbox.waiting(brain):
+    @cache
+    def suggester() -> "Suggester":
         from brain._features.guidelines.suggestions import Suggester
 
-        yield from map(Suggester(brain).with_check, waiting)
+        return Suggester(brain)
+
+    for decision in inbox.waiting(brain):
+        yield replace(decision, complete=lambda each: suggester().with_check(each))
 
 
 def _status(brain: OpenBrain) -> Iterator[Gauge]:
