@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from brain._api.namespace import Namespace
-from brain._app import doctor, export, install
-from brain._app.doctor import Finding
+from brain._app import export, install
+from brain._app.doctor import Finding, one_brain
 from brain._app.export import Exported
 from brain._app.install.plan import Installation
 
@@ -38,4 +38,4 @@ class Hosts(Namespace):
 
     def doctor(self) -> list[Finding]:
         """What is working and what is not, each problem with its cure."""
-        return doctor.examine(self._brain)
+        return one_brain.examine(self._brain)

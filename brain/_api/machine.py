@@ -7,10 +7,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from brain._app import init
-from brain._app.doctor import Finding
+from brain._app.doctor import Finding, machine
 from brain._app.install.plan import Installation
 from brain._app.plugins import open_brain
-from brain._app.setup import health, overview, past, wiring
+from brain._app.setup import overview, past, wiring
 from brain._app.setup.overview import Highlights, Project
 from brain._app.tick import quick_tick
 from brain._features.lessons import advice
@@ -77,7 +77,7 @@ class Machine:
 
     def doctor(self, *, apart_from: str | os.PathLike[str] = "") -> list[Finding]:
         """After `setup`, how each host's hooks and each brain other than `apart_from` are doing."""
-        return list(health.examine(os.fspath(apart_from)))
+        return list(machine.examine(os.fspath(apart_from)))
 
 
 def _refuse_agents() -> None:

@@ -11,7 +11,7 @@ from itertools import count
 import pytest
 from conftest import BIN, git
 
-from brain._app import install
+from brain._app.doctor import hooks
 from brain._app.install.hook_files import hook_program
 from brain._senses.hook import sessions
 from brain._senses.hosts.installer import command_line
@@ -304,7 +304,7 @@ def test_a_kill_at_every_write_is_named_and_either_command_clears_up(brain, proj
         if not is_killed(verbs[verb], nth):
             break
         if snapshot(project) not in states.values():
-            assert install.health(brain._brain, "codex").cure == f"`brain {verb} codex`"
+            assert hooks.of_brain(brain._brain, "codex").cure == f"`brain {verb} codex`"
         verbs[then]()
         assert snapshot(project) == states[then]
     assert nth > 6

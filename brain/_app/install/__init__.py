@@ -1,15 +1,12 @@
-"""Installs a brain into a host, takes it out again, and tells how the hooks are doing.
+"""Installs a brain into a host, and takes it out again.
 
 An installer (`settings`, or an adapter's own) writes its changes into a `Plan`, which is shown or applied.
 """
 
-import os
 import shlex
-from datetime import UTC, datetime
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -35,15 +32,6 @@ class Receipt(Struct):
     unfinished: str = ""  # "install" or "uninstall", while that is under way.
 
 
-class Health(NamedTuple):
-    """How a host's hooks are doing, for `doctor`."""
-
-    ok: bool
-    text: str
-    cure: str
-    times: dict[str, datetime | None]  # When each event last fired.
-
-
 def install(
     brain: OpenBrain, host: str, *, mcp: bool, user: bool, replace_brainmd: bool, repair: bool | None = None
 ) -> Installation:
@@ -59,7 +47,7 @@ def install(
             'The MCP server needs the `mcp` extra. In plainbrain\'s folder: pip install ".[mcp]"'
         )
     plan = _plan(brain, receipts(brain).get(host, Receipt()))
-    _installer(brain, host, plan, user).install(mcp=mcp, replace_brainmd=replace_brainmd)
+    installer_for(brain, host, plan, user).install(mcp=mcp, replace_brainmd=replace_brainmd)
     if repair is not None:
         plan_consent(plan, host, None if user else str(brain.root), repair)
     if repair and (off := prevention.turned_off(str(brain.root))):
@@ -74,51 +62,11 @@ def uninstall(brain: OpenBrain, host: str, *, user: bool) -> Installation:
         return Installation(host, [], ["Remove this line with `crontab -e`:"], _cron_line(brain.root))
     receipt = receipts(brain).get(host, Receipt())
     plan = _plan(brain, receipt)
-    _installer(brain, host, plan, user or receipt.user).uninstall()
+    installer_for(brain, host, plan, user or receipt.user).uninstall()
     if consent.answer(host, str(brain.root)) is not None:
         everywhere = user or receipt.user
         plan_consent(plan, host, None if everywhere else str(brain.root), False if everywhere else None)
     return _carry_out(brain, host, plan, Receipt(user or receipt.user, plan.found_empty), "uninstall")
-
-
-def health(brain: OpenBrain, host: str) -> Health | None:
-    """The state of a host's hooks, or None if they were never installed."""
-    receipt, again = receipts(brain).get(host), f"`brain install {host}`"
-    if receipt and (verb := receipt.unfinished):
-        return Health(False, f"an {verb} was cut off", f"`brain {verb} {host}`", {})
-    installer = _installer(brain, host, _plan(brain, Receipt()), user=False)
-    try:
-        expected = installer.installed()
-    except BrainError as error:
-        return Health(False, str(error).partition("\n")[0], "Mend that file: the host skips all of it.", {})
-    fired = firings([str(brain.root)], host)
-    if not any(expected.values()):
-        if receipt:
-            return Health(False, "the hooks are gone", again, {})
-        last = fired.get(sessions.PLUGIN)
-        return Health(True, "heard through the plugin", "", {"last session": last}) if last else None
-    times = {event: fired.get(event) for event, program in expected.items() if program}
-    if cause := fault(expected):
-        return Health(False, cause, again, times)
-    if not fired:
-        return Health(False, "installed, but never fired", installer.advice, {})
-    if installer.is_outdated():
-        return Health(True, f"installed by an earlier release. To upgrade: {again}", "", times)
-    return Health(True, "installed", "", times)
-
-
-def fault(called: dict[str, str]) -> str:
-    """What is wrong with the programs that a host's events call, or ""."""
-    if gone := [program for program in called.values() if program and not os.access(program, os.X_OK)]:
-        return f"the hooks call {gone[0]}, which is gone"
-    missing = [event for event, program in called.items() if not program]
-    return f"no hook for {', '.join(missing)}" if missing else ""
-
-
-def firings(roots: list[str], host: str) -> dict[str, datetime]:
-    """When each of a host's events last fired for any of these brains."""
-    times = sorted(pair for root in roots for pair in sessions.firings(root, host).items())
-    return {event: datetime.fromtimestamp(when, UTC) for event, when in times}
 
 
 def receipts(brain: OpenBrain) -> dict[str, Receipt]:
@@ -142,7 +90,7 @@ def plan_consent(plan: Plan, host: str, root: str | None, allowed: bool | None) 
         plan.write(Path(consent.path()), text, purpose)
 
 
-def _installer(brain: OpenBrain, host: str, plan: Plan, user: bool) -> Installer:
+def installer_for(brain: OpenBrain, host: str, plan: Plan, user: bool) -> Installer:
     if config := hosts.config(host):
         return SettingsInstaller(plan, brain.root, host, config, user)
     own: Installer = import_module(f"{hosts.adapter(host).__name__}.installer").Installer(plan, brain.root)

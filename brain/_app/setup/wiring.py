@@ -16,6 +16,7 @@ from brain._app.install.settings import Hooks
 from brain._app.setup import overview
 from brain._senses import files, find, hosts, projects
 from brain._senses.errors import BrainError
+from brain._senses.hook import sessions
 
 
 class Receipt(Struct):
@@ -66,7 +67,7 @@ def receipts() -> dict[str, Receipt]:
         return {host: Receipt() for host in present()}
 
 
-def plan_for(receipt: Receipt) -> Plan:
+def _plan_for(receipt: Receipt) -> Plan:
     return Plan(Path(find.data_folder()), receipt.found_empty, resuming=receipt.unfinished)
 
 
@@ -85,13 +86,13 @@ def _wire(host: str, repair: bool | None, dry: bool) -> Installation:
     if (config := hosts.config(host)) is None:
         return Installation(host, [], [f"In each agent's workspace: `brain init && brain install {host}`."])
     known = receipts().get(host)
-    plan = plan_for(known or Receipt())
+    plan = _plan_for(known or Receipt())
     hooks = Hooks(plan, host, config)
     receipt = known or Receipt(plan.found_empty, had_hooks=bool(hooks.commands()))
     hooks.put([FOR_USER])
     hooks.put_skill()
-    brains = [each.brain for each in overview.listed()]
-    if config.user_advice and (plan.changes() or not install.firings(brains, host)):
+    firings = (sessions.firings(each.brain, host) for each in overview.listed())
+    if config.user_advice and (plan.changes() or not any(firings)):
         plan.steps.append(config.user_advice)
     if repair is not None or not known or known.unfinished:
         install.plan_consent(plan, host, None, repair is not False)
@@ -100,7 +101,7 @@ def _wire(host: str, repair: bool | None, dry: bool) -> Installation:
 
 def _unwire(host: str, dry: bool) -> Installation:
     receipt = receipts()[host]
-    plan = plan_for(receipt)
+    plan = _plan_for(receipt)
     if receipt.had_hooks:
         plan.steps.append(f"Its hooks were there before, and stay: `brain uninstall {host} --user`.")
     elif config := hosts.config(host):

@@ -4,13 +4,12 @@ import os
 import shlex
 import warnings
 from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
+from datetime import timedelta
 from importlib.util import find_spec
-
-from msgspec import Struct
 
 from brain._app import install
 from brain._app.checks import in_force
+from brain._app.doctor import Finding, hooks
 from brain._app.history import commits, sync
 from brain._app.tick import LastTick
 from brain._core.brain import OpenBrain
@@ -30,16 +29,6 @@ from brain._store.verify import verify
 
 _EXTRAS = {"semantic": "onnxruntime", "llm": "openai", "mcp": "mcp"}
 _LATELY = timedelta(days=1)
-
-
-class Finding(Struct, frozen=True):
-    """One thing that was looked at. Each problem comes with its cure."""
-
-    subject: str
-    ok: bool
-    text: str
-    cure: str = ""
-    times: dict[str, datetime | None] = {}  # When each of these last happened.
 
 
 def examine(brain: OpenBrain) -> list[Finding]:
@@ -125,7 +114,7 @@ def _hooks(brain: OpenBrain) -> Iterator[Finding]:
     # After `setup`, the user's own hooks are examined once, for the whole machine.
     is_served = projects.is_set_up() and projects.project_of(str(brain.root)) is not None
     names = [host for host in hosts.NAMES if not is_served or host in install.receipts(brain)]
-    findings = [Finding(host, *health) for host in names if (health := install.health(brain, host))]
+    findings = [finding for host in names if (finding := hooks.of_brain(brain, host))]
     cure = f"`brain setup`, or `brain install HOST` for one of {', '.join(install.TARGETS)}."
     yield from findings
     if not (findings or projects.is_set_up()):
