@@ -4,7 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from brain._core.brain import OpenBrain
-from brain._features.lessons import advice, answers
+from brain._features.lessons import advice, answers, objections
 from brain._features.lessons.model import LESSONS
 from brain._features.pathways import changes
 from brain._features.pathways.model import PATHWAYS
@@ -20,6 +20,7 @@ _READER = "lessons"
 def learn(brain: OpenBrain) -> None:
     """Learn from every call not yet seen."""
     if brain.activity.has_unread(_READER):
+        objections.load(brain)
         with brain.store.locked():  # A hook and a tick must not both take the same batch.
             for events in brain.activity.unread(_READER):
                 if any(event.ok is not None for event in events):  # Often there are only new commits.
