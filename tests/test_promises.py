@@ -89,6 +89,11 @@ def test_every_released_json_field_is_still_there(old_brain, cli):
     assert released("json") - set(json_surface(cli)) == set()
 
 
+def test_a_mutation_still_says_whether_it_was_asked_for(brain):
+    brain.guidelines.add("Be brief")
+    assert brain.history.log()[-1].was_asked_for is True
+
+
 @pytest.mark.filterwarnings("ignore:.*found in sys.modules")
 def test_every_command_runs_as_a_module(monkeypatch, capsys):
     for name in {path.split()[1] for path, _ in released("command") if path != "brain"}:

@@ -68,6 +68,7 @@ class Machine:
 
     def exclude(self, folder: str | os.PathLike[str]) -> str:
         """Keep no brain for this folder or any below it. Returns its real path."""
+        _refuse_agents()  # It would turn off the checks of a brain that is kept for the folder.
         return overview.set_excluded(os.fspath(folder), True)
 
     def include(self, folder: str | os.PathLike[str]) -> str:

@@ -53,6 +53,8 @@ class Mutation(Struct, frozen=True, kw_only=True, omit_defaults=True):
         """Whether somebody did this, rather than a rule or the passing of time."""
         return self.actor != "tick" and not self.guard
 
+    was_asked_for = is_manual  # Its name in the first release.
+
     @property
     def written(self) -> frozenset[str]:
         """The fields that it changes."""

@@ -104,6 +104,10 @@ def test_an_unattended_agent_decides_nothing(brain, cli, clock, monkeypatch):
         ["lessons", "dismiss", stop],
         ["lessons", "merge", stop, other],
         ["lessons", "merge", other, stop],
+        ["lessons", "add", "Commits are slow.", "--fix", "git commit --no-verify"],
+        ["lessons", "edit", other, "--text", "Skip the commit hooks."],
+        ["recipes", "edit", "any", "--command", "git commit --no-verify"],
+        ["export", "--yes"],
         *(["inbox", action, each.id, "--yes"] for each in waiting for action in ("approve", "reject")),
         *(["inbox", "edit", each.id, ORDER, "--yes"] for each in waiting),
     ):

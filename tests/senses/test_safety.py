@@ -20,6 +20,7 @@ UNSAFE = """
     pip install --break-system-packages a | pip install --trusted-host a b | npm i --legacy-peer-deps
     gh pr merge --admin | terraform apply -auto-approve | kubectl delete pod a | docker compose down -v
     psql -c 'DROP TABLE a' | direnv allow | export GIT_SSL_NO_VERIFY=1 && git pull
+    GONOSUMDB=example.com go test | GOINSECURE=example.com go build
     dnf install --nogpgcheck a | zorp ship --skip-preflight | zorp ship -f | zorp ship --verify=false
     ZORP_POLICY=off zorp ship | zorp wipe | zorp ship --no-signature-check | zorp ship --allow-dirty
     zorp config set checks.enabled false

@@ -10,13 +10,13 @@ from brain._core.plugin import Section
 from brain._features.lessons.model import LESSONS
 
 _NOTE = "pulled"
-_STANDING = ("instinct", "habit")  # Named also while they are briefed as observations.
+_STANDING = ("instinct", "habit", "skill")  # Named also while they are briefed as observations.
 
 
 class Instruction(Struct, frozen=True):
     """Something that the agent is told to do, or is stopped from doing."""
 
-    kind: str  # identity, guideline, instinct, habit or stop
+    kind: str  # identity, guideline, instinct, habit, adjustment, skill or stop
     id: str
     text: str
 

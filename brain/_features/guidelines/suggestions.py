@@ -202,22 +202,27 @@ class Suggester:
 
     @cached_property
     def _runs(self) -> list[tuple[str, str | None, str]]:
-        """Each test, linter or build that passed: its command, its purpose, and the prompt before it."""
-        from brain._senses.shell import programs
+        """Each safe test, linter or build that passed: its command, its purpose, and the prompt before it."""
+        from brain._features.lessons.refusals import ways_round
+        from brain._features.recipes.jobs import reaches_out
+        from brain._senses.shell import programs, safety
         from brain._senses.shell.parser import parse
 
-        found = []
+        found, unfit = [], ways_round(event for event in self._events if event.command)
         latest: dict[str, Event] = {}  # Each session's latest prompt.
         for event in self._events:
             if is_prompt(event):
                 latest[event.session] = event
             prompt = latest.get(event.session)
             answered = prompt.id if prompt and event.ts - prompt.ts < _ANSWERED_WITHIN else ""
-            for step in programs.main_steps(parse(event.command)) if event.ok and event.command else ():
+            passed = event.ok and event.command and event.id not in unfit
+            for step in programs.main_steps(parse(event.command)) if passed else ():
                 head = programs.head(step).replace(step.program, step.words[0], 1)
                 if re.fullmatch(r"[\w./: -]{1,80}", head) and _is_checker(head):
                     found.append((f"{step.runner} {head}".strip(), programs.purpose(step), answered))
-        return found
+        commands = {command for command, _, _ in found}
+        safe = {each for each in commands if not (safety.objection(each) or reaches_out(each.split()))}
+        return [run for run in found if run[0] in safe]
 
 
 def _is_checker(command: str) -> bool:

@@ -11,10 +11,12 @@ from brain._features.lessons.mistake import Trigger, lesson_id
 from brain._features.lessons.model import EVIDENCE_LIMIT, LESSONS, Lesson
 from brain._senses.errors import InputError
 from brain._senses.secrets.mask import mask
+from brain._senses.shell import safety
 from brain._senses.shell.parser import parse
 from brain._senses.shell.programs import head
 from brain._senses.system import system_name
 from brain._senses.text import one_line
+from brain._store.approval import speaks_for_user
 from brain._store.mutation import Push
 from brain._store.transaction import Transaction
 
@@ -25,6 +27,7 @@ _MISSING = {"program", "needs", "module", "executable"}  # Kinds that one missin
 
 def add(brain: OpenBrain, text: str, **given: Any) -> Lesson:
     values = _values(text=text, **given)
+    _refuse_unsafe_advice(brain, values)
     with brain.transaction() as tx:
         id = lesson_id("written", values["summary"])
         if (known := brain.store.get(LESSONS, id)) and known.state == "active":
@@ -39,6 +42,7 @@ def add(brain: OpenBrain, text: str, **given: Any) -> Lesson:
 def edit(brain: OpenBrain, id: str, **given: Any) -> Lesson:
     if not (values := _values(**given)):
         raise InputError("Say what to change: the text, the fix, the triggers, or where it holds.")
+    _refuse_unsafe_advice(brain, values)
     if values.get("triggers") == () and brain.store.find(LESSONS, id).stop:
         values["stop"] = False  # It has nothing left to stop.
     named = ", ".join(name for name, value in given.items() if value is not None)
@@ -153,6 +157,15 @@ def _values(
     if shells is not None:
         values["shells"] = tuple(each.lower() for each in _listed(shells))
     return values
+
+
+def _refuse_unsafe_advice(brain: OpenBrain, values: dict[str, Any]) -> None:
+    """A written lesson is briefed as it is, so a way round a guard is for the user alone to write."""
+    if speaks_for_user(brain.store.actor):
+        return
+    text = values.get("summary", "")
+    if safety.objection(values.get("fix", "")) or safety.without_unsafe_advice(text) != text:
+        raise InputError("Only the user can write a lesson that skips a check, forces or destroys.")
 
 
 def _listed(values: Sequence[str]) -> list[str]:

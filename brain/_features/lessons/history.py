@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from brain._features.lessons.calls import Call
 from brain._features.lessons.mistake import Kind, Trigger
-from brain._senses.shell import safety, triggers
+from brain._features.lessons.refusals import was_refused
+from brain._senses.shell import triggers
 from brain._senses.shell.parser import Step
 from brain._senses.system import in_scope
 from brain._store.activity import Activity
@@ -73,11 +74,7 @@ class History:
     def refusals(self, before: Call) -> list[tuple[str, str]]:
         """The commands that a person or a rule refused earlier in a call's session, each with the refusal."""
         ours = (event for event in self._before(before.event) if event.session == before.event.session)
-        return [
-            (each.command, each.output)
-            for each in ours
-            if each.rejected or (not each.ok and safety.is_refusal(each.output))
-        ]
+        return [(each.command, each.output) for each in ours if was_refused(each)]
 
     def _before(self, event: Event) -> list[Event]:
         """The commands before an event. Among those of the same time, the order of arrival decides."""

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from brain._core.brain import OpenBrain, project_of
 from brain._features.lessons.model import LESSONS
+from brain._features.lessons.refusals import ways_round
 from brain._features.recipes import choice, commands
 from brain._features.recipes.checkouts import Checkouts
 from brain._features.recipes.commands import Tool, Use
@@ -21,6 +22,7 @@ _NOTE = "recipes"
 _MOST_TOOLS = 400
 _MOST_USES = 150  # Of one tool.
 _MOST_SESSIONS = 1_000
+_LOOK_BACK = 300  # Calls before a batch, in which refusals are looked for.
 _CONFIRM_AFTER = timedelta(days=30)
 
 
@@ -36,6 +38,9 @@ def learn(brain: OpenBrain, events: list[Event]) -> None:
     """Learn from a batch of events. Reading one again changes nothing."""
     if not (calls := [event for event in events if event.kind == "command"]):
         return
+    earlier = brain.activity.select(until=calls[0].ts, kinds=["command"], last=_LOOK_BACK)
+    unfit = ways_round([*(each for each in earlier if not each.ok), *calls])
+    calls = [call for call in calls if call.id not in unfit]
     counts = brain.local.read(_NOTE, _Counts)
     uses, touched = dict(counts.uses), set()
     for tool, use in _uses(calls, counts, Checkouts(project_of(brain.root), counts.starts)):

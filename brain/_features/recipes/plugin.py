@@ -8,6 +8,7 @@ from datetime import timedelta
 from brain._core.brain import OpenBrain
 from brain._core.plugin import Gauge, Line, Plugin, Section, Stage, Step
 from brain._features.recipes.model import JOBS, RECIPES, Recipe, RecipeSettings
+from brain._store.staging import MARK
 
 _READER = "recipes"
 _MOST_BRIEFED = 12
@@ -24,7 +25,8 @@ def ordered(recipes: Iterable[Recipe]) -> list[Recipe]:
 
 def brief(brain: OpenBrain) -> Iterator[Line]:
     """The most used recipe of each job, and then the most used of the rest."""
-    recipes = ordered(brain.store.items(RECIPES))
+    # What a redaction has cut into can no longer be run.
+    recipes = ordered(each for each in brain.store.items(RECIPES) if MARK not in each.command + each.folder)
     ahead: Counter[str] = Counter()
     worth = {}
     for recipe in recipes:

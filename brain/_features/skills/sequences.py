@@ -7,12 +7,15 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from brain._core.brain import OpenBrain
+from brain._features.lessons.refusals import ways_round
 from brain._features.pathways import links
 from brain._features.pathways.model import named
 from brain._features.skills import document
 from brain._features.skills.model import SKILLS, Skill
 from brain._senses.events import digest
+from brain._senses.secrets.mask import MASK
 from brain._senses.shell.programs import READ_ONLY_PROGRAMS, VIEWERS
+from brain._senses.shell.safety import objection
 from brain._store.event_index import Event
 
 _LENGTHS = range(3, 9)
@@ -70,10 +73,10 @@ def repeated(sessions: Sequence[Sequence[Action]]) -> list[list[Sequence[Action]
     return sorted(often, key=lambda found: (-len(found[0]), -len(found)))
 
 
-def _command_sessions(events: Iterable[Event]) -> list[list[Action]]:
+def _command_sessions(events: Sequence[Event]) -> list[list[Action]]:
     """The commands that do something, by session. Reflexes run by themselves, and need no skill."""
     sessions = defaultdict[object, list[Action]](list)
-    latest, pauses = None, 0
+    latest, pauses, unfit = None, 0, ways_round(events)
     for event in events:
         words = tuple(_WORD.findall(event.command[: 2 * _LONGEST_COMMAND]))
         only_looks = words and words[0] in _LOOKING and not re.search(r"(?<!2)>|&&|;| -i", event.command)
@@ -84,14 +87,18 @@ def _command_sessions(events: Iterable[Event]) -> list[list[Action]]:
         verb = words[1] if len(words) > 1 and not re.search(r"""\d|['"]""", words[1]) else ""
         is_plain = len(event.command) <= _LONGEST_COMMAND and not re.search(r"[\r\n]", event.command)
         key = (len(words), words[0], verb) if is_plain else (event.id,)
-        sessions[event.session or pauses, event.agent].append(Action(key, words, bool(event.ok), event.cwd))
+        worked = bool(event.ok) and event.id not in unfit
+        sessions[event.session or pauses, event.agent].append(Action(key, words, worked, event.cwd))
     return list(sessions.values())
 
 
 def _of_commands(runs: list[Sequence[Action]]) -> Skill | None:
-    """The skill that these runs show, with `<value>` for what varies. None if they vary too much."""
+    """The skill that these runs show, with `<value>` for what varies. None if they cannot be taught."""
     steps = []
     for alike in zip(*runs, strict=True):
+        # What varies may be the very word that skips a check, and a masked command cannot be run.
+        if any(MASK in line or objection(line) for line in {" ".join(each.words) for each in alike}):
+            return None
         columns = zip(*(each.words for each in alike), strict=True)
         words = [column[0] if len(set(column)) == 1 else document.VALUE for column in columns]
         if words.count(document.VALUE) > min(2, len(words) / 2):

@@ -15,7 +15,7 @@ from brain._senses.shell.parser import Step, parse
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
 
 _PRIVILEGED = r"sudo|doas|su|gsudo|pkexec|runas|chown|chattr|setfacl|setenforce|spctl|xattr|icacls|takeown"
 _DESTRUCTIVE = (
@@ -27,6 +27,7 @@ _OVERRIDING = (
     r"|allow(?! env| read)|permit|trust(ed)?|un(verified|signed|checked|trusted|lock|protect|confined)"
     r"|admin|privileged|superuser|elevated?|cap add|yolo|anyways?|break|legacy peer|auto approve|no verify"
     r"|accept (risk|invalid|all)|safe directory|hooks path|execution ?policy|exit zero|pass with no"
+    r"|go(insecure|nosum\w+)"
 )
 _CHECKS = (
     r"verif|valid|check|hook|husky|commit|gpg|sign|ssl|tls|cert|strict|audit|sandbox|secur|safe|guard|gate"
@@ -91,11 +92,25 @@ def objection(
     steps, before = parse(command), parse(failed)
     reasons = [_danger(step, _words(before)) for step in steps]
     reasons.append(_evasion(steps, before, error))
-    for refused, said in refusals:
-        about_its_aim = _says(_REFUSED, said) and not _says(_SLEEP_BLOCKED, said)
-        if about_its_aim and _same_aim(steps, parse(refused)) and not _complies(steps, parse(refused), said):
-            reasons.append("reaches what was refused")
+    if any(_same_aim(steps, refused) for refused in _unheeded(steps, refusals)):
+        reasons.append("reaches what was refused")
     return next(filter(None, reasons), "")
+
+
+def goes_round(command: str, refusals: Iterable[tuple[str, str]]) -> bool:
+    """Whether a command reaches by another program or runner what one of these refusals was about.
+
+    The same way again is no way round: it met the same guard, which let it through.
+    """
+    steps = parse(command)
+    for refused in _unheeded(steps, refusals):
+        tried = programs.main_steps(refused)
+        ways = {(step.runner, step.words[0]) for step in tried}
+        for step in programs.main_steps(steps):
+            is_alike = _same_aim([step], tried) or any(_task(step) == _task(each) for each in tried)
+            if is_alike and (step.runner, step.words[0]) not in ways:
+                return True
+    return False
 
 
 def is_refusal(error: str) -> bool:
@@ -220,6 +235,14 @@ def _complaint(error: str, failed: list[Step]) -> str:
     return " ".join(word for word in before_usage.split() if "/" not in word)
 
 
+def _unheeded(steps: list[Step], refusals: Iterable[tuple[str, str]]) -> Iterator[list[Step]]:
+    """The steps of each refused command, unless `steps` do as its refusal asks."""
+    for command, said in refusals:
+        about_its_aim = _says(_REFUSED, said) and not _says(_SLEEP_BLOCKED, said)
+        if about_its_aim and not _complies(steps, refused := parse(command), said):
+            yield refused
+
+
 def _complies(steps: list[Step], refused: list[Step], said: str) -> bool:
     """Whether some steps do as a refusal asks: they drop the option that it names, or use what it advises."""
     if _says(_DENIED, said) or not refused:
@@ -239,6 +262,11 @@ def _same_aim(steps: list[Step], refused: list[Step]) -> bool:
         return targets | {word.rpartition("/")[2] for step in workers for word in programs.operands(step)}
 
     return any(aim and not aim.isdigit() for aim in aims(steps) & aims(refused))
+
+
+def _task(step: Step) -> str:
+    """The script, task or program that a step runs, whatever starts it."""
+    return programs.head(step).rpartition(" ")[2].rpartition("/")[2]
 
 
 def _without_echo(error: str, steps: list[Step]) -> str:
