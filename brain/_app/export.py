@@ -34,6 +34,11 @@ _PERSONAL = re.compile(
     r"""(?<![\w.~-])~[/\\]|\b[A-Za-z]:[/\\]|[\w.+-]@[\w-]+\.[a-z]{2,}\b"""
     r"""|(?<![\w./*-])/(?:Users|home|root|tmp|private|var|opt|usr|mnt|Volumes|Applications|Library|nix)/"""
 )
+# Code, which stays; a file that a host would import; and what opens a tag, a link or code that never closes.
+_MARKUP = re.compile(
+    r"(?P<code>(?<!`)(?P<ticks>`+)(?!`).+?(?<!`)(?P=ticks)(?!`))|(?<![^\W_])(?P<name>@[^\s`]*[\w/])"
+    r"|<(?=[\w/!?])|(?<=\])\(|`|\\(?=[^\w\s])"
+)
 _LONGEST_FILE = 1_000_000
 _IMPORT_DEPTH = 4
 
@@ -118,11 +123,12 @@ def _block(text: str) -> str:
 
 
 def _bullet(line: Line) -> str:
-    """The line as Markdown that cannot end the block, or have a host import a file that it names."""
-    pieces = re.split(r"(``.*?``|`[^`]*`)", one_line(line.text, 2_000).replace("<!--", "<!\\--"))
-    return "- " + "".join(
-        piece if at % 2 else re.sub(r"(?<!\S)@\S*[\w/]", r"`\g<0>`", piece) for at, piece in enumerate(pieces)
-    )
+    """The line as Markdown that cannot end the block, load anything, or have a host import a file."""
+
+    def plain(found: re.Match[str]) -> str:
+        return found["code"] or (f"`{found['name']}`" if found["name"] else f"\\{found[0]}")
+
+    return "- " + _MARKUP.sub(plain, one_line(line.text, 2_000)).replace("<!--", "<!\\--")
 
 
 def _read(path: Path) -> str:

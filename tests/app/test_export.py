@@ -79,6 +79,23 @@ def test_a_link_that_came_with_the_repository_chooses_no_file_outside_it(brain, 
     assert not (home / "notes.md").exists()
 
 
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("Mind <img src=x> if a < b", r"Mind \<img src=x> if a < b"),
+        ("Mind ![x](//host/x.png)", r"Mind ![x]\(//host/x.png)"),
+        ("Mind **@notes.md**", "Mind **`@notes.md`**"),
+        ("Mind ``` @notes.md `", r"Mind \`\`\` `@notes.md` \`"),
+        (r"Mind \` @notes.md", r"Mind \\\` `@notes.md`"),
+        ("Run `a <file> @b` and `` `c` ``", "Run `a <file> @b` and `` `c` ``"),
+    ],
+)
+def test_text_stays_text(brain, project, text, written):
+    brain.guidelines.add(text)
+    brain.hosts.export()
+    assert f"- {written}" in (project / "AGENTS.md").read_text().splitlines()
+
+
 def test_what_a_host_reads_there_is_not_briefed_to_it(brain, project):
     brain.hosts.export()
     brain.guidelines.add("Never push to main.")

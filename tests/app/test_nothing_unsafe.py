@@ -65,6 +65,15 @@ def test_a_skill_hides_no_unsafe_word_and_no_secret(brain, clock, last):
     assert brain.inbox.list() == []
 
 
+def test_a_skill_behind_a_link_is_not_briefed(brain, clock, home):
+    repeat(brain, clock, "site build", "site check", "site pack")
+    brain.inbox.approve(brain.inbox.list()[0])
+    [path] = brain.path.glob("skills/*/SKILL.md")
+    assert "SKILL.md" in brain.context().text
+    path.symlink_to(path.rename(home / "private.md"))
+    assert "SKILL.md" not in brain.context().text
+
+
 @pytest.mark.parametrize(
     ("job", "command", "is_suggested"),
     [

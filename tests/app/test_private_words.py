@@ -31,6 +31,16 @@ def test_of_a_prompt_only_the_rule_is_committed(brain):
     assert "Dana" not in history
 
 
+def test_redacting_a_prompt_names_the_sentence_that_was_kept_as_a_rule(brain, cli):
+    say(brain, prompt := f"The office closes on Friday. {RULE}")
+    brain.tick()
+    said = cli("redact", prompt, "--yes").stdout
+    assert "Sentence 2 of the text is also kept" in said
+    assert "Sentence 1" not in said
+    assert "Sentence" not in cli("redact", RULE, "--yes").stdout
+    assert holding(brain, b"physiotherapy") == set()
+
+
 def test_a_prompt_that_bears_on_a_loop_or_closes_it_is_referred_to(brain, clock, cli):
     loop = brain.loops.open(QUESTION)
     say(brain, "The invoice export loses totals for Okonkwo", id="touch")

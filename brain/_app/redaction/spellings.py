@@ -9,6 +9,8 @@ from brain._store.staging import MARK
 SHORTEST = 6
 LONGEST = 16_000
 _PIECE = 5  # Less than this at a cut is as likely to be some other text.
+_SENTENCE = 12  # Letters.
+_MOST_SENTENCES = 30
 
 
 class Spellings:
@@ -35,6 +37,14 @@ class Spellings:
         """Whether the whole text is in a file of any kind. Dropping zero bytes finds it in UTF-16 too."""
         data = data.replace(b"\0", b"")
         return self._longest_run in data.lower() and bool(self._whole.search(data.decode(errors="replace")))
+
+    def sentences(self) -> dict[int, "Spellings"]:
+        """The longer sentences of a text that has several, by their number."""
+        parts = re.split(r"[.!?] |\u3002", self.text.rstrip(".!?\u3002"))[:_MOST_SENTENCES]
+        long = {
+            number: each for number, each in enumerate(parts, 1) if len(re.findall(r"\w", each)) >= _SENTENCE
+        }
+        return {number: Spellings(each) for number, each in long.items()} if len(parts) > 1 else {}
 
     def may_be_in(self, line: str) -> bool:
         """Whether a line of JSON is worth decoding."""

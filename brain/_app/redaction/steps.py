@@ -76,7 +76,7 @@ class _Job:
         names = sorted(_names(self._root), key=lambda name: (not holds_episodes(name), name))
         self._history = self._rewrite([name for name in names if holds_episodes(name)])
         self._cleaned: dict[str, bytes] = {}
-        holding = []
+        holding, sentences, apart = [], cleaner.spellings.sentences(), set[int]()
         for name in names:
             data = self._read(name)
             if (cleaned := self._cleaner.clean(name, data)) != data:
@@ -85,13 +85,19 @@ class _Job:
                 raise FormatError
             if name in self._cleaned or name != self._renamed(name) or cleaner.spellings.is_in(data):
                 holding.append(self._renamed(name))
+            if self._is_ours(name):  # Of a prompt, one sentence may have been kept as a rule.
+                apart.update(number for number, each in sentences.items() if each.is_in(cleaned))
         moved = len(self._history.moved) if self._history else 0
         found = (
             holding
             or moved
             or (self._history and redaction_commits.objects_holding(self._root, self._cleaner))
         )
-        self.summary = Redacted(bool(found), sorted(holding), moved, _remains(self._root))
+        remains = [
+            f"Sentence {number} of the text is also kept on its own, and stays until you redact it alone."
+            for number in sorted(apart)
+        ]
+        self.summary = Redacted(bool(found), sorted(holding), moved, remains + _remains(self._root))
 
     def carry_out(self, id: str) -> None:
         brain = self._brain
@@ -235,7 +241,7 @@ def _remains(root: Path) -> list[str]:
         )
     return [
         history,
-        "Backups, other brains, your project and the transcript or file that it came from may keep it. "
-        "If the brain meets it again, it stores it again.",
+        "Backups, other brains, your project (as in an exported block) and the transcript or file that it "
+        "came from may keep it. If the brain meets it again, it stores it again.",
         "If it is a secret, change it.",
     ]

@@ -6,6 +6,7 @@ from functools import partial
 from brain._core.brain import OpenBrain
 from brain._core.plugin import Decision, Line, Plugin, Section, Stage, Step
 from brain._features.skills.model import SKILLS, Skill
+from brain._senses import files
 from brain._senses.events import digest
 from brain._senses.secrets.mask import mask
 from brain._senses.text import one_line, quote
@@ -55,7 +56,8 @@ def _reject(brain: OpenBrain, *, skill: Skill) -> None:
 
 def _brief(brain: OpenBrain) -> Iterator[Line]:
     for skill in brain.store.items(SKILLS):
-        if skill.state == "approved" and (path := brain.root / skill.path).is_file():
+        path = brain.root / skill.path
+        if skill.state == "approved" and path.is_file() and not files.leads_outside(path, brain.root):
             text = f"Skill {quote(skill.description, 240)} Follow {one_line(mask(str(path)), 500)}"
             yield Line(Section.PROVEN, text, "skill", skill.id, 1)
 

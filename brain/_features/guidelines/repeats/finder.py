@@ -102,12 +102,12 @@ def _is_same(group: Group, text: str, known: Known) -> bool:
 def _told(core: frozenset[str], text: str, instructions: Mapping[str, str]) -> Told | None:
     """The first line that has the rule's terms, is not mostly about something else, and is on its side."""
     for file, content in instructions.items():
-        for line in _LINE_END.split(content):
-            said = terms(line := line.strip("-*# \t\r")[:_LONGEST_LINE])
+        for whole in (each.strip("-*# \t\r") for each in _LINE_END.split(content)):
+            said = terms(line := whole[:_LONGEST_LINE])
             shared = mass(core.intersection(said))
             is_same = shared and shared >= 0.8 * mass(core) and 4 * shared >= mass(said)
             if is_same and _is_against(line, core) == forbids(text) and not reverses(line, text):
-                return Told(mask(file), mask(line))
+                return Told(mask(file), mask(whole)[:_LONGEST_LINE])
     return None
 
 
