@@ -8,7 +8,7 @@ import click
 from brain import Brain
 from brain._app.history.stories import Story, Turn
 from brain._senses.text import one_line, quote
-from brain._store.event_index import Event
+from brain._store.event import Event
 from cortex._command import Result, command
 from cortex._show import bold, dim, moment
 

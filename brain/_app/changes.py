@@ -17,7 +17,7 @@ from brain._store.mutation import Mutation
 from brain._store.statefiles import HEADERS
 
 if TYPE_CHECKING:
-    from brain._store.event_index import Event
+    from brain._store.event import Event
 
 # The reasons in these quote statements, never by fewer characters than this.
 _QUOTING, _QUOTED = (STATEMENTS.name, GUIDELINES.name, CONTRADICTIONS.name), 55

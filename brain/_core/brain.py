@@ -76,7 +76,8 @@ class OpenBrain:
 
     def settings(self, kind: type[Kind]) -> Kind:
         """One section of `config.yaml`, with defaults for what it leaves out."""
-        return msgspec.convert(self._sections.get(kind.section, {}), kind)
+        given = self._sections.get(kind.section)
+        return msgspec.convert(given, kind) if given else kind()
 
     def database(self, name: str) -> Path | None:
         """The path of the SQLite cache of this name, or None if the brain cannot be written."""

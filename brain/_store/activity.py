@@ -13,11 +13,10 @@ import msgspec
 from brain._senses import files
 from brain._senses.events import day_file, is_echo
 from brain._store import database
-from brain._store.event_index import CHUNK, SCHEMA, Event, catch_up, decode, novel_lines
+from brain._store.event import Event, decode
+from brain._store.event_index import CHUNK, SCHEMA, catch_up, novel_lines
 from brain._store.mutation import Fields
 from brain._store.store import Store
-
-__all__ = ["Activity", "Event"]
 
 
 class Activity:

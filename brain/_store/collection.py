@@ -63,6 +63,8 @@ class Collection(Struct, Generic[Item], frozen=True, kw_only=True, dict=True):
         return msgspec.convert(item, self.type)
 
     def decode_all(self, array: bytes) -> list[Item]:
+        if array == b"[]":
+            return []  # The first decoding of a type takes a millisecond, and most collections are empty.
         try:
             return msgspec.json.decode(array, type=list[self.type])  # type: ignore[name-defined]
         except msgspec.ValidationError as error:

@@ -9,8 +9,7 @@ from pathlib import Path
 import msgspec
 
 from brain._store import database
-from brain._store.event import Event as Event
-from brain._store.event import decode as decode
+from brain._store.event import decode
 
 CHUNK = 2_000
 

@@ -86,6 +86,7 @@ class Bench:
     def budgets(self) -> Iterator[Budget]:
         """The hook's moments, on a machine as `brain setup` leaves it."""
         self.brain("init", "--global")
+        self.brain("tick")
         (record := Path(projects.setup_record())).parent.mkdir(parents=True, exist_ok=True)
         record.write_text("{}")
         session = moments.Sessions(self.events, self.project, self.hook)
@@ -153,11 +154,11 @@ class Invented(Bench):
         yield Budget("`tick`, nothing new", self.idle_tick, "floor", (2, 3))
         yield Budget("`tick` after 500 events", self.busy_tick, "floor", (5, 10))
         yield Budget("`recall`", lambda: self.brain("recall", self.inventor.text(6)), "floor", (3, 6))
+        yield from super().budgets()  # Before the rebuilds, after which a tick learns everything again.
         yield Budget("`import`", self.fresh_import, "parse", (40, 40), 150, (self.folder / "events.jsonl",))
         for index, (sources, *words) in INDEXES.items():
             rebuild, lines = partial(self.cold, index, *words), tuple(self.root.glob(sources))
             yield Budget(f"Rebuilding `{index}`", rebuild, "parse", (40, 40), 150, lines)
-        yield from super().budgets()
 
     def git(self, *words: str) -> None:
         identity = ["-c", "user.name=bench", "-c", "user.email=bench@localhost", "-c", "gc.auto=0"]
@@ -207,9 +208,7 @@ def parse(paths: tuple[Path, ...]) -> Cost:
 
 
 def measure(bench: Bench, budget: Budget, runs: int, clock: str) -> Figure:
-    pairs = [
-        (budget.run(), bench.yardstick(budget)) for _ in range(max(runs // 5, 1) if budget.parsed else runs)
-    ]
+    pairs = [(budget.run(), bench.yardstick(budget)) for _ in range(min(runs, 3) if budget.parsed else runs)]
     seconds, yardstick = (
         median(getattr(each, clock) for each in costs) for costs in zip(*pairs, strict=True)
     )

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from brain._features.lessons.calls import Call
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 
 def cause(command, output, ok=False, cwd="/p/web"):

@@ -13,7 +13,7 @@ from brain._features.pathways import links
 from brain._features.pathways.model import PATHWAYS
 from brain._senses.errors import InputError
 from brain._store import brainmd
-from brain._store.event_index import Event
+from brain._store.event import Event
 from brain._store.mutation import Fields, Mutation
 from brain._store.replay import steps
 from brain._store.statefiles import HEADERS

@@ -26,6 +26,7 @@ from brain._senses.text import count
 from brain._store import database, event_index, git, lock, log, staging
 from brain._store.approval import speaks_for_user
 from brain._store.edits import OverruledWarning
+from brain._store.event import Event
 from brain._store.mutation import Mutation
 from brain._store.staging import MARK
 
@@ -214,7 +215,7 @@ def _is_activity(name: str) -> bool:
 
 def _refuse_the_format(brain: OpenBrain, spellings: Spellings) -> None:
     collections, kinds = brain.collections(), settings.settings_classes(brain.plugins())
-    types = [Mutation, Episode, event_index.Event, *kinds, *(each.type for each in collections)]
+    types = [Mutation, Episode, Event, *kinds, *(each.type for each in collections)]
     words = [MARK, MASK, _CONTROL_FILES, log.FOLDER, *(kind.section for kind in kinds)]
     words += [word for each in collections for word in (each.name, *each.files)]
     words += _keys_and_choices(

@@ -13,7 +13,7 @@ from brain._features.guidelines.repeats.model import Saying, findings
 from brain._features.guidelines.repeats.receipts import said, sayings_of
 from brain._features.lessons.attribution import resolve
 from brain._features.lessons.model import LESSONS
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 _NOTE = "occurrences"
 _KEPT = timedelta(days=365)  # An older failure counts as one call, so that no tick slows with age.

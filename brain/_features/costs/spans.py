@@ -11,7 +11,7 @@ from brain._features.lessons import fixes
 from brain._features.lessons.calls import Call
 from brain._features.lessons.model import LessonSettings
 from brain._senses.shell import programs
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 LONGEST = timedelta(hours=1)
 

@@ -9,7 +9,7 @@ from brain._features.guidelines.model import Check, is_prompt
 from brain._senses.shell import patterns
 from brain._senses.system import is_within
 from brain._senses.text import count
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 _EDIT_TOOLS = ("Edit", "MultiEdit", "NotebookEdit", "Write", "apply_patch", "replace", "write_file")
 

@@ -15,7 +15,7 @@ from brain._store.layout import Keyed
 from brain._store.mutation import Fields
 
 if TYPE_CHECKING:
-    from brain._store.event_index import Event
+    from brain._store.event import Event
 
 RULES, USER = "rules", "user"
 LONGEST_TEXT = 1000

@@ -13,7 +13,7 @@ from brain._features.guidelines.repeats.clauses import LONGEST_MESSAGE, typed_li
 from brain._features.memory.episodes import index, storage
 from brain._features.memory.model import EPISODES, STATEMENT_SOURCE, Claim, Draft, Episode
 from brain._features.memory.statements import claims as statement_claims
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 # In a longer prompt, a sentence that only sounds general is usually part of a specification.
 SHORT_PROMPT = 240

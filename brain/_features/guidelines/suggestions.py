@@ -14,7 +14,7 @@ from brain._core.plugin import Decision
 from brain._features.guidelines import checks
 from brain._features.guidelines.model import GUIDELINES, SUGGESTED, Check, is_prompt
 from brain._features.guidelines.repeats.model import Finding, Saying, findings
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 _RECENT = 5_000  # Events.
 _ANSWERED_WITHIN = timedelta(minutes=30)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from brain._features.insights import symptoms
 from brain._senses.shell import parser, programs
 from brain._senses.text import one_line
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 # Looking around, and the glue of a command line. They are never what a call is for.
 _GLUE = {

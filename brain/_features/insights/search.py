@@ -15,7 +15,7 @@ from brain._features.insights.observations import Observation, observe, routine_
 from brain._features.lessons import advice
 from brain._features.pathways.links import outcomes
 from brain._senses.text import one_line
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 _EXAMPLES = 3
 _LONGEST_LAG = timedelta(days=7)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from brain._core.brain import OpenBrain
 from brain._features.lessons.calls import Call, calls_among
 from brain._features.lessons.model import LESSONS, Lesson
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 
 def lessons_by_event(brain: OpenBrain, events: Iterable[Event]) -> dict[str, Lesson]:

@@ -12,7 +12,7 @@ from brain._senses.shell import triggers
 from brain._senses.shell.parser import Step
 from brain._senses.system import in_scope
 from brain._store.activity import Activity
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 _LOOK_BACK = 600  # Calls that a new trigger is tried on.
 _WINDOW = 10  # Trials kept for each trigger.

@@ -29,7 +29,7 @@ from brain._features.lessons.writer import LessonWriter, Outcome, narrowed
 from brain._senses.shell import programs, safety
 from brain._senses.shell.parser import Step, place
 from brain._senses.shell.pitfalls import outside_environment
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 _MAX_SUSPECTS = 300
 _MAX_OPEN_FAILURES = 40

@@ -9,7 +9,7 @@ from msgspec import Struct
 from brain._features.lessons.model import Lesson, LessonSettings
 from brain._senses.hook import deliveries
 from brain._senses.text import count
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 CAVEAT = "Before and after flatters: a lesson is born from a bad run, which tends to end by itself."
 _Z = 1.96

@@ -23,7 +23,7 @@ from brain._senses.shell import programs
 from brain._senses.shell.parser import Step
 from brain._senses.system import in_scope
 from brain._senses.text import one_line
-from brain._store.event_index import Event
+from brain._store.event import Event
 from brain._store.mutation import Push
 from brain._store.transaction import Transaction
 

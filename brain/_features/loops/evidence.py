@@ -12,7 +12,7 @@ from brain._features.loops.model import LOOPS, Loop, LoopSettings, Match
 from brain._features.loops.terms import REPORTS
 from brain._senses.errors import BrainError
 from brain._senses.text import quote
-from brain._store.event_index import Event
+from brain._store.event import Event
 from brain._text import embeddings
 
 _RECENT_REPORTS = 300

@@ -27,7 +27,7 @@ from brain._features.loops.terms import (
 )
 from brain._features.loops.verdicts import verdict
 from brain._senses.text import one_line
-from brain._store.event_index import Event
+from brain._store.event import Event
 from brain._text.lexical import WordRarity
 
 # The shape of the score. The thresholds in `LoopSettings` hold only for this shape.

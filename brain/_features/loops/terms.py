@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from brain._senses.shell.parser import program_name
 from brain._senses.shell.programs import READ_ONLY_PROGRAMS, VIEWERS
-from brain._store.event_index import Event
+from brain._store.event import Event
 from brain._text.lexical import WordRarity
 from brain._text.tokens import tokens, words
 

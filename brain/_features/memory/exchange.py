@@ -10,7 +10,7 @@ from brain._core.brain import OpenBrain
 from brain._features.loops import evidence
 from brain._features.memory.episodes import index, storage
 from brain._features.memory.model import EPISODES, NOTE_SOURCE, SUMMARY_SOURCE, Draft, Episode
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 _CHUNK = 2_000
 

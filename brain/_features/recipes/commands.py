@@ -16,7 +16,7 @@ from brain._senses.secrets.mask import MASK
 from brain._senses.shell import programs, safety
 from brain._senses.shell.lexer import QUOTED
 from brain._senses.shell.parser import Step, is_absolute, parse, place
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 _LONGEST = 200
 _PREPARES = re.compile(r"(source|\.|export|unset|\w+ (use|activate)) |eval |\$env:|\S*[Aa]ctivate(\.\w+)?$")

@@ -15,7 +15,7 @@ from brain._features.recipes.commands import Tool, Use
 from brain._features.recipes.model import RECIPES, Recipe, RecipeSettings
 from brain._senses.shell.parser import parse
 from brain._senses.text import count
-from brain._store.event_index import Event
+from brain._store.event import Event
 from brain._store.transaction import Transaction
 
 _NOTE = "recipes"

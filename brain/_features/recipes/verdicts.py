@@ -6,7 +6,7 @@ A pipe hides a failure, and a right command fails when the code is wrong, so the
 import re
 from typing import Literal
 
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 # `reported`: it ran, and found fault with the code. `broken`: it could not do its job.
 Verdict = Literal["worked", "reported", "broken"]

@@ -11,7 +11,7 @@ from brain._features.reflections.adjustments import topic
 from brain._features.reflections.model import Parts
 from brain._senses.shell import parser, programs
 from brain._senses.text import count, one_line, quote
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 JobKind = Literal["command", "task", "pathway"]
 

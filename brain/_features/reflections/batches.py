@@ -18,7 +18,7 @@ from brain._senses.errors import InputError
 from brain._senses.events import digest
 from brain._senses.shell.safety import is_refusal
 from brain._senses.text import count, one_line, quote
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 
 def reflect(brain: OpenBrain, written: Parts | None = None) -> Reflection | None:

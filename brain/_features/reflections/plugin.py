@@ -42,13 +42,15 @@ def reflect_if_due(brain: OpenBrain) -> None:
 
 def review_adjustments(brain: OpenBrain) -> None:
     """Credit the adjustments in force, and retire those that quote a forgotten episode."""
-    if in_force := brain.store.items(ADJUSTMENTS):
+    seq = brain.store.index().last_seq()
+    has_news = seq != brain.local.read("adjustments", int) or brain.activity.has_unread("adjustments")
+    if has_news and (in_force := brain.store.items(ADJUSTMENTS)):
         from brain._features.reflections import adjustments
 
-        seq = brain.store.index().last_seq()
+        end = brain.activity.end()
         adjustments.credit(brain)
-        if seq != brain.local.read("adjustments", int):
-            brain.local.write("adjustments", seq)
+        brain.local.write("adjustments", seq)
+        brain.activity.advance("adjustments", end)
         for each in in_force:
             if _is_forgotten(brain, each):
                 adjustments.dismiss(brain, each.id, "its episode was forgotten")

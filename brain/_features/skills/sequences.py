@@ -16,7 +16,7 @@ from brain._senses.events import digest
 from brain._senses.secrets.mask import MASK
 from brain._senses.shell.programs import READ_ONLY_PROGRAMS, VIEWERS
 from brain._senses.shell.safety import objection
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 _LENGTHS = range(3, 9)
 _LEAST_TIMES = 3

@@ -34,7 +34,7 @@ from brain._features.guidelines.repeats.model import (
 from brain._features.guidelines.repeats.terms import agree, reverses
 from brain._features.memory.model import EPISODES, STATEMENTS, Statement
 from brain._senses.events import digest
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 MOST_PROPOSALS = 20
 _LONGEST_PAUSE = timedelta(days=1)  # Before a message, in which the agent's last words are looked for.

@@ -13,7 +13,7 @@ from brain._features.guidelines.model import (
 from brain._features.guidelines.repeats.model import FINDINGS, Findings
 from brain._features.memory.model import STATEMENTS
 from brain._senses.events import digest
-from brain._store.event_index import Event
+from brain._store.event import Event
 
 _READER = "repeats"
 
