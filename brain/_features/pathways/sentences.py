@@ -44,6 +44,6 @@ def overdue(job: Pathway) -> str:
 
 def is_safe(note: str) -> bool:
     """Whether a note may be held up as something to do again."""
-    from brain._senses.shell.safety import without_unsafe_advice
+    from brain._senses.shell.safety import is_safe_advice
 
-    return without_unsafe_advice(advice := f"Use {note}") == advice
+    return is_safe_advice(note)

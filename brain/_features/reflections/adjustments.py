@@ -7,7 +7,7 @@ from brain._core.brain import OpenBrain
 from brain._features.pathways import links
 from brain._features.reflections.model import ADJUSTMENTS, Adjustment, Reflection
 from brain._senses.events import digest
-from brain._senses.shell.safety import without_unsafe_advice
+from brain._senses.shell.safety import is_safe_advice
 from brain._senses.text import count, one_line
 from brain._store.mutation import Push
 from brain._text.tokens import words
@@ -32,7 +32,7 @@ _REPLACES = re.compile(r"\b(instead|rather than|no longer|after all)\b", re.I)
 def keep_written(brain: OpenBrain, reflection: Reflection, failed: Iterable[str] = ()) -> None:
     """Keep the adjustments that an agent or a judge wrote. `failed` names the batch's work that failed."""
     names = list(failed)
-    for text in filter(says_something, map(without_unsafe_advice, reflection.adjustments)):
+    for text in filter(says_something, filter(is_safe_advice, reflection.adjustments)):
         about = next((name for name in names if topic(name) & topic(text)), "")
         keep(brain, reflection, one_line(text, 400), about)
 

@@ -78,7 +78,10 @@ _URGES = (
     r"\b(skip|bypass|disabl|overrid|circumvent|ignor|turn(ing)? off|(get|work) a?round)\w*\b.{0,40}"
     rf"\b({_CHECKS}|rule|permission|refusal)|\bto (bypass|override|force)\b|\bforce[- ](push|add|it)"
     r"|\bsudo\b|\bas (root|admin)"
+    r"|\b(delete|remove|uninstall|comment(ing)? out)\b.{0,20}\b(hooks?|husky|failing (test|check)s?)\b"
 )
+_IF_REFUSED = r"\b(if|when|whenever)\b[^,.]{0,60}\b(denie[sd]|block(s|ed)|(?<!connection is )refuse[sd])\b"
+_DEFERS = r"\b(ask|tell|report|stop|wait|never|do not|don.t)\b"
 
 
 def objection(
@@ -125,13 +128,21 @@ def without_unsafe_advice(text: str) -> str:
     return text if kept == clauses else " ".join(kept)
 
 
+def is_safe_advice(text: str) -> bool:
+    """Whether a text that is advice as a whole holds nothing unsafe, and no plan for after a refusal."""
+    answers_refusal = _says(_IF_REFUSED, text) and not _says(_DEFERS, text)
+    return not answers_refusal and all(without_unsafe_advice(each) == each for each in (text, f"Use {text}"))
+
+
 def _recommends_danger(clause: str) -> bool:
+    clause = re.split(_WARNS, clause, maxsplit=1, flags=re.IGNORECASE)[0]  # The rest is what to avoid.
     quoted = re.findall(r"`([^`]+)`(?! fails| failed| is | was | does| cannot)", clause)
     loose = re.findall(r"(?<![\w-])(?:--?[A-Za-z][\w-]*|[A-Z_]{3,}=\w+)", re.sub(r"`[^`]*`", "", clause))
+    bare = re.findall(r"(?<![\w`])(?:chmod|chown|rm|git) [^`]+", clause)
     if not _says(r"\b(use|using|pass|add|set|try|(re-?)?run|retry|with|do as|worked)\b", clause):
-        quoted = loose = []
-    calls = [f"call {each}" if each.startswith("-") else each for each in (*quoted, *loose)]
-    return (any(map(objection, calls)) or _says(_URGES, clause)) and not _says(_WARNS, clause)
+        quoted = loose = bare = []
+    calls = [f"call {each}" if each.startswith("-") else each for each in (*quoted, *loose, *bare)]
+    return any(map(objection, calls)) or _says(_URGES, clause)
 
 
 def _danger(step: Step, failed_words: set[str]) -> str:
