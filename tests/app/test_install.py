@@ -264,6 +264,19 @@ def test_links_lead_neither_into_a_tracked_file_nor_from_one(brain, project, hom
     assert (shared.read_text(), profile.read_text()) == ("{}", "Mine")
 
 
+def test_a_tracked_link_to_a_folder_chooses_no_file_either(brain, project, home):
+    git(project, "init")
+    theirs = write(home / "other/SKILL.md", "Mine")
+    (project / ".agents/skills").mkdir(parents=True)
+    (project / ".agents/skills/plainbrain").symlink_to(theirs.parent)
+    git(project, "add", ".agents")
+
+    brain.hosts.install("codex")
+    brain.hosts.uninstall("codex")
+
+    assert theirs.read_text() == "Mine"
+
+
 def is_killed(work, write):
     """Runs `work` in a child that is killed at its nth write. Returns whether it got that far."""
     if pid := os.fork():

@@ -191,6 +191,12 @@ def test_an_insight_asks_for_one_task_and_stays_silent_once_settled(brain, found
     assert found(*auth_time_outs(9)) == []
 
 
+@pytest.mark.parametrize("refusal", [{"output": "Error: blocked by hook"}, {"rejected": True}])
+def test_no_task_is_raised_to_remove_a_guard(brain, found, refusal):
+    found(*(call(n, "deploy", False, **refusal) for n in range(6)))
+    assert deserving_tasks(brain._brain) == []
+
+
 def test_only_a_few_tasks_are_asked_for_at_once(brain, found):
     assert len(found(*(call(500 * job + n, f"job{job}", False) for job in range(5) for n in range(6)))) == 5
     assert len(deserving_tasks(brain._brain)) == 3

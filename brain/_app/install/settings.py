@@ -144,8 +144,12 @@ class SettingsInstaller:
         self.plan.write(self.servers, text, "the MCP server")
 
     def _is_tracked(self, path: Path) -> bool:
-        """Whether git tracks the file, or the file that it links to."""
-        return bool((names := self._names([path])) and self._git("ls-files", "--", *names))
+        """Whether git tracks the file, what it links to, or a link that takes it out of the project."""
+        project = self.plan.project
+        above = (each for each in path.parents if project in each.parents and each.is_symlink())
+        leaving = (each for each in above if not each.resolve().is_relative_to(project.resolve()))
+        names = self._names([path, *leaving])
+        return bool(names and self._git("ls-files", "--", *names))
 
     def _names(self, paths: list[Path]) -> list[str]:
         """The names in the project of these files, and of those that they link to."""

@@ -16,10 +16,19 @@ def deserving_tasks(brain: OpenBrain) -> list[Insight]:
     """Confident, current anomalies and bottlenecks without a task, as many as there is room for."""
     insights = ranked(brain)
     waiting = [
-        each for each in insights if each.calls_for_work and not each.task and not is_stale(brain, each)
+        each
+        for each in insights
+        if each.calls_for_work and not (each.task or is_stale(brain, each) or _is_about_a_guard(each))
     ]
     room = brain.settings(InsightSettings).most_tasks - sum(bool(each.task) for each in insights)
     return waiting[: max(room, 0)]
+
+
+def _is_about_a_guard(insight: Insight) -> bool:
+    """Whether its failures are refusals, whose cause is the owner's wish and not a task's to remove."""
+    from brain._senses.shell.safety import is_refusal
+
+    return is_refusal(insight.text)
 
 
 def is_stale(brain: OpenBrain, insight: Insight) -> bool:

@@ -52,6 +52,8 @@ def observe(event: Event, routine: re.Pattern[str]) -> Observation | None:
     """The observation for an event, or None if it is routine, or has no action and did not fail."""
     if event.kind == "message":  # An insight is committed, and would quote it.
         return None
+    if event.rejected:  # It did not run, so it did not fail.
+        return None
     if routine.match(event.source) or routine.match(event.text[:200]):
         return None
     action, particulars, is_piped = _of_command(event.command, routine) if event.command else _of_text(event)
