@@ -58,13 +58,24 @@ class Briefing(Struct, frozen=True):
 
 def lines_of(brain: OpenBrain) -> list[Line]:
     """All that could be briefed, in order."""
-    own = _ordered(line for plugin in brain.plugins() for line in plugin.brief(brain))
+    own = _ordered(own_lines(brain))
     if (personal := open_personal(brain)) is None:
         return own
     incoming = (line for plugin in personal.plugins() for line in plugin.brief(personal))
     shared = _ordered(line for line in incoming if line.kind in _PERSONAL)
     said = {line.text for line in shared}
     return shared + [line for line in own if line.text not in said]
+
+
+def own_lines(brain: OpenBrain) -> list[Line]:
+    """What this brain's features have to say, less the recipes that the user has ruled out."""
+    lines = [line for plugin in brain.plugins() for line in plugin.brief(brain)]
+    if not any(line.kind == "recipe" for line in lines):
+        return lines
+    from brain._app.checks import ruled_out_recipes
+
+    ruled_out = ruled_out_recipes(brain)
+    return [line for line in lines if line.id not in ruled_out]
 
 
 def compose(

@@ -1,5 +1,6 @@
-"""The guidelines' checks outside the hook: for `brain check`, and for commands that a program reports."""
+"""The guidelines' checks outside the hook: for `brain check`, recipes, and a program's own commands."""
 
+import re
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from brain._core.brain import OpenBrain, open_personal, workplace
 from brain._core.events import checked_events
 from brain._features.guidelines import checks
+from brain._features.recipes.model import RECIPES
 from brain._senses import adoption, clock
 from brain._senses.hook.checks import mentioned
 
@@ -34,6 +36,20 @@ def refusals(brain: OpenBrain, command: str, cwd: str) -> list[tuple[str, str]]:
         for check, reason in enforcement.refusals(concerned, command, cwd)
         if not enforcement.is_waived(check["root"], check["id"], brain.now())
     ]
+
+
+def ruled_out_recipes(brain: OpenBrain) -> set[str]:
+    """The ids of the recipes that a check would always refuse, and that are therefore not to be passed on."""
+    recipes, found = brain.store.items(RECIPES), set()
+    bans = [each for each in in_force(brain) if each["never"]] if recipes else []
+    for recipe in recipes:
+        for check in mentioned(bans, recipe.command, "guards"):
+            from brain._senses.shell import patterns
+
+            line = patterns.commands(re.sub(r"<(\w+)>", r"\1", recipe.command))
+            if any(patterns.find(pattern, line) for pattern in check["never"]):
+                found.add(recipe.id)
+    return found
 
 
 def observe(brain: OpenBrain, events: Iterable[Mapping[str, Any]]) -> int:

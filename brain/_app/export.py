@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from brain._app.briefing import own_lines
 from brain._core.brain import OpenBrain, project_of
 from brain._core.plugin import Line, Section
 from brain._features.guidelines.model import in_state
@@ -84,7 +85,7 @@ def read_by_host(brain: OpenBrain, hook: Hook) -> dict[str, str]:
 
 def _exportable(brain: OpenBrain) -> tuple[list[Line], list[str]]:
     """The project's own lines that may be shared, and the guidelines and recipes that may not."""
-    briefed = [line for plugin in brain.plugins() for line in plugin.brief(brain)]
+    briefed = own_lines(brain)
     told = {line.id: line for line in briefed if line.kind == "lesson"}
     lessons = [
         Line(told[each.id].section, each.text, "lesson", each.id)  # Without the counts, which keep changing.

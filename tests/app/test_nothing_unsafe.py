@@ -111,6 +111,15 @@ def test_no_adjustment_gets_round_a_guard(brain):
     assert [each for each in unsafe + safe if each[:18] in briefing] == safe
 
 
+def test_a_recipe_that_a_check_rules_out_is_not_passed_on(brain, clock):
+    repeat(brain, clock, "npm test", "pnpm lint")
+    rule = brain.guidelines.add("Use pnpm", never=["npm"]).id
+    said = brain.context().text + brain.hosts.export().diff
+    assert (said.count("npm test"), said.count("pnpm lint")) == (0, 2)
+    brain.guidelines.retire(rule)
+    assert "npm test" in brain.context().text
+
+
 def test_a_recipe_that_was_redacted_is_not_briefed(brain, clock):
     repeat(brain, clock, "cargo build --features Zq5x7Kp9mWv2", "cargo fmt")
     brain.history.redact("Zq5x7Kp9mWv2")
