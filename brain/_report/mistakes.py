@@ -53,8 +53,8 @@ def over_time(brain: OpenBrain, chances: list[Chance], failures: int) -> Mistake
     """
     if not chances:
         return None
-    worked = [event.ts for event in brain.activity.select(until=brain.now(), last=1)]
-    first, last = chances[0].at, max([chances[-1].at, *worked])
+    first = chances[0].at
+    last = max(chances[-1].at, brain.activity.latest() or first)
     unit, width = ("day", DAY) if last - first < (_MOST_COLUMNS - 1) * DAY else ("week", _WEEK)
     starts = _starts(first, last, width)
     tallies = [Counter[str]() for _ in starts]

@@ -63,6 +63,10 @@ class Activity:
         query = f"SELECT line FROM events WHERE {' AND '.join(tests)} ORDER BY ts DESC, n DESC LIMIT ?"
         return [decode(line) for (line,) in self._db.execute(query, (*given.values(), *kinds, last))][::-1]
 
+    def latest(self, kinds: Sequence[str] = ()) -> datetime | None:
+        """When the latest event so far happened. Going by it, nothing ages while a project is at rest."""
+        return next((event.ts for event in self.select(until=self._now(), kinds=kinds, last=1)), None)
+
     def days(self, since: datetime) -> set[date]:
         """The days on which anything happened, from `since` on."""
         found, start = set(), since.timestamp()

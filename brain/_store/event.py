@@ -37,5 +37,10 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
     prevented: tuple[str, ...] = msgspec.field(default=(), name="prevented_lessons")
     arguments: tuple[str, ...] = msgspec.field(default=(), name="argument_names")  # Of a tool's call.
 
+    @property
+    def session_or_day(self) -> str:
+        """Its session. Events without one, such as a job's, count as a session a day."""
+        return self.session or f"{self.ts:%Y-%m-%d}"
+
 
 decode = msgspec.json.Decoder(Event).decode

@@ -47,9 +47,7 @@ def update(brain: OpenBrain, changed_from: datetime | None) -> None:
         ]
         sessions = len({each.session for each in sayings})
         rules[id] = Rule(len(words), sessions, sayings[-1].ts, since_approval, added(costs))
-    latest = next(
-        (event.ts for event in brain.activity.select(until=brain.now(), kinds=["command"], last=1)), None
-    )
+    latest = brain.activity.latest(["command"])
     if kept != known:
         brain.local.write(_NOTE, kept)
     brain.local.write(

@@ -37,8 +37,8 @@ def is_stale(brain: OpenBrain, insight: Insight) -> bool:
     Going by events and not by the clock, nothing goes stale during a holiday.
     """
     max_age = timedelta(days=brain.settings(InsightSettings).stale_days)
-    latest = brain.activity.select(until=brain.now(), last=1)
-    return bool(latest and insight.examples) and latest[0].ts - insight.examples[-1].ts > max_age
+    latest = brain.activity.latest()
+    return bool(latest and insight.examples and latest - insight.examples[-1].ts > max_age)
 
 
 def link_task(brain: OpenBrain, id: str, task: str) -> Insight:

@@ -43,7 +43,7 @@ class Call:
 
     def __init__(self, event: Event) -> None:
         self.event = event
-        self.session = event.session or f"{event.ts:%Y-%m-%d}"  # A job without sessions has one a day.
+        self.session = event.session_or_day
         self.thread = f"{self.session} {event.agent}"
         self.system = system_name(event.os)
 

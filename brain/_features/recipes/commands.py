@@ -96,13 +96,8 @@ def uses(event: Event, root_of: Callable[[str], str | None]) -> Iterator[tuple[T
             seconds = (event.duration_ms or event.elapsed_ms or 0) // 1000 if is_timed else 0
             yield (
                 tool,
-                Use(session_of(event), event.id, event.ts, verdict, command, pattern, filling, seconds),
+                Use(event.session_or_day, event.id, event.ts, verdict, command, pattern, filling, seconds),
             )
-
-
-def session_of(event: Event) -> str:
-    """An event's session. Events without one count as a session a day."""
-    return event.session or f"{event.ts:%Y-%m-%d}"
 
 
 def _is_plain(step: Step) -> bool:

@@ -65,9 +65,9 @@ def learn(brain: OpenBrain, events: list[Event]) -> None:
 
 def _uses(calls: list[Event], counts: _Counts, checkouts: Checkouts) -> Iterator[tuple[Tool, Use]]:
     for call in calls:
-        checkouts.visit(commands.session_of(call), call.cwd)
+        checkouts.visit(call.session_or_day, call.cwd)
     for call in calls:
-        session = commands.session_of(call)
+        session = call.session_or_day
         for tool, use in commands.uses(call, checkouts.root):
             here = (tool.folder, tool.name.partition(" ")[0])
             folder, program = counts.left_in.get(session, here)

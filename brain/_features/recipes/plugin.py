@@ -47,9 +47,9 @@ def status(brain: OpenBrain) -> Iterator[Gauge]:
 def prune(brain: OpenBrain) -> None:
     """Retire the recipes that the work has long gone on without. A project at rest keeps them."""
     days = brain.settings(RecipeSettings).stale_days
-    for latest in brain.activity.select(until=brain.now(), kinds=["command"], last=1):
+    if latest := brain.activity.latest(["command"]):
         for recipe in brain.store.items(RECIPES):
-            if recipe.last_used and latest.ts - recipe.last_used > timedelta(days=days):
+            if recipe.last_used and latest - recipe.last_used > timedelta(days=days):
                 from brain._features.recipes.learner import retire
 
                 with brain.transaction() as tx:

@@ -80,7 +80,7 @@ def _messages(brain: OpenBrain, prompts: Sequence[Event]) -> Iterator[sayings.Me
             after_done.add(event.id)
     for each in prompts:
         if (episode := brain.store.get(EPISODES, each.id)) is None or episode.state == "kept":
-            session = each.session or f"{each.ts:%Y-%m-%d}"
+            session = each.session_or_day
             after = _after(each, each.id in after_done)
             yield sayings.Message(each.id, session, each.ts, each.text, after, _refused(brain, each))
 
