@@ -15,8 +15,7 @@ from brain._app.setup.overview import Highlights, Project
 from brain._app.tick import quick_tick
 from brain._features.lessons import advice
 from brain._senses import find
-from brain._senses.errors import InputError
-from brain._store.approval import speaks_for_user
+from brain._store.approval import require_user
 
 
 class Setup(Struct, frozen=True):
@@ -82,5 +81,4 @@ class Machine:
 
 
 def _refuse_agents() -> None:
-    if not speaks_for_user("user"):
-        raise InputError("Only the user can change this machine's setup, and not from inside `brain run`.")
+    require_user("user", "change this machine's setup")

@@ -19,7 +19,7 @@ from brain._senses.hosts import blocks
 from brain._senses.hosts.hooks import Hook
 from brain._senses.secrets.mask import MASK, mask
 from brain._senses.text import one_line
-from brain._store.approval import speaks_for_user
+from brain._store.approval import require_user
 
 _HEADINGS = {
     "guideline": "Guidelines",
@@ -57,8 +57,8 @@ def export(brain: OpenBrain, path: Path) -> Exported:
     """Put the block into a file, or take it out if there is nothing to say. No other byte changes."""
     if brain.root.resolve() == Path(find.personal_brain()).resolve():
         raise InputError("Your personal brain is not for sharing. Export a project's.")
-    if not (brain.dry or speaks_for_user(brain.store.actor)):
-        raise InputError("Only the user can export, and not from inside `brain run`.")
+    if not brain.dry:
+        require_user(brain.store.actor, "export")
     before = _read(path)
     lines, withheld = _exportable(brain)
     groups = {kind: [_bullet(line) for line in lines if line.kind == kind] for kind in _HEADINGS}

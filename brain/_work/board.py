@@ -14,7 +14,7 @@ from brain._senses.errors import InputError
 from brain._senses.events import digest
 from brain._senses.secrets.mask import mask
 from brain._senses.text import clip, one_line, visible
-from brain._store import approval
+from brain._store.approval import require_user, speaks_for_user
 from brain._work.model import OWNER, TASKS, BoardSettings, Task, Try, retry_delay
 
 TITLE_LIMIT = 300
@@ -39,7 +39,7 @@ def runnable(brain: OpenBrain) -> list[Task]:
 def add(brain: OpenBrain, draft: Task) -> Task:
     """Put a task on the board under an id of its own, unless the same one is still open."""
     draft = replace(draft, title=_title(draft.title), notes=_notes(draft.notes))
-    if not speaks_for_user(brain):
+    if not speaks_for_user(brain.store.actor):  # An unattended agent must not hand itself work.
         draft = replace(draft, state="proposed")
     with brain.transaction():
         alike = tasks_for_key(brain, draft, draft.text)
@@ -68,8 +68,7 @@ def place(brain: OpenBrain, task: Task) -> Task:
 
 def accept(brain: OpenBrain, id: str, title: str | None = None, *, shown: str | None = None) -> Task:
     """Let this task, as it now reads, be run on this machine. It also ends its rest or its wait."""
-    if not speaks_for_user(brain):
-        raise InputError("Only the user can accept a task, and not from inside `brain run`.")
+    require_user(brain.store.actor, "accept a task")
     with brain.transaction() as tx:
         task = find_open(brain, id)
         if shown not in (None, task.text):
@@ -106,7 +105,7 @@ def wait(brain: OpenBrain, id: str, question: str, person: str, until: datetime 
             raise InputError(f"Task {task.id} is only proposed. First: brain board accept {task.id}")
         if until and (until.tzinfo is None or until <= tx.now):
             raise InputError("A task can only wait until a time that is still to come, with its time zone.")
-        if task.waits(tx.now) and not speaks_for_user(brain):
+        if task.waits(tx.now) and not speaks_for_user(brain.store.actor):
             raise InputError(f"Task {task.id} is waiting already, and only the user can change that.")
         person = person or ("" if until else OWNER)
         given = {"waits_for": person, "waits_until": until, "question": question}
@@ -117,8 +116,7 @@ def wait(brain: OpenBrain, id: str, question: str, person: str, until: datetime 
 
 def resume(brain: OpenBrain, id: str, answer: str = "") -> Task:
     """End a task's wait, with a fresh count of tries. The answer goes into its next prompt."""
-    if not speaks_for_user(brain):
-        raise InputError("Only the user can end a task's wait, and not from inside `brain run`.")
+    require_user(brain.store.actor, "end a task's wait")
     with brain.transaction() as tx:
         task, changes = find_open(brain, id), {"answer": _result(answer)} if answer.strip() else {}
         return tx.change(
@@ -211,14 +209,6 @@ def _notes(text: str | None) -> str | None:
 def _result(text: str) -> str:
     masked = mask(visible(clip(text, 4 * RESULT_LIMIT)))  # Before the last cut, which could halve a secret.
     return clip(masked.strip(), RESULT_LIMIT)
-
-
-def speaks_for_user(brain: OpenBrain) -> bool:
-    """Whether the caller is the user, and not an unattended agent.
-
-    An agent that nobody is watching must not be able to hand itself work.
-    """
-    return approval.speaks_for_user(brain.store.actor)
 
 
 def is_accepted(brain: OpenBrain, task: Task) -> bool:

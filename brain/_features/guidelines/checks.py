@@ -13,7 +13,7 @@ from brain._senses import files
 from brain._senses.errors import InputError
 from brain._senses.hook import checks as compiled_checks
 from brain._senses.text import one_line, quote
-from brain._store.approval import speaks_for_user
+from brain._store.approval import require_user
 
 
 class Receipt(msgspec.Struct, frozen=True):
@@ -79,8 +79,7 @@ def pause(brain: OpenBrain, id: str, paused: bool) -> Guideline:
 def waive(brain: OpenBrain, id: str) -> Guideline:
     from brain._senses.hook import enforcement
 
-    if not speaks_for_user(brain.store.actor):
-        raise InputError("Only the user can waive a check, and not from inside `brain run`.")
+    require_user(brain.store.actor, "waive a check")
     guideline, _ = _checked(brain, id)
     if not brain.dry:
         enforcement.waive(str(brain.root), guideline.id, brain.now())

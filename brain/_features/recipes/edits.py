@@ -4,7 +4,7 @@ from brain._core.brain import OpenBrain
 from brain._features.recipes.model import RECIPES, Recipe
 from brain._senses.errors import InputError
 from brain._senses.shell.parser import is_absolute
-from brain._store.approval import speaks_for_user
+from brain._store.approval import require_user
 
 
 def edit(
@@ -17,8 +17,7 @@ def edit(
     seconds: int | None,
 ) -> Recipe:
     """Replace what is given, and pin the recipe. A finished one becomes active again."""
-    if not speaks_for_user(brain.store.actor):
-        raise InputError("Only the user can edit a recipe, and not from inside `brain run`.")
+    require_user(brain.store.actor, "edit a recipe")
     given = {"command": command, "folder": folder, "job": job, "seconds": seconds}
     values = {name: value for name, value in given.items() if value is not None}
     if not values:
