@@ -14,13 +14,14 @@ if TYPE_CHECKING:
     from brain._work.breakers import Stop
 
 TRIPPED = ("batch", "failures", "rounds", "credit")
+_BAR_WIDTH = 10
 
 
-def bar(share: float, width: int = 10) -> str:
+def bar(share: float) -> str:
     """A coloured bar that is filled to a share from 0 to 1."""
-    filled = round(min(max(share, 0), 1) * width)
+    filled = round(min(max(share, 0), 1) * _BAR_WIDTH)
     colour = "green" if share >= 0.8 else "red" if share < 0.3 else "yellow"
-    return styled("█" * filled, colour) + dim("░" * (width - filled))
+    return styled("█" * filled, colour) + dim("░" * (_BAR_WIDTH - filled))
 
 
 def dim(text: str) -> str:

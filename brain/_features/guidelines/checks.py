@@ -8,7 +8,15 @@ import msgspec
 from msgspec.structs import replace
 
 from brain._core.brain import OpenBrain
-from brain._features.guidelines.model import GUIDELINES, LONGEST_TEXT, SUGGESTED, Check, Guideline, in_state
+from brain._features.guidelines.model import (
+    GUIDELINES,
+    LONGEST_TEXT,
+    SUGGESTED,
+    Check,
+    Guideline,
+    find_in_state,
+    in_state,
+)
 from brain._senses import files
 from brain._senses.errors import InputError
 from brain._senses.hook import checks as compiled_checks
@@ -57,9 +65,7 @@ def problem(check: Check) -> str:
 def attach(brain: OpenBrain, id: str, check: Check | None) -> Guideline:
     """Give an active guideline this check in place of any other, or with None remove its check."""
     with brain.transaction() as tx:
-        guideline = brain.store.find(GUIDELINES, id) if check else _checked(brain, id)[0]
-        if guideline.state != "active":
-            raise InputError(f"Guideline {guideline.id} is {guideline.state}, not active.")
+        guideline = find_in_state(brain, id, "active") if check else _checked(brain, id)[0]
         if check is None:
             return tx.change(GUIDELINES, guideline.id, "uncheck", guideline.text, unset=["check"])
         return tx.change(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from brain._core.brain import OpenBrain
-from brain._features.guidelines.model import GUIDELINES, LONGEST_TEXT, USER, Guideline, id_of
+from brain._features.guidelines.model import GUIDELINES, LONGEST_TEXT, USER, Guideline, find_in_state, id_of
 from brain._senses.errors import InputError
 from brain._senses.text import one_line
 
@@ -33,7 +33,7 @@ def approve(brain: OpenBrain, id: str, text: str | None = None) -> Guideline:
     """
     wording = {} if text is None else {"text": _checked(text), "worded_by": USER}
     with brain.transaction() as tx:
-        proposal = _in_state(brain, id, "proposed")
+        proposal = find_in_state(brain, id, "proposed")
         # The text is set even when it is unchanged: a judge on another machine may have revised it since.
         wanted = {"state": "active", "text": proposal.text, "worded_by": proposal.worded_by} | wording
         approved = tx.change(GUIDELINES, proposal.id, "approve", wanted["text"], set=wanted)
@@ -49,20 +49,20 @@ def approve(brain: OpenBrain, id: str, text: str | None = None) -> Guideline:
 
 def reject(brain: OpenBrain, id: str) -> Guideline:
     with brain.transaction() as tx:
-        proposal = _in_state(brain, id, "proposed")
+        proposal = find_in_state(brain, id, "proposed")
         return tx.change(GUIDELINES, proposal.id, "reject", proposal.text, set={"state": "rejected"})
 
 
 def edit(brain: OpenBrain, id: str, text: str) -> Guideline:
     text = _checked(text)
     with brain.transaction() as tx:
-        guideline = _in_state(brain, id, "active")
+        guideline = find_in_state(brain, id, "active")
         return tx.change(GUIDELINES, guideline.id, "edit", text, set={"text": text, "worded_by": USER})
 
 
 def retire(brain: OpenBrain, id: str) -> Guideline:
     with brain.transaction() as tx:
-        guideline = _in_state(brain, id, "active")
+        guideline = find_in_state(brain, id, "active")
         return tx.change(GUIDELINES, guideline.id, "retire", guideline.text, set={"state": "retired"})
 
 
@@ -81,13 +81,6 @@ def free_id(brain: OpenBrain, text: str, amends: str | None = None) -> str:
     while brain.store.get(GUIDELINES, id):
         id = id_of(text, id)
     return id
-
-
-def _in_state(brain: OpenBrain, id: str, state: str) -> Guideline:
-    guideline = brain.store.find(GUIDELINES, id)
-    if guideline.state != state:
-        raise InputError(f"Guideline {guideline.id} is {guideline.state}, not {state}.")
-    return guideline
 
 
 def _checked(text: str) -> str:

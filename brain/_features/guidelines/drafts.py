@@ -9,7 +9,6 @@ from brain._core.brain import OpenBrain
 from brain._features.guidelines import contradictions, proposals, similarity
 from brain._features.guidelines.evidence import (
     current_statements,
-    episodes_of,
     is_unedited_draft,
     preferences,
     sayings,
@@ -205,7 +204,7 @@ def _draft_groups(brain: OpenBrain, pool: list[Statement], new: set[str], measur
         ids, texts = {each.id for each in group}, [each.text for each in sayings(group)]
         if len(texts) < 2 or not ids & new or ids in declined:
             continue
-        prompts = tuple(dict.fromkeys(id for each in group for id in episodes_of(each) if id in typed))
+        prompts = tuple(dict.fromkeys(id for each in group for id in each.episodes if id in typed))
         # Orders that were typed during work share words by chance, so a mere topic is not enough.
         are_orders = all(each.aspect == "directive" and each.episode in typed for each in group)
         is_loose = are_orders and similarity.cohesion(measure.of(texts)) < measure.close

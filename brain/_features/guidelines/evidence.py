@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from brain._core.brain import OpenBrain
-from brain._features.guidelines.model import RULES, Guideline
+from brain._features.guidelines.model import Guideline
 from brain._features.memory.model import STATEMENTS, Statement
 from brain._senses.errors import InputError
 
@@ -30,14 +30,9 @@ def sayings(statements: Iterable[Statement]) -> list[Statement]:
     return [each for each in statements for _ in range(2 if each.repeats else 1)]
 
 
-def episodes_of(statement: Statement) -> list[str]:
-    """The ids of the episodes in which it was said. An episode from a prompt has the prompt's id."""
-    return [statement.episode, *(repeat.episode for repeat in statement.repeats)]
-
-
 def is_unedited_draft(brain: OpenBrain, guideline: Guideline) -> bool:
     """Whether it is a draft that still reads as the rules left it: nobody has worded it, even by hand."""
-    if (guideline.state, guideline.worded_by, guideline.amends) != ("proposed", RULES, None):
+    if not guideline.is_draft:
         return False
     return any(each.text == guideline.text for each in current_statements(brain, guideline.statements))
 

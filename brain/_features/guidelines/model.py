@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from brain._core.brain import OpenBrain
 from brain._core.settings import Settings, about
+from brain._senses.errors import InputError
 from brain._senses.events import digest
 from brain._senses.secrets.mask import mask
 from brain._store.collection import Collection, Time, changing
@@ -76,6 +77,11 @@ class Guideline(Struct, frozen=True, rename="camel"):
     check: Check | None = None
     fired: int = 0  # How often its check refused, as of the last tick.
 
+    @property
+    def is_draft(self) -> bool:
+        """Whether it is a new rule that waits in the words that the rules gave it."""
+        return (self.state, self.worded_by, self.amends) == ("proposed", RULES, None)
+
 
 class Contradiction(Struct, frozen=True):
     """Statements that cannot all be followed, on two sides."""
@@ -142,3 +148,11 @@ def in_state(brain: OpenBrain, state: str) -> list[Guideline]:
     """The active guidelines, or the proposed ones, oldest first."""
     found = [each for each in brain.store.items(GUIDELINES) if each.state == state]
     return sorted(found, key=lambda each: each.created.timestamp() if each.created else 0)
+
+
+def find_in_state(brain: OpenBrain, id: str, state: str) -> Guideline:
+    """The guideline with this id or prefix. Raises InputError unless it is in that state."""
+    guideline = brain.store.find(GUIDELINES, id)
+    if guideline.state != state:
+        raise InputError(f"Guideline {guideline.id} is {guideline.state}, not {state}.")
+    return guideline

@@ -54,8 +54,8 @@ def silence(brain: OpenBrain, id: str, reason: str) -> Insight:
         return tx.change(INSIGHTS, insight.id, "settle", reason, set={"state": "settled"})
 
 
-def classify(brain: OpenBrain, id: str, kind: Kind, reason: str = "") -> Insight:
+def classify(brain: OpenBrain, id: str, kind: Kind) -> Insight:
     """Apply a judge's verdict, which later searches leave alone."""
     with brain.transaction() as tx:
         fields = {"kind": kind, "judged": True}
-        return tx.change(INSIGHTS, id, "classify", reason or f"judged to be of the kind {kind}", set=fields)
+        return tx.change(INSIGHTS, id, "classify", f"judged to be of the kind {kind}", set=fields)

@@ -167,6 +167,11 @@ class Statement(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="c
         return self.was_true and self.valid_at <= when and not ended
 
     @property
+    def episodes(self) -> list[str]:
+        """The ids of the episodes in which it was said. An episode from a prompt has the prompt's id."""
+        return [self.episode, *(repeat.episode for repeat in self.repeats)]
+
+    @property
     def is_superseded(self) -> bool:
         """Whether another has taken over. Those of long ago are `archived`."""
         return self.state in ("superseded", "archived")

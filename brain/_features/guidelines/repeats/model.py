@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from brain._core.brain import OpenBrain
 from brain._core.feed import Bookmark
-from brain._features.guidelines.model import RULES, Guideline
+from brain._features.guidelines.model import Guideline
 from brain._senses.text import count
 
 LEDGER, FINDINGS = "sayings", "findings"  # The names of the two notes.
@@ -94,5 +94,4 @@ def findings(brain: OpenBrain) -> dict[str, Finding]:
 
 def is_as_found(guideline: Guideline, finding: Finding | None) -> bool:
     """Whether it is a proposal that still reads as this machine found it: nobody has worded it since."""
-    is_draft = (guideline.state, guideline.worded_by, guideline.amends) == ("proposed", RULES, None)
-    return is_draft and finding is not None and finding.text == guideline.text
+    return guideline.is_draft and finding is not None and finding.text == guideline.text

@@ -6,7 +6,7 @@ from datetime import timedelta
 from brain._core import feed
 from brain._core.brain import OpenBrain
 from brain._features.guidelines import proposals
-from brain._features.guidelines.evidence import ASPECTS, episodes_of
+from brain._features.guidelines.evidence import ASPECTS
 from brain._features.guidelines.instructions import instructions
 from brain._features.guidelines.model import (
     CONTRADICTIONS,
@@ -169,9 +169,7 @@ def _statements_of(finding: Finding, statements: Sequence[Statement]) -> list[St
     """The statements that were recorded from the same words as a finding's sayings."""
     said = {each.prompt: each.text for each in finding.sayings}
     return [
-        each
-        for each in statements
-        if any(agree(said[id], each.text) for id in episodes_of(each) if id in said)
+        each for each in statements if any(agree(said[id], each.text) for id in each.episodes if id in said)
     ]
 
 

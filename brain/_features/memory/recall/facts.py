@@ -32,8 +32,7 @@ class Facts:
             if each.holds(max(when, each.valid_at) if upcoming else when):
                 self._holding.append(each)
             elif not each.forgotten and (each.valid_at <= when or not each.was_true):
-                sources = (each.episode, *(repeat.episode for repeat in each.repeats))
-                for key in (timeline.normalised_text(each.text), *sources):
+                for key in (timeline.normalised_text(each.text), *each.episodes):
                     self._ended[key].append(each)
                 self._ended_by[each.invalidated_by if each.was_true else None].append(each)
 

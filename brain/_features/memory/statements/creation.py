@@ -110,7 +110,7 @@ def _blocking_duplicate(twins: Sequence[Statement], new: Statement) -> Statement
         if twin.state == "rejected":
             return twin
     for twin in twins:
-        if twin.state != "current" and new.episode in (twin.episode, *(r.episode for r in twin.repeats)):
+        if twin.state != "current" and new.episode in twin.episodes:
             return twin
     return None
 
