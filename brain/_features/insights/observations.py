@@ -13,7 +13,7 @@ from brain._store.event import Event
 
 # Looking around, and the glue of a command line. They are never what a call is for.
 _GLUE = {
-    *(programs.READ_ONLY_PROGRAMS | programs.VIEWERS | programs.FILE_HANDLERS),
+    *(programs.READERS | programs.FILE_HANDLERS),
     *". : brain glob mktemp popd pushd source which".split(),
 } - {"git"}
 _TOPIC = re.compile(r"[^\W\d_]{3,40}")

@@ -94,9 +94,7 @@ def find_preparation(failed: Call, retry: Step, calls: list[Call]) -> tuple[Fix,
     silent = not output.lines and bool(programs.local_server(retry))  # As `curl -s` is.
     unanswered, found = silent or output.shows(NO_ANSWER), failed.diagnosis
     lacked = unanswered or output.shows(NOT_READY) or (found and not found.kind.correctable)
-    ran = [
-        step for call in calls if call.event.ok for step in call.steps if step.end == len(step.simple.words)
-    ]
+    ran = [step for call in calls if call.event.ok for step in call.steps if step.is_innermost]
     steps = _new_steps(failed.steps, ran[: ran.index(retry)] if retry in ran else ran)
     for step in steps:
         asked_for = " " in head(step) and suggested(output.text, tuple(head(step).split()))
@@ -253,10 +251,7 @@ def _may_replace(found: Diagnosis, step: Step) -> bool:
         step.program in programs.READ_ONLY_PROGRAMS | programs.FILE_HANDLERS
         and step.program not in blamed.simple.words
     ):
-        return (
-            step.program in programs.READ_ONLY_PROGRAMS
-            and blamed.program in programs.READ_ONLY_PROGRAMS | programs.VIEWERS
-        )
+        return step.program in programs.READ_ONLY_PROGRAMS and blamed.program in programs.READERS
     if programs.only_looks(step) and not programs.only_looks(blamed) and kind.blames != "verb":
         return step.program in programs.READ_ONLY_PROGRAMS  # It was wrapped in what failed.
     if programs.purpose(step) == "install" != programs.purpose(blamed):

@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 from msgspec import Struct
 
 from brain._senses.shell.parser import program_name
-from brain._senses.shell.programs import READ_ONLY_PROGRAMS, VIEWERS
+from brain._senses.shell.programs import READERS
 from brain._store.event import Event
 from brain._text.lexical import WordRarity
 from brain._text.tokens import tokens, words
@@ -134,4 +134,4 @@ def _has_result(call: Event) -> bool:
     program = program_name(first[1]) if first else ""
     if program in ("git", "gh"):
         return call.ok is False
-    return not (program == "brain" or program in READ_ONLY_PROGRAMS or program in VIEWERS)
+    return program != "brain" and program not in READERS

@@ -64,7 +64,7 @@ class Tool(Struct, frozen=True, array_like=True):
 def uses(event: Event, root_of: Callable[[str], str | None]) -> Iterator[tuple[Tool, Use]]:
     """The jobs that a call ran inside the project, where it can be told how they went."""
     steps = parse(event.command, event.cwd or "/project")
-    inner = [step for step in steps if step.end == len(step.simple.words) and not step.simple.substituted]
+    inner = programs.inner_steps(steps)
     workers = [s for s in programs.main_steps(steps) if s.simple.before != "|" and not _prepares(s)]
     for step in workers:
         root = step.folder and (root_of(step.folder) if event.cwd else "/project")

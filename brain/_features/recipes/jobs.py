@@ -22,8 +22,7 @@ _FOLLOWS_CI = r"gh (pr checks|run watch)|glab ci (status|view)"
 
 # They do no job of a project, or none that can be repeated without knowing the moment.
 _GENERAL = {
-    *(programs.READ_ONLY_PROGRAMS - {"test", "set", "export"}),
-    *programs.VIEWERS,
+    *(programs.READERS - {"test", "set", "export"}),
     *programs.FILE_HANDLERS,
     *"""apt apt-get aws az base64 brew claude codex curl df dig env gcloud gemini gh glab hg hostname http
     id jj

@@ -8,7 +8,7 @@ from brain._senses import consent
 from brain._senses.repair.cures import Cure, cures_for
 from brain._senses.repair.disk import project_root
 from brain._senses.shell import triggers
-from brain._senses.system import in_scope, this_system
+from brain._senses.system import this_system
 
 
 class Selection(Struct, frozen=True):
@@ -25,7 +25,7 @@ def selections(root: str, folder: str, shell: str | None = None) -> Iterator[Sel
     """The cures for work in a folder. Those that need no approval are zsh's, and are left out elsewhere."""
     project = project_root(folder) or folder
     for lesson in triggers.load(root):
-        if in_scope(lesson["systems"], this_system()) and in_scope(lesson["shells"], shell):
+        if triggers.holds(lesson, this_system(), shell):
             answers = {
                 cure: consent.answer(subject(cure), project) if cure.caution else shell == "zsh"
                 for cure in cures_for(lesson, project)

@@ -14,7 +14,7 @@ from brain._features.skills import document
 from brain._features.skills.model import SKILLS, Skill
 from brain._senses.events import digest
 from brain._senses.secrets.mask import MASK
-from brain._senses.shell.programs import READ_ONLY_PROGRAMS, VIEWERS
+from brain._senses.shell.programs import READERS
 from brain._senses.shell.safety import objection
 from brain._store.event import Event
 
@@ -25,8 +25,8 @@ _MOST_WAITING = 3
 _MOST_EVENTS = 3_000
 _LONGEST_COMMAND = 200
 _WORD = re.compile(r"""(?:"[^"]*"|'[^']*'|\S)+""")
-_LOOKING = (READ_ONLY_PROGRAMS | VIEWERS) - {"cd", "export", "set"}
-_COMMON_KNOWLEDGE = {"git", "gh", "cd", *READ_ONLY_PROGRAMS, *VIEWERS}  # To edit and commit takes no skill.
+_LOOKING = READERS - {"cd", "export", "set"}
+_COMMON_KNOWLEDGE = {"git", "gh", *READERS}  # To edit and commit takes no skill.
 
 
 class Action(Struct, frozen=True):

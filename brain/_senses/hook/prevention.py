@@ -9,7 +9,7 @@ from brain._senses.hook import sessions
 from brain._senses.hosts.fields import part, text
 from brain._senses.secrets.mask import mask
 from brain._senses.shell import triggers
-from brain._senses.system import in_scope, this_system
+from brain._senses.system import this_system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ def _repair(root: str, hook: Hook, cured: dict[str, str]) -> tuple[Repair | None
         lesson["kind"]: lesson["id"]
         for lesson in triggers.load(root)
         if lesson.get("kind") in REPAIRED_KINDS and lesson["kind"] not in off
-        if in_scope(lesson["systems"], this_system()) and in_scope(lesson["shells"], shell)
+        if triggers.holds(lesson, this_system(), shell)
     }
     repair = rewrite.repair(hook.command, hook.folder(), shell, learned, cured.values())
     return repair, {kind: learned[kind] for kind in repair.kinds} if repair else {}

@@ -83,6 +83,16 @@ class Step:
         self.decisive = False  # whether the line's success proves this step's
         self.previous: Step | None = None
 
+    @property
+    def is_innermost(self) -> bool:
+        """Whether it wraps no other step."""
+        return self.end == len(self.simple.words)
+
+    @property
+    def non_options(self) -> list[str]:
+        """Its words after the program that do not begin with a dash."""
+        return [word for word in self.words[1:] if not word.startswith("-")]
+
     def earlier(self) -> list[Step]:
         """The steps of the line that start before this one, the nearest first."""
         steps, step = [], self.previous

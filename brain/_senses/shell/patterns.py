@@ -75,7 +75,7 @@ class Command:
         program, *words = _spelled(step)
         paths = [path for operator, path in self.simple.redirects if operator.endswith((">", ">|"))]
         if program in _EDITORS:
-            operands = [word for word in step.words[1:] if not word.startswith("-")]
+            operands = step.non_options
             paths += (operands[-1:] if program in ("cp", "ln") else operands) or ["."]
         elif program == "git":
             verb, *rest = words[_subcommand(words) :] or [""]

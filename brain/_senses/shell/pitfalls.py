@@ -49,7 +49,7 @@ def relative_paths(step: Step) -> list[str]:
     """The arguments that may name something under the working directory, less any leading `./`."""
     if step.program in _TAKE_NO_PATHS or "-C" in step.words:
         return []
-    operands = [word for word in step.words[1:] if not word.startswith("-")]
+    operands = step.non_options
     if step.program in _TAKE_TEXT_FIRST:
         operands = operands[1:]
     elif step.program == "find":

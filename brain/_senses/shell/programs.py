@@ -17,7 +17,8 @@ READ_ONLY_PROGRAMS = _names("""
     head jq less ls nl od printf ps pwd read rg sed set sleep sort stat tail tee test tr tree true uniq wc
     xxd Get-ChildItem Get-Content Select-Object Select-String Write-Host Write-Output
 """)
-VIEWERS = _names("ack ag bat eza exa fdfind hexdump strings yq")
+# With the viewers that can stand in for one of those.
+READERS = READ_ONLY_PROGRAMS | _names("ack ag bat eza exa fdfind hexdump strings yq")
 # They take any file as an argument, so sharing one with a failed call means nothing.
 FILE_HANDLERS = _names("chmod code cp git mkdir mv nano open rm touch vi vim")
 # The system's own, whose options differ between GNU, BSD and BusyBox.
@@ -119,10 +120,14 @@ def short_operands(step: Step) -> list[str]:
     return [word for word in operands(step) if 0 < len(word) <= _LONGEST_NAME]
 
 
+def inner_steps(steps: list[Step]) -> list[Step]:
+    """The steps that are neither wrappers nor part of another's words, as one in `$(...)` is."""
+    return [step for step in steps if step.is_innermost and not step.simple.substituted]
+
+
 def main_steps(steps: list[Step]) -> list[Step]:
     """The steps that do the line's work: no wrappers, and read-only programs only if nothing else runs."""
-    inner = [step for step in steps if step.end == len(step.simple.words) and not step.simple.substituted]
-    inner = [step for step in inner if "=" not in step.words[0]]  # An assignment runs nothing.
+    inner = [step for step in inner_steps(steps) if "=" not in step.words[0]]  # An assignment runs nothing.
     return [step for step in inner if step.program not in READ_ONLY_PROGRAMS] or [
         step for step in inner if step.program not in ("cd", "echo", "pwd")
     ]
@@ -144,7 +149,7 @@ def only_looks(step: Step) -> bool:
     writes = "-i" in step.words and step.program == "sed"
     if writes or (step.program in ("cat", "echo", "printf") and set(step.simple.files) - {"/dev/null"}):
         return False
-    reads = step.program in READ_ONLY_PROGRAMS | VIEWERS | _LOOKING_PROGRAMS and step.program != "export"
+    reads = step.program in READERS | _LOOKING_PROGRAMS and step.program != "export"
     verbs = head(step).split()[1:]
     return reads or asks_for_help(step) or verbs == ["remote"] or not _LOOKING_VERBS.isdisjoint(verbs)
 

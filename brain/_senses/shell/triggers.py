@@ -33,13 +33,10 @@ def load(root: str) -> list[Record]:
     return lessons
 
 
-def advise(
-    lessons: list[Record], command: str, cwd: str | None, system: str | None = None, shell: str | None = None
-) -> list[Record]:
+def advise(lessons: list[Record], command: str, cwd: str | None, shell: str | None = None) -> list[Record]:
     """The lessons that a command is about to run into. Those that stop calls come first."""
     local = cwd is not None and os.path.isdir(os.path.expanduser(cwd))
-    if local and system is None:
-        system = this_system()
+    system = this_system() if local else None
     steps = parse(command, cwd) if lessons else []
     called = {None, *(step.program for step in steps)}
     found = [
@@ -49,10 +46,14 @@ def advise(
             _program(trigger) in called and _fires(trigger, steps, local, lesson["stop"])
             for trigger in lesson["triggers"]
         )
-        and in_scope(lesson["systems"], system)
-        and in_scope(lesson["shells"], shell)
+        and holds(lesson, system, shell)
     ]
     return sorted(found, key=lambda lesson: not lesson["stop"])
+
+
+def holds(lesson: Record, system: str | None, shell: str | None) -> bool:
+    """Whether a lesson holds on this system and in this shell, as far as they are known."""
+    return in_scope(lesson["systems"], system) and in_scope(lesson["shells"], shell)
 
 
 def reminder(lesson: Record) -> str:

@@ -130,7 +130,7 @@ def _step_with_verb(steps: list[Step], word: str, line: str) -> Step | None:
 def _verb_trigger(step: Step, word: str) -> Trigger:
     """A trigger for a word that is either the next subcommand or the value of an option."""
     command = head(step, before=word)
-    operands = [each for each in step.words[1:] if not each.startswith("-")]
+    operands = step.non_options
     before = step.words[step.words.index(word) - 1] if word in step.words else ""
     if operands[len(command.split()) - 1 :][:1] == [word] and not (before[:1] == "-" and " " in command):
         return Trigger(command=f"{command} {word}")
