@@ -157,7 +157,7 @@ def _read(path: Path) -> str:
 def _instructions(hook: Hook) -> Iterator[str]:
     """The text of each file that the host loads in the session's folder, up to the top of its repository."""
     folders = find.ancestors(hook.cwd or os.getcwd())
-    top = next((at for at, folder in enumerate(folders) if os.path.exists(os.path.join(folder, ".git"))), 0)
+    top = folders.index(find.worktree_around(folders[0]) or folders[0])
     for names in hook.instruction_files:
         paths = [Path(folder, name) for folder in folders[: top + 1] for name in names.split()]
         if found := [path for path in paths if os.path.isfile(path)]:

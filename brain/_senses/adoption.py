@@ -44,8 +44,7 @@ def _needs_record(root: str) -> bool:
 
 def _project(root: str) -> str | None:
     """The top of the nearest repository around the brain."""
-    folders = find.ancestors(os.path.realpath(os.path.dirname(root)))
-    return next((folder for folder in folders if os.path.exists(os.path.join(folder, ".git"))), None)
+    return find.worktree_around(os.path.realpath(os.path.dirname(root)))
 
 
 def _place(root: str) -> tuple[str, str]:
@@ -81,18 +80,7 @@ def _is_foreign(root: str) -> bool:
 
 
 def _git(project: str, *arguments: str) -> str | None:
-    import subprocess
-
-    command = ["git", "--git-dir=.git", "--work-tree=.", "-c", "core.fsmonitor=false", *arguments]
     try:
-        output = subprocess.check_output(
-            command,
-            cwd=project,
-            env=find.git_environment(),
-            stdin=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            timeout=2,
-        )
-    except (OSError, subprocess.SubprocessError):
+        return find.read_git(project, "--git-dir=.git", "--work-tree=.", *arguments, seconds=2)
+    except OSError:
         return None
-    return os.fsdecode(output)

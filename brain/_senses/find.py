@@ -1,4 +1,4 @@
-"""Finding a brain, and the user's own folders."""
+"""Finding a brain, the repository around it, and the user's own folders."""
 
 import os
 import zlib
@@ -52,8 +52,7 @@ def project_around(cwd: str) -> str:
 
 def repository_around(cwd: str) -> str | None:
     """The main worktree of the repository that `cwd` is in. A home folder kept in git does not count."""
-    tops = (top for top in ancestors(os.path.realpath(cwd)) if os.path.exists(os.path.join(top, ".git")))
-    if (top := next(tops, None)) is None or is_within(home(), top):
+    if (top := worktree_around(os.path.realpath(cwd))) is None or is_within(home(), top):
         return None
     shared = os.path.realpath(git_folder(top))
     if os.path.basename(shared).startswith("."):
@@ -61,6 +60,11 @@ def repository_around(cwd: str) -> str | None:
     # A bare repository or a submodule, whose worktrees have only this folder in common.
     is_linked = os.path.isfile(link := os.path.join(top, ".git")) and _follow(link, top) != git_folder(top)
     return shared if is_linked else top
+
+
+def worktree_around(folder: str) -> str | None:
+    """The nearest folder with a `.git`, at or above this one."""
+    return next((each for each in ancestors(folder) if os.path.exists(os.path.join(each, ".git"))), None)
 
 
 def project_entry(project: str) -> str:
@@ -157,6 +161,24 @@ def git_environment() -> dict[str, str]:
     }
 
 
+def read_git(folder: str, *arguments: str, seconds: float, given: str = "") -> str:
+    """What git prints in a folder. Raises OSError if it is missing, fails or takes longer."""
+    import subprocess
+
+    try:
+        output = subprocess.check_output(
+            ["git", "-c", "core.fsmonitor=false", *arguments],
+            cwd=folder,
+            env=git_environment(),
+            input=os.fsencode(given),
+            stderr=subprocess.DEVNULL,
+            timeout=seconds,
+        )
+    except subprocess.SubprocessError as error:
+        raise OSError(error) from error
+    return os.fsdecode(output)
+
+
 def _follow(link: str, base: str) -> str:
     with open(link, "rb") as file:
         return os.path.normpath(os.path.join(base, os.fsdecode(file.read()).removeprefix("gitdir:").strip()))
@@ -179,7 +201,12 @@ def data_folder() -> str:
 
 
 def home() -> str:
-    return os.path.realpath(os.path.expanduser("~"))
+    return real("~")
+
+
+def real(path: str) -> str:
+    """A path with its `~` and its links resolved."""
+    return os.path.realpath(os.path.expanduser(path))
 
 
 def config_folder() -> str:

@@ -34,9 +34,9 @@ def import_new_commits(brain: OpenBrain, since: datetime) -> None:
     The first call goes back to `since`.
     """
     project = project_of(brain.root)
-    if project is None or (top := _top_of(project)) is None:
+    if project is None or (top := find.worktree_around(str(project))) is None:
         return
-    seen, stamp = brain.local.read("commits", Seen), _stamp(Path(find.git_folder(str(top))))
+    seen, stamp = brain.local.read("commits", Seen), _stamp(Path(find.git_folder(top)))
     if stamp == seen.stamp:
         return
     from brain._store import git
@@ -44,14 +44,10 @@ def import_new_commits(brain: OpenBrain, since: datetime) -> None:
     tips = _tips(project)
     if tips and tips != seen.tips:
         bound = ["--not", *seen.tips] if seen.tips else [f"--since={since.isoformat()}"]
-        paths = [] if top == project else ["."]
+        paths = [] if Path(top) == project else ["."]
         log = git.in_project(project, "log", *_LOG_OPTIONS, *tips, *bound, "--", *paths)
         add_local_events(brain, [_event(entry, project) for entry in reversed(log.split("\0")) if entry])
     brain.local.write("commits", Seen(stamp, tips or seen.tips))
-
-
-def _top_of(project: Path) -> Path | None:
-    return next((folder for folder in (project, *project.parents) if (folder / ".git").exists()), None)
 
 
 def _tips(project: Path) -> list[str]:

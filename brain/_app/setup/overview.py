@@ -51,7 +51,7 @@ def listed() -> list[Project]:
 
 def set_excluded(folder: str, excluded: bool) -> str:
     """Add a folder to the exclusions or take it off, and return its real path. Other lines stay."""
-    real = os.path.realpath(os.path.expanduser(folder))
+    real = find.real(folder)
     lines = [line for line, named in find.exclusions().items() if named != real]
     if excluded and (not os.path.isdir(real) or "\n" in real):
         raise InputError(f"There is no folder {folder}.")

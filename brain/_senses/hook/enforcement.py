@@ -49,7 +49,7 @@ def answer(checks: list[Record], hook: hooks.Hook) -> Record:
         return hook.send_back(_reason(found)) if (found := _fire(_at_finish(checks, hook))) else {}
     # A host may hand our own reason back as a prompt, or start again after compacting. The turn goes on.
     if not is_sent_back(text(hook.payload, "prompt")) and hook.payload.get("source") != "compact":
-        tree = _tree(checks[0], hook.cwd, hook.cwd)
+        tree = _tree(hook.cwd, hook.cwd)
         turn = {"tree": place(tree), "began": worktree.fingerprint(tree)}
         for root in {check["root"] for check in checks}:
             _write(root, f"turn {hook.session}", turn)
@@ -71,7 +71,7 @@ def note_outcome(checks: list[Record], command: str, cwd: str, ok: bool | None) 
         for need in check["needs"]:
             passed = patterns.passes(need, line, len(line)) if ok else []
             for at in patterns.runs(need, line):
-                tree = _tree(check, line[at].folder(), cwd)
+                tree = _tree(line[at].folder(), cwd)
                 if at in passed and not _edit(line[at + 1 :], tree, check):
                     _write(check["root"], f"passed {need} {tree}", {"on": fingerprint(tree)})
                 elif ok is False and alone:
@@ -98,7 +98,7 @@ def _objection(
     for at in (at for at in guarded if not line[at].is_rehearsal()):
         if not check["needs"]:
             return _READ_FIRST
-        tree = _tree(check, line[at].folder(), cwd)
+        tree = _tree(line[at].folder(), cwd)
         if _is_another_project(check, tree):
             continue
         edit = _edit(line[:at], tree, check)
@@ -116,9 +116,9 @@ def _objection(
 
 def _is_chained(check: Record, need: str, line: list[patterns.Command], until: int, cwd: str) -> bool:
     """Whether the line itself lets the guarded command start only after the needed one has passed."""
-    tree = _tree(check, line[until].folder(), cwd)
+    tree = _tree(line[until].folder(), cwd)
     return any(
-        _tree(check, line[at].folder(), cwd) == tree and not _edit(line[at + 1 : until], tree, check)
+        _tree(line[at].folder(), cwd) == tree and not _edit(line[at + 1 : until], tree, check)
         for at in patterns.passes(need, line, until)
     )
 
@@ -133,7 +133,7 @@ def _edit(line: list[patterns.Command], tree: str, check: Record) -> patterns.Co
     """The first of these commands that is known to edit the tree, other than a needed one."""
     needed = {at for need in check["needs"] for at in patterns.runs(need, line)}
     for command in (each for at, each in enumerate(line) if at not in needed):
-        for path in (os.path.realpath(os.path.expanduser(each)) for each in command.edited() if each):
+        for path in (find.real(each) for each in command.edited() if each):
             if is_within(path, tree) and not worktree.is_litter(os.path.relpath(path, tree)):
                 return command
     return None
@@ -147,9 +147,7 @@ def _at_finish(checks: list[Record], hook: hooks.Hook) -> list[Refusal]:
         return []
     for check in checks:
         turn = turns[check["root"]]
-        if not turn or turn["began"] == fingerprint(
-            tree := os.path.realpath(os.path.expanduser(turn["tree"]))
-        ):
+        if not turn or turn["began"] == fingerprint(tree := find.real(turn["tree"])):
             continue
         missing = [need for need in check["needs"] if not _is_fresh(check, need, tree, fingerprint)]
         if missing or not check["needs"]:
@@ -205,9 +203,9 @@ def _what_to_run(check: Record, missing: list[str]) -> str:
     )
 
 
-def _tree(check: Record, folder: str | None, cwd: str) -> str:
+def _tree(folder: str | None, cwd: str) -> str:
     """The working tree that a command in `folder` acts on: a repository, or else the project's folder."""
-    cwd = os.path.realpath(os.path.expanduser(cwd))
+    cwd = find.real(cwd)
     if top := worktree.repository(folder or cwd) or worktree.repository(cwd):
         return top
     return next((each for each in find.ancestors(cwd) if find.brain_in(each)), find.project_around(cwd))

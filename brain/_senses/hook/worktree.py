@@ -6,7 +6,6 @@ Staging and committing leave it as it is. Git is only asked to read.
 from __future__ import annotations
 
 import os
-import subprocess
 from fnmatch import fnmatchcase
 from hashlib import sha256
 
@@ -25,8 +24,7 @@ _GIT_SECONDS = 4
 
 def repository(folder: str) -> str | None:
     """The top of the git working tree that holds a folder. A home folder kept in git does not count."""
-    above = find.ancestors(os.path.realpath(os.path.expanduser(folder)))
-    top = next((each for each in above if os.path.exists(os.path.join(each, ".git"))), None)
+    top = find.worktree_around(find.real(folder))
     return None if top == find.home() else top
 
 
@@ -39,7 +37,7 @@ def fingerprint(top: str) -> str:
     """A digest of the files under `top`, less brains and what git ignores."""
     try:
         found = _by_git(top) if os.path.exists(os.path.join(top, ".git")) else _by_time(top)
-    except (OSError, subprocess.SubprocessError):
+    except OSError:
         found = _by_time(top)
     names = (find.FOLDER, find.BRAINMD_FOLDER)
     brains = tuple(f"{name}/" for name in names if find.is_brain(os.path.join(top, name)))
@@ -94,12 +92,4 @@ def _stamp(path: str) -> str:
 
 
 def _git(top: str, *arguments: str, given: str = "") -> str:
-    output = subprocess.check_output(
-        ["git", "-c", "core.fsmonitor=false", *arguments],
-        cwd=top,
-        env=find.git_environment(),
-        input=os.fsencode(given),
-        stderr=subprocess.DEVNULL,
-        timeout=_GIT_SECONDS,
-    )
-    return os.fsdecode(output)
+    return find.read_git(top, *arguments, seconds=_GIT_SECONDS, given=given)
