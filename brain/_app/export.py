@@ -18,7 +18,7 @@ from brain._senses.errors import InputError
 from brain._senses.hosts import blocks
 from brain._senses.hosts.hooks import Hook
 from brain._senses.secrets.mask import MASK, mask
-from brain._senses.text import one_line
+from brain._senses.text import diff, one_line
 from brain._store.approval import require_user
 
 _HEADINGS = {
@@ -69,11 +69,8 @@ def export(brain: OpenBrain, path: Path) -> Exported:
         after = blocks.remove(before, blocks.MARKDOWN, blocks.EXPORT)
     if after != before and not brain.dry:
         files.replace(path.resolve(), after.encode())
-    from difflib import unified_diff
-
-    diff = [*unified_diff(before.splitlines(), after.splitlines(), n=1, lineterm="")][2:]
     items = {kind: len(bullets) for kind, bullets in groups.items()}
-    return Exported(str(path), "\n".join(diff), items, withheld)
+    return Exported(str(path), diff(before, after), items, withheld)
 
 
 def read_by_host(brain: OpenBrain, hook: Hook) -> dict[str, str]:

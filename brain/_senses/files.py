@@ -70,6 +70,14 @@ def read_bytes(path: str | os.PathLike[str], limit: int = -1) -> bytes:
         return b""
 
 
+def names(folder: str) -> list[str]:
+    """The names in a folder, sorted, or nothing if it cannot be listed."""
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
 def stamp(path: str | os.PathLike[str]) -> str:
     """A file's size, time and inode, which show a change without reading it. Empty if it is missing."""
     try:

@@ -69,11 +69,7 @@ def registered() -> list[str]:
 
 
 def _recorded(entry: str) -> str | None:
-    try:
-        with open(os.path.join(entry, _PATH_FILE), "rb") as file:
-            return os.fsdecode(file.read()).removesuffix("\n") or None
-    except OSError:
-        return None
+    return os.fsdecode(files.read_bytes(os.path.join(entry, _PATH_FILE))).removesuffix("\n") or None
 
 
 def _is_temporary(folder: str) -> bool:

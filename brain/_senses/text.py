@@ -63,3 +63,10 @@ def ago(then: datetime | None, now: datetime) -> str:
 def count(number: int, noun: str, plural: str = "") -> str:
     """A number with its noun, such as `1 file` or `1,200 files`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def diff(before: str, after: str) -> str:
+    """The lines that differ between two texts, as a unified diff without its two headers."""
+    from difflib import unified_diff
+
+    return "\n".join([*unified_diff(before.splitlines(), after.splitlines(), n=1, lineterm="")][2:])

@@ -1,9 +1,7 @@
 """The changes of one install or uninstall. All are worked out before any is made."""
 
-import difflib
 import glob
 from collections.abc import Callable
-from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,6 +9,7 @@ from msgspec import Struct
 from brain._senses import files
 from brain._senses.errors import BrainError
 from brain._senses.secrets.mask import mask
+from brain._senses.text import diff
 
 _BOM = "\ufeff"
 
@@ -101,11 +100,8 @@ class Plan:
 
     def _change(self, path: Path) -> Change:
         before, after = _read(path), self._texts[path]
-        lines = difflib.unified_diff(
-            (before or "").splitlines(), (after or "").splitlines(), n=1, lineterm=""
-        )
-        diff = "\n".join(islice(lines, 2, None))  # Without the two headers, which name no file.
-        return Change(_action(before, after), self._name(path), "; ".join(self._purposes[path]), mask(diff))
+        changed = mask(diff(before or "", after or ""))
+        return Change(_action(before, after), self._name(path), "; ".join(self._purposes[path]), changed)
 
     def _remove_empty_folders(self, path: Path) -> None:
         for folder in filter(Path.exists, path.parents):

@@ -67,11 +67,8 @@ def note_briefing(root: str, text: str) -> None:
 
 def briefings(root: str) -> list[int]:
     """The characters of each briefing that was given from this working copy, the latest last."""
-    try:
-        with open(os.path.join(root, _BRIEFINGS), "rb") as file:
-            return [int(size) for size in file.read().split() if size.isdigit()]
-    except OSError:
-        return []
+    sizes = files.read_bytes(os.path.join(root, _BRIEFINGS)).split()
+    return [int(size) for size in sizes if size.isdigit()]
 
 
 def forget(root: str, before: datetime, active: Container[str]) -> None:

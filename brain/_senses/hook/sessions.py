@@ -127,28 +127,20 @@ def clear(root: str, before: datetime) -> None:
 
 def log_error(root: str, what: str, error: BaseException) -> None:
     """Append an error to the hooks' error log, if that can be written."""
+    path = os.path.join(root, ERROR_LOG)
     try:
-        _log_error(root, what, error)
+        files.local_folder(root)
+        if os.path.exists(path) and os.path.getsize(path) > _ERROR_LOG_BYTES:
+            files.replace(path, "\n".join(errors(root)[-20:]).encode())
+        cause = one_line(mask(f"{what}: {type(error).__name__}: {error}"[:4_000]), 400)
+        files.append_lines(path, f"{clock.iso(clock.now())} {cause}\n".encode())
     except (OSError, BrainError):
         return  # There is nowhere left to say it.
 
 
-def _log_error(root: str, what: str, error: BaseException) -> None:
-    path = os.path.join(root, ERROR_LOG)
-    files.local_folder(root)
-    if os.path.exists(path) and os.path.getsize(path) > _ERROR_LOG_BYTES:
-        files.replace(path, "\n".join(errors(root)[-20:]).encode())
-    cause = one_line(mask(f"{what}: {type(error).__name__}: {error}"[:4_000]), 400)
-    files.append_lines(path, f"{clock.iso(clock.now())} {cause}\n".encode())
-
-
 def errors(root: str) -> list[str]:
     """The lines of the hooks' error log, oldest first."""
-    try:
-        with open(os.path.join(root, ERROR_LOG), encoding="utf-8", errors="replace") as log:
-            return log.read().splitlines()
-    except OSError:
-        return []
+    return files.read_bytes(os.path.join(root, ERROR_LOG)).decode(errors="replace").splitlines()
 
 
 def _path(root: str, folder: str, key: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
+from brain._senses.files import names
 from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
 from brain._senses.hosts.events import (
@@ -16,7 +17,7 @@ from brain._senses.hosts.events import (
     tool_call,
 )
 from brain._senses.hosts.fields import number, number_after, parsed, part, prose, text, total
-from brain._senses.hosts.reader import Reader, files, names
+from brain._senses.hosts.reader import Reader, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from brain._senses.files import names
 from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
 from brain._senses.hosts.events import (
@@ -18,7 +19,7 @@ from brain._senses.hosts.events import (
     without_empty,
 )
 from brain._senses.hosts.fields import part, text, total
-from brain._senses.hosts.reader import Reader, names
+from brain._senses.hosts.reader import Reader
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from brain._senses.files import names
 from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
 from brain._senses.hosts.events import (
@@ -16,7 +17,7 @@ from brain._senses.hosts.events import (
     unique_call_id,
 )
 from brain._senses.hosts.fields import number_after, part, parts, prose, text, total
-from brain._senses.hosts.reader import Reader, files, names
+from brain._senses.hosts.reader import Reader, files
 from brain._senses.system import is_within
 
 TYPE_CHECKING = False

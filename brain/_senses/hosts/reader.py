@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from brain._senses import clock
+from brain._senses.files import names
 from brain._senses.hosts.events import unique_call_id
 
 TYPE_CHECKING = False
@@ -80,10 +81,3 @@ class Reader:
 
 def files(folder: str, suffixes: tuple[str, ...] = (".jsonl",)) -> list[str]:
     return [os.path.join(folder, name) for name in names(folder) if name.endswith(suffixes)]
-
-
-def names(folder: str) -> list[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except OSError:
-        return []

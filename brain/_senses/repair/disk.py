@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from brain._senses import find
+from brain._senses import files, find
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def may_match(word: Word, folder: str) -> bool:
             return True
         if any(mark in bare for mark in "*?[("):
             fits = re.compile(_expression(value, bare), re.IGNORECASE | re.DOTALL).fullmatch
-            found = [os.path.join(each, name) for each in found for name in _names(each) if fits(name)]
+            found = [os.path.join(each, name) for each in found for name in files.names(each) if fits(name)]
         else:
             name = os.path.expanduser(value) if bare == "~" else value
             found = [path for each in found if os.path.lexists(path := os.path.join(each, name))]
@@ -48,10 +48,3 @@ def _expression(value: str, bare: str) -> str:
     pieces = re.finditer(r"\[+[^]]+\]|.", bare, re.DOTALL)
     special = {"*": ".*", "?": ".", "[": ".", "(": "", ")": ""}
     return "".join(special.get(piece[0][0], re.escape(value[piece.start()])) for piece in pieces)
-
-
-def _names(folder: str) -> list[str]:
-    try:
-        return os.listdir(folder)
-    except OSError:
-        return []

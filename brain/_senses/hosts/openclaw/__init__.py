@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
+from brain._senses.files import names
 from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
 from brain._senses.hosts.events import call_events, message_events, shell_call, tool_call, without_empty
 from brain._senses.hosts.fields import number, part, parts, prose, text, total
-from brain._senses.hosts.reader import Reader, files, names
+from brain._senses.hosts.reader import Reader, files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
