@@ -10,10 +10,9 @@ from brain._senses.hosts import hooks
 from brain._senses.hosts.events import (
     call_events,
     message_events,
+    named_call,
     rejection_events,
     rewritten_call,
-    shell_call,
-    tool_call,
 )
 from brain._senses.hosts.fields import number_after, parsed, part, parts, prose, text, total
 from brain._senses.hosts.reader import Reader, files
@@ -224,9 +223,8 @@ def _is_typed(words: str) -> bool:
 
 
 def _call(name: str, arguments: Record) -> Record:
-    if name == "PowerShell":
-        return shell_call(text(arguments, "command")) | {"shell": "powershell"}
-    return shell_call(text(arguments, "command")) if name == "Bash" else tool_call(name, arguments)
+    call = named_call(name, arguments, *Hook.shell_tools)
+    return call | {"shell": "powershell"} if name == "PowerShell" else call
 
 
 def _worked(call: Record, output: str, result: Record) -> list[Record]:

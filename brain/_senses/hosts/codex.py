@@ -10,6 +10,7 @@ from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
 from brain._senses.hosts.events import (
     call_events,
+    exit_events,
     message_events,
     rejection_events,
     rewritten_call,
@@ -262,4 +263,4 @@ def _called_off(call: Record, result: str) -> list[Record]:
 def _exited(call: Record, output: str, exit_code: int | None) -> list[Record]:
     if exit_code in (None, -1) and _was_called_off(output):
         return _called_off(call, output)
-    return call_events(call, None if exit_code is None else exit_code == 0, output, exit_code)
+    return exit_events(call, output, exit_code)

@@ -11,11 +11,11 @@ from brain._senses.hosts import hooks
 from brain._senses.hosts.events import (
     call_events,
     derived_call_id,
+    exit_events,
     message_events,
+    named_call,
     rejection_events,
     rewritten_call,
-    shell_call,
-    tool_call,
     without_empty,
 )
 from brain._senses.hosts.fields import part, text, total
@@ -114,9 +114,7 @@ class Transcript(Reader):
             case "hook.start":
                 self._note_command(part(data, "input"))
             case "tool.execution_start":
-                name, arguments = text(data, "toolName"), part(data, "arguments")
-                is_shell = name in ("bash", "powershell")
-                what = shell_call(text(arguments, "command")) if is_shell else tool_call(name, arguments)
+                what = named_call(text(data, "toolName"), part(data, "arguments"), "bash", "powershell")
                 self.begin(id, where | what)
             case "permission.completed" if text(verdict := part(data, "result"), "kind") in _NOT_APPROVED:
                 return rejection_events(self.end(id, "") or {}, text(verdict, "feedback"))
@@ -149,4 +147,4 @@ def _shell_events(call: Record, result: str) -> list[Record]:
     output = result[: trailer.start()].rstrip() if trailer else result
     # The shell's number, at the end of the result, tells a call from a repeat.
     call = call | {"id": derived_call_id(text(call, "agent", "session"), call["command"], result[-200:])}
-    return call_events(call, None if exit_code is None else exit_code == 0, output, exit_code)
+    return exit_events(call, output, exit_code)

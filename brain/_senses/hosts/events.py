@@ -47,6 +47,11 @@ def tool_call(name: str, arguments: Record) -> Record:
     return call | {"argument_names": sorted(arguments)[:20]} if arguments else call
 
 
+def named_call(name: str, arguments: Record, *shell_tools: str) -> Record:
+    """The call of a tool, which is a command if the tool is one of the host's shells."""
+    return shell_call(text(arguments, "command")) if name in shell_tools else tool_call(name, arguments)
+
+
 def call_events(call: Record, ok: bool | None, output: str, exit_code: int | None = None) -> list[Record]:
     """The event of a finished call, or none if it has no content or was the brain's own doing."""
     ours = is_brain_command(call) or text(call, "tool").startswith(_OWN_TOOLS)
@@ -56,6 +61,11 @@ def call_events(call: Record, ok: bool | None, output: str, exit_code: int | Non
     if ok and call["kind"] == "tool":
         output = ""  # Whole files and pages, from which nothing is learned.
     return [without_empty({**call, "ok": ok, "exit_code": exit_code, "output": output})]
+
+
+def exit_events(call: Record, output: str, exit_code: int | None) -> list[Record]:
+    """The event of a command whose status alone tells how it went."""
+    return call_events(call, None if exit_code is None else exit_code == 0, output, exit_code)
 
 
 def rejection_events(call: Record, reason: str = "") -> list[Record]:

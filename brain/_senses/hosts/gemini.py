@@ -11,6 +11,7 @@ from brain._senses.hosts.events import (
     call_events,
     derived_call_id,
     message_events,
+    named_call,
     rejection_events,
     shell_call,
     tool_call,
@@ -148,7 +149,7 @@ class Transcript(Reader):
         arguments, where["id"] = part(call, "args"), unique_call_id(self.session, text(call, "id"))
         if call["status"] == "cancelled":
             self.interrupted = True
-            what = shell_call(text(arguments, "command")) if name == _SHELL else tool_call(name, arguments)
+            what = named_call(name, arguments, _SHELL)
             return rejection_events(where | what) if "User denied execution" in result else []
         if name == _SHELL:
             return _shell_events(where, arguments, result, ran)

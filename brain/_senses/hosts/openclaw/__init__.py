@@ -7,7 +7,7 @@ import os
 from brain._senses.files import names
 from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
-from brain._senses.hosts.events import call_events, message_events, shell_call, tool_call, without_empty
+from brain._senses.hosts.events import call_events, exit_events, message_events, named_call, without_empty
 from brain._senses.hosts.fields import number, part, parts, prose, text, total
 from brain._senses.hosts.reader import Reader, files
 
@@ -72,7 +72,8 @@ class Transcript(Reader):
                 self.spend(text(entry, "id"), total(part(message, "usage"), "input", "cacheWrite", "output"))
                 for block in parts(message, "content"):
                     if block.get("type") == "toolCall":
-                        self.begin(text(block, "id"), where | _call(block))
+                        what = named_call(text(block, "name"), part(block, "arguments"), "exec")
+                        self.begin(text(block, "id"), where | what)
                 if words.strip() not in _QUIET_REPLIES:
                     return message_events(where, "agent", words, text(entry, "id"))
             case "toolResult" if call := self.end(text(message, "toolCallId"), where["ts"]):
@@ -90,17 +91,12 @@ def _is_the_owners(message: Record) -> bool:
     return from_a_person and part(message, "__openclaw").get("senderIsOwner") is not False
 
 
-def _call(block: Record) -> Record:
-    name, arguments = text(block, "name"), part(block, "arguments")
-    return shell_call(text(arguments, "command")) if name == "exec" else tool_call(name, arguments)
-
-
 def _result(call: Record, message: Record, output: str) -> list[Record]:
     details = part(message, "details")
     call = call | {"cwd": text(details, "cwd") or call["cwd"], "duration_ms": number(details, "durationMs")}
     if (exit_code := number(details, "exitCode")) is not None:
         output = output.removesuffix(f"(Command exited with code {exit_code})").rstrip()
-        return call_events(call, exit_code == 0, output, exit_code)
+        return exit_events(call, output, exit_code)
     if message.get("isError") or details.get("status") in ("error", "failed"):
         return call_events(call, False, text(details, "error") or output)
     return call_events(call, True if call["kind"] == "tool" else None, output)

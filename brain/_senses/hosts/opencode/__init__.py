@@ -9,7 +9,7 @@ import os
 
 from brain._senses.find import user_folder
 from brain._senses.hosts import hooks
-from brain._senses.hosts.events import call_events, without_empty
+from brain._senses.hosts.events import exit_events, without_empty
 from brain._senses.hosts.fields import number, text
 
 TYPE_CHECKING = False
@@ -48,9 +48,8 @@ class Hook(hooks.Hook):
     moments: ClassVar = {name: each for name, each in hooks.Hook.moments.items() if each != hooks.STOP}
 
     def calls(self) -> list[Record]:
-        exit_code, call = number(self.payload, "exit_code"), self.call() | {"cwd": self.folder()}
-        ok = None if exit_code is None else exit_code == 0
-        return call_events(call, ok, text(self.payload, "output"), exit_code)
+        call = self.call() | {"cwd": self.folder()}
+        return exit_events(call, text(self.payload, "output"), number(self.payload, "exit_code"))
 
     def say(self, context: str, notice: str = "") -> Record:
         return without_empty({"context": self._cut(context), "notice": notice})
