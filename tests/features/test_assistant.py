@@ -134,8 +134,10 @@ def test_an_adjustment_lasts_until_it_is_superseded(brain):
     assert [said in briefing for said in ("at 9", "trains", "at 8")] == [False, True, True]
 
 
-def test_edit_test_and_commit_is_no_skill(brain):
-    steps = [(f"s{n}", step) for n in range(3) for step in (f"echo {n} >> a.py", "make test", "git commit")]
+@pytest.mark.parametrize("rest", [[], ["make lint", "git push"]])
+def test_edit_test_and_commit_is_no_skill(brain, rest):
+    work = ["make test", "git commit", *rest]
+    steps = [(f"s{n}", step) for n in range(3) for step in (f"echo {n} >> a.py", *work)]
     brain.observe([{"kind": "command", "session": id, "command": step, "ok": True} for id, step in steps])
     brain.tick()
     assert [each for each in brain.inbox.list() if each.kind == "skill"] == []

@@ -63,9 +63,8 @@ def receipt(lesson: Lesson, settings: LessonSettings) -> Receipt:
     before = _rate(lesson.failed_before, lesson.chances_before)
     since = _rate(lesson.failed_since, lesson.chances_since)
     verdict = _verdict(before, since, settings.enough_chances)
-    later = (
-        f"{since.failed} of {since.chances} since{interval(since)}" if since.chances else "no chance since"
-    )
+    unmet = "none left to the agent since" if lesson.prevented else "no chance since"
+    later = f"{since.failed} of {since.chances} since{interval(since)}" if since.chances else unmet
     text = (
         f"failed {before.failed} of {count(before.chances, 'chance')} before the agent was told"
         f"{interval(before)}, {later}: {verdict}"

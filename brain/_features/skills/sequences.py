@@ -10,6 +10,7 @@ from brain._core.brain import OpenBrain
 from brain._features.lessons.refusals import ways_round
 from brain._features.pathways import links
 from brain._features.pathways.model import named
+from brain._features.recipes.jobs import named_job
 from brain._features.skills import document
 from brain._features.skills.model import SKILLS, Skill
 from brain._senses.events import digest
@@ -104,8 +105,9 @@ def _of_commands(runs: list[Sequence[Action]]) -> Skill | None:
         if words.count(document.VALUE) > min(2, len(words) / 2):
             return None
         steps.append(" ".join(words))
-    if sum(each.words[0] not in _COMMON_KNOWLEDGE for each in runs[0]) < 2:
-        return None
+    particular = [each.words for each in runs[0] if each.words[0] not in _COMMON_KNOWLEDGE]
+    if len(particular) < 2 or all(named_job(words)[0] for words in particular):
+        return None  # Recipes already say how to test, lint and build.
     folders = {run[0].folder for run in runs}
     name = _name(" ".join(runs[0][at].words[:2]) for at in (0, -1))
     folder = folders.pop() if len(folders) == 1 else ""
