@@ -140,15 +140,16 @@ def _stems(text: str) -> list[str]:
     return [_FAMILY.get(stem := forms(word)[0], stem) for word in words(text)]
 
 
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    """The text with spaces in place of each match, so that every other word keeps its position."""
+    return pattern.sub(lambda found: " " * len(found[0]), text)
+
+
 def _value(wanted: Asked, sentence: str, question: str) -> tuple[int, int] | None:
     """Where the sentence gives a value that the question does not hold. Yes or no takes no room."""
     if not (pattern := _KINDS[wanted.kind][1]):
         return 0, 0
-    text = (
-        sentence
-        if wanted.kind in ("clock", "time", "span")
-        else _TIME.sub(lambda m: " " * len(m[0]), sentence)
-    )
+    text = sentence if wanted.kind in ("clock", "time", "span") else _blanked(_TIME, sentence)
     for found in re.finditer(pattern, text):
         stems = {*words(found[0])}
         if wanted.kind in ("person", "thing"):
@@ -179,12 +180,12 @@ def _strays(wanted: Asked, sentence: str, value: tuple[int, int]) -> bool:
     if wanted.kind == "sum":
         known.add(_FAMILY["cost"])
     if wanted.kind in ("clock", "time"):
-        blanked = _FIXES_A_TIME.sub(lambda m: " " * len(m[0]), blanked)
+        blanked = _blanked(_FIXES_A_TIME, blanked)
     missing = {*wanted.named}.intersection(_stems(blanked))
     # Without its subject, a sentence has to keep to the point until its clause ends.
     clause_end = _CLAUSE_END.search(sentence, value[1])
     complete_at = value[1] if missing else clause_end.start() if clause_end else len(sentence)
-    for token in re.finditer(r"\w+", _TIME.sub(lambda m: " " * len(m[0]), blanked)):
+    for token in re.finditer(r"\w+", _blanked(_TIME, blanked)):
         if not missing and token.start() >= complete_at:
             return False
         stems = _stems(token[0])

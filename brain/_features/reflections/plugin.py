@@ -1,4 +1,4 @@
-"""The reflections' part of a tick, the briefing and pruning."""
+"""The reflections' part of a tick, the briefing, the inbox and pruning."""
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -28,7 +28,7 @@ def reflect_if_due(brain: OpenBrain) -> None:
         return
     first = next((chunk for chunk, _ in brain.activity.after(start)), [])
     times = [each.timestamp for each in outcomes] + [event.ts for event in first]
-    last = max(times + [event.ts for event in brain.activity.select(until=now, last=1)])
+    last = max(filter(None, [*times, brain.activity.latest()]))
     quiet = now - last >= timedelta(minutes=settings.quiet_minutes)
     overdue = now - min(times) >= timedelta(hours=settings.longest_hours)
     eventful = any("failures" in (each.add or {}) for each in outcomes) or any(
