@@ -5,4 +5,7 @@
 those by `similarity` into `proposals`, or notes `contradictions`. A judge may improve on either through
 `questions` and `extraction`. The `inbox` shows the best. Only the user's `decisions` make a guideline active,
 and `plugin` briefs it.
+
+`suggestions` finds the check that fits a proposal, and `backtest` says what it would have stopped. `checks`
+attaches it and compiles it for the hook, which enforces it in `_senses/hook/enforcement.py`.
 """

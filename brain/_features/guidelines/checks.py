@@ -113,7 +113,7 @@ def catch_up(brain: OpenBrain) -> None:
 
 
 def compiled(brain: OpenBrain) -> list[dict[str, Any]]:
-    """The checks that act, as `senses.hook.checks` reads them."""
+    """The checks that act, as `_senses/hook/checks.py` reads them."""
     return [
         record(each.check) | {"id": each.id, "text": one_line(each.text, LONGEST_TEXT)}
         for each in in_state(brain, "active")

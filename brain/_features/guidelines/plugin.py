@@ -1,4 +1,4 @@
-"""The guidelines' part of a tick, the briefing and the inbox."""
+"""The guidelines' part of a tick, the briefing, the inbox and the status."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack

@@ -1,4 +1,4 @@
-"""The insights' part of a tick, of status and of pruning."""
+"""The insights' part of a tick, the briefing, the status and pruning."""
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta

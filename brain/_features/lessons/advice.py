@@ -30,7 +30,7 @@ def active(brain: OpenBrain, *, personal: bool = False) -> list[Lesson]:
 
 
 def compiled(brain: OpenBrain) -> list[dict[str, Any]]:
-    """The lessons as `senses.triggers` reads them."""
+    """The lessons as `_senses/shell/triggers.py` reads them."""
     return [
         {
             "id": lesson.id,

@@ -29,7 +29,7 @@ class Trigger(Struct, frozen=True, kw_only=True, omit_defaults=True):
     lacks: tuple[str, ...] = ()
     unless_after: str = ""  # A program and subcommands that cure it when they come earlier in the line.
     mentions: str = ""  # A word in its inline script.
-    shape: str = ""  # A name in `senses.shapes`.
+    shape: str = ""  # A name in `pitfalls.SHAPES`.
     folder: str = ""
     path: str = ""  # The first part of a relative path.
     probe: Literal["", "program", "executable", "path", "glob"] = ""
