@@ -147,11 +147,11 @@ def _tick(brain: OpenBrain, hook: Hook, *, hurried: bool = False) -> None:
 
 def _recompile(brain: OpenBrain) -> None:
     """Update what the session's hooks will read. What was merely learned concerns only the triggers."""
-    root = str(brain.root)
-    if relevance.load(root).get("others") == relevance.stamps(root)["others"]:
-        advice.publish(brain)
-    else:
+    compiled, now = relevance.load(str(brain.root)), relevance.stamps(str(brain.root))
+    if compiled.get("others") != now["others"]:
         write_derived(brain)
+    elif compiled["weights"] != now["weights"]:
+        advice.publish(brain)
 
 
 def _report(brain: OpenBrain, hook: Hook, errors: list[str]) -> None:

@@ -50,7 +50,9 @@ def _relevant(root: str, hook: Hook, prompt: str, given: list[str]) -> list[Reco
             return lines
     from brain._app.hook.parts import guarded_step, open_for_hook
     from brain._app.hook.plugin import publish
+    from brain._features.lessons import advice
 
     with guarded_step(brain := open_for_hook(root), hook):
+        advice.publish(brain)  # A session's start takes a current file to mean that the triggers are too.
         return relevance.choose(publish(brain), prompt, given)
     return []

@@ -1,5 +1,6 @@
 """Lessons in the briefing, the inbox, the status and pruning."""
 
+import os
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from functools import partial
@@ -11,6 +12,7 @@ from brain._core.settings import StoreSettings
 from brain._features.lessons import machine, objections
 from brain._features.lessons.advice import publish, rank
 from brain._features.lessons.model import LESSONS, Lesson, LessonSettings
+from brain._senses import files
 from brain._senses.system import in_scope, this_system
 from brain._senses.text import count
 
@@ -72,16 +74,20 @@ def retire_installed(brain: OpenBrain) -> None:
     from brain._senses.shell.probes import program_missing
 
     were_missing, missing = brain.local.read("missing-programs", list[str]), []
+    # Installing a program changes its folder, so while none has changed, what was missing still is.
+    folders = [files.stamp(each) for each in os.get_exec_path()]
+    still_missing = {*were_missing} if folders == brain.local.read("path", list[str]) else set()
     for lesson in brain.store.items(LESSONS):
         programs = [each.command for each in lesson.triggers if each.probe == "program" and each.command]
         if lesson.pinned or lesson.stop or lesson.retired or len(programs) < len(lesson.triggers):
             continue
-        if any(map(program_missing, programs)):
+        if lesson.id in still_missing or any(map(program_missing, programs)):
             missing.append(lesson.id)
         elif lesson.id in were_missing and in_scope(lesson.systems, this_system()):
             _retire(brain, lesson, f"{' and '.join(programs)} can be found on PATH now")
-    if missing != were_missing:
+    if missing or were_missing:
         brain.local.write("missing-programs", missing)
+        brain.local.write("path", folders)
     if personal := open_personal(brain):
         with personal.acting_as(brain.store.actor):
             retire_installed(personal)
