@@ -1,6 +1,6 @@
 """A tick: every step that is due, then pruning, the derived files and a commit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import date, datetime
 from time import monotonic
@@ -11,7 +11,7 @@ from brain._app import changes
 from brain._app.changes import Change
 from brain._core import clock_jumps
 from brain._core.brain import OpenBrain, steps_of
-from brain._core.plugin import Step
+from brain._core.plugin import Stage, Step
 from brain._senses.errors import BrainError, warn
 from brain._store import database, lock
 
@@ -31,6 +31,7 @@ class LastTick(Struct):
     at: str = ""
     errors: list[str] = []
     pruned_on: date | None = None
+    seq: int = 0  # Where it left the log, if every step had its turn.
 
 
 def tick(brain: OpenBrain, *, seconds: float | None = None, hurried: bool = False) -> Report:
@@ -59,7 +60,7 @@ def tick(brain: OpenBrain, *, seconds: float | None = None, hurried: bool = Fals
             brain.store.collect_mutations() as logged,
         ):
             if hurried and not _is_overdue(brain, now):
-                _run_steps(brain, report, seconds, [step for step in steps_of(brain) if step.urgent])
+                _run_steps(brain, report, seconds, _urgent_steps(brain))
             else:
                 _run(brain, report, seconds, now)
     report.changes = changes.notable_changes(brain, logged)
@@ -81,6 +82,15 @@ def write_derived(brain: OpenBrain) -> None:
     if not brain.dry:
         for plugin in brain.plugins():
             plugin.write_derived(brain)
+
+
+def _urgent_steps(brain: OpenBrain) -> Iterator[Step]:
+    """Those that sense, and the others only if anything has happened since the last whole tick."""
+    seq = brain.local.read("tick", LastTick).seq
+    for step in (each for each in steps_of(brain) if each.urgent):
+        has_news = brain.activity.has_unread(_READER) or brain.store.index().last_seq() != seq
+        if step.stage == Stage.SENSE or has_news:
+            yield step
 
 
 def _is_overdue(brain: OpenBrain, now: datetime) -> bool:
@@ -105,10 +115,11 @@ def _run(brain: OpenBrain, report: Report, seconds: float | None, now: datetime)
         write_derived(brain)
     with _noting_failure(report, "commit"):
         commits.commit(brain)
-    brain.local.write("tick", LastTick(brain.now().isoformat(), report.errors, last.pruned_on))
+    seq = brain.store.index().last_seq() if in_time else 0
+    brain.local.write("tick", LastTick(brain.now().isoformat(), report.errors, last.pruned_on, seq))
 
 
-def _run_steps(brain: OpenBrain, report: Report, seconds: float | None, steps: list[Step]) -> bool:
+def _run_steps(brain: OpenBrain, report: Report, seconds: float | None, steps: Iterable[Step]) -> bool:
     """Run the steps in order, noting any that fail. Returns whether every step had its turn."""
     started = monotonic()
     for step in steps:
