@@ -60,8 +60,10 @@ def _commits(brain: OpenBrain, since: datetime) -> Iterator[Stimulus]:
 
 
 def _outcomes(brain: OpenBrain, since: datetime) -> Iterator[Stimulus]:
-    for each in brain.store.mutations(since=since, type="outcome"):
-        if "failures" in (each.add or {}) and each.actor in _OUTSIDERS:
+    # By actor, since a tick can log thousands of outcomes of its own.
+    logged = (m for by in _OUTSIDERS for m in brain.store.mutations(since=since, type="outcome", actor=by))
+    for each in logged:
+        if "failures" in (each.add or {}):
             pathway = brain.store.get(PATHWAYS, each.target)
             # An outcome that a lesson drew from an event is only a failed shell call again.
             if pathway and not (pathway.lesson and each.once):

@@ -37,7 +37,7 @@ def run_at(pathway: Pathway, when: datetime, *, by_exec: bool) -> dict[str, Push
 
 def rhythm(job: Pathway) -> timedelta | None:
     """The usual time from one day with a run to the next, or None if the job keeps to no schedule."""
-    if len(gaps := _gaps(job)) < _LEAST_GAPS:
+    if not job.runs or len(gaps := _gaps(job)) < _LEAST_GAPS:
         return None
     usual = _median(gaps)
     on_time = sum(abs(gap - usual) <= usual / 10 or (gap + _DRIFT) % _DAY <= 2 * _DRIFT for gap in gaps)
