@@ -93,7 +93,7 @@ def _brain_for(hook: Hook) -> str | None:
         return found
     if found and projects.is_registered(found) and os.path.exists(os.path.join(found, ".gitattributes")):
         return found  # `init` writes that file last.
-    from brain._app.hook.parts import provided
+    from brain._app.hook.time_limits import provided
 
     return provided(cwd, hook)
 
@@ -132,7 +132,7 @@ def _is_checked(root: str, command: str, cwd: str) -> bool:
 
 
 def _recompile(root: str) -> list[Record]:
-    from brain._app.hook.parts import open_for_hook
+    from brain._app.hook.time_limits import open_for_hook
     from brain._features.guidelines.checks import publish
 
     return publish(open_for_hook(root))

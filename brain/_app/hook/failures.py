@@ -18,7 +18,7 @@ def respond(root: str, hook: Hook, call: dict[str, Any]) -> str:
 
 
 def _learned(root: str, hook: Hook, event: Event) -> str:
-    from brain._app.hook.parts import guarded_step, open_for_hook
+    from brain._app.hook.time_limits import guarded_step, open_for_hook
     from brain._app.intake.transcripts import follow_noted
     from brain._features.lessons import outcomes
 

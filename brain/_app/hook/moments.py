@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from brain._app import briefing, export, inbox
 from brain._app.hook import relevance
-from brain._app.hook.parts import guarded_step, open_for_hook
+from brain._app.hook.time_limits import guarded_step, open_for_hook
 from brain._app.intake import transcripts
 from brain._app.intake.plugin import HostSettings
 from brain._app.tick import tick, write_derived

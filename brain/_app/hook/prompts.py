@@ -25,7 +25,7 @@ def respond(root: str, hook: Hook) -> Record:
     note = sessions.read_note(root, hook.session)
     if hook.lost_context(note):
         from brain._app.hook.moments import brief
-        from brain._app.hook.parts import open_for_hook
+        from brain._app.hook.time_limits import open_for_hook
 
         return hook.say(brief(open_for_hook(root), hook, note))
     given = note.get("given", [])
@@ -48,8 +48,8 @@ def _relevant(root: str, hook: Hook, prompt: str, given: list[str]) -> list[Reco
         lines = relevance.choose(compiled, prompt, given)
         if not lines or compiled["weights"] == now["weights"]:
             return lines
-    from brain._app.hook.parts import guarded_step, open_for_hook
     from brain._app.hook.plugin import publish
+    from brain._app.hook.time_limits import guarded_step, open_for_hook
     from brain._features.lessons import advice
 
     with guarded_step(brain := open_for_hook(root), hook):

@@ -13,8 +13,8 @@ from brain._senses.hook import sessions
 from brain._senses.hosts.hooks import Hook
 
 _LOCK_SECONDS = 1
-_SECONDS_A_PART = 6
-_SHARE_A_PART = 0.8  # Of the time that is left, so that the later parts and the answer get some.
+_SECONDS_A_STEP = 6
+_SHARE_A_STEP = 0.8  # Of the time that is left, so that the later steps and the answer get some.
 
 
 class OverdueError(BaseException):
@@ -48,7 +48,7 @@ def open_for_hook(root: str) -> OpenBrain:
 def guarded_step(brain: OpenBrain, hook: Hook) -> Iterator[None]:
     """Run a block under a time limit. If it fails or overruns, log that and carry on after it."""
     try:
-        with _at_most(min(_SECONDS_A_PART, _SHARE_A_PART * hook.seconds_left())), recovering(brain):
+        with _at_most(min(_SECONDS_A_STEP, _SHARE_A_STEP * hook.seconds_left())), recovering(brain):
             yield
     except (Exception, OverdueError) as error:
         sessions.log_error(str(brain.root), hook.name, error)
