@@ -25,7 +25,10 @@ TRENDS = {"up": styled("↑", "green"), "down": styled("↓", "red"), "flat": " 
 @click.option("--all", "everything", is_flag=True, help="List everything, not just what fits a screen.")
 @as_of_option
 def main(brain: Brain, id: str | None, everything: bool, as_of: datetime | None) -> Result:
-    """Show what waits, what still costs you and what was prevented, or one pathway in full."""
+    """Show what waits, what costs you and what was prevented.
+
+    With an ID, show that pathway in full.
+    """
     status = (brain.as_of(as_of) if as_of else brain).status(id)
     return Result(status, _one(status.pathways[0], status.now) if id else _screen(status, everything))
 
