@@ -44,6 +44,8 @@ def test_each_job_keeps_what_makes_it_work_and_drops_what_varies(work):
         "bazel test //cart:case§": "Run some tests: `bazel test <path>`",
         f"cd {ROOT}/hs && nix develop -c cabal test all": "Test, in `hs/`: `nix develop -c cabal test all`",
         f"{ROOT}/x fmt": "Format: `./x fmt`",
+        "./gradlew spotlessApply": "Format: `./gradlew spotlessApply`",
+        "terraform validate && terraform apply": "Check: `terraform validate`",
         "./x frob": "Often run: `./x frob`",
         "pnpm --filter web typecheck": "Type-check: `pnpm --filter web typecheck`",
         "cargo clippy -p core": "Lint: `cargo clippy -p core`",

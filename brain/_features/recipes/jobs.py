@@ -79,6 +79,11 @@ def is_general(words: Sequence[str], job: str) -> bool:
 
 def reaches_out(words: Sequence[str]) -> bool:
     """Whether a command may deploy, publish or destroy, or names a machine other than this one."""
+    job, length = named_job(words)
+    if job == "format" or words[length - 1 : length] == [
+        "validate"
+    ]:  # As `spotlessApply` only rewrites files.
+        words = [word for word in words if not re.fullmatch(r"terraform|[\w:]+[Aa]pply", word)]
     for before, word in zip(["", *words], words, strict=False):
         is_build_mode = word.lower().endswith("release") and "-" in (word[:1], before[:1])
         is_test_file = "/" in word and re.search("test|spec", word)
