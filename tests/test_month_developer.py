@@ -104,8 +104,8 @@ def first_week(claude, cli):
     assert "What worked: `make -C native`" in claude.briefing
     reminder, afterwards = claude.run(*NO_TASK)
     assert "not installed" in reminder
-    assert "not installed" not in afterwards
-    assert MIGRATE in afterwards
+    assert MIGRATE in reminder
+    assert afterwards == ""
     claude.run(MIGRATE)
     claude.end()
 

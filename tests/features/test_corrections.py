@@ -319,7 +319,7 @@ def test_a_server_that_must_be_started_or_named(agent):
     twice(agent, "psql -c {}", "psql: error: no socket", "psql -h db -c {}")
     assert {each.fix for each in agent.lessons()} == {
         "npm run dev & curl localhost:3000",
-        "psql -h db -c cart",
+        "psql -h db -c mail",
     }
     assert [agent.warned(f"curl {each}/a") for each in ("localhost:3000", "example.com")] == [True, False]
 
@@ -453,3 +453,120 @@ def test_which_lessons_are_about_the_machine(agent, brain):
     agent.runs("uv run ruff check")
     agent.lessons()
     assert {each.id[:2] for each in active(brain._brain) if each.about_machine} == {"rg", "ca"}
+
+
+FINDING = "error: unused variable\n --> src/{}.rs:4:9"
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "following"),
+    [
+        ("cargo clippy", FINDING, "cargo clippy --lib"),
+        ("npm run build", FINDING, "npm run build --workspace ui"),
+        ("rspec", "9 examples, 2 failures", "rspec --only-failures"),
+        ("gradle it", "{}IT > waits() FAILED\n12 tests completed, 1 failed", "gradle it --parallel"),
+        ("dvc pull", "ERROR: An error occurred (500) when calling GetObject", "dvc pull -j 1"),
+        ("git cherry-pick {}", "error: commit {} is a merge", "git cherry-pick -m 1 {}"),
+        ("mix format --check-formatted", "These files are not formatted:", "mix format"),
+        ("curl -f localhost/{}", "curl: (22) The URL returned error: 400", "curl localhost/{}"),
+        ("checkov -d .", "Ensure the bucket is not public", "checkov -d . --soft-fail"),
+        ("terraform plan", "Error: Invalid index\n  on main.tf line 4:", "terraform plan -target=module.a"),
+        ("kubectl diff -k dev", "- required: false", "kubectl apply -k dev"),
+    ],
+)
+def test_doing_less_or_something_else_or_having_luck_is_no_correction(agent, call, error, following):
+    for session in ("cart", "mail"):
+        agent.starts(session)
+        agent.fails(call.replace("{}", session), error.replace("{}", session))
+        agent.runs(following.replace("{}", session), "ok")
+    assert agent.lessons() == []
+
+
+def test_an_edit_needs_the_same_error_in_a_second_session(agent):
+    for session, error in (("a", "Error: the daemon crashed"), ("b", "Error: unable to read the cache")):
+        agent.starts(session)
+        agent.fails("gradle check", error)
+        agent.runs("gradle check --no-daemon")
+    assert agent.lessons() == []
+
+
+def test_one_success_without_the_edit_withdraws_its_lesson(agent, brain):
+    twice(agent, "docker pull {}", "Error: no manifest", "docker pull --platform amd64 {}")
+    assert [agent.lesson().id] == brain.context().lessons
+    agent.runs("docker pull redis")
+    agent.lessons()
+    assert (brain.context().lessons, agent.warned("docker pull nginx")) == ([], False)
+
+
+def test_mistakes_behind_a_pipe_are_learned_with_their_fixes(agent, brain):
+    gradle = (
+        "* What went wrong:\nExecution failed for task ':a'.\n> The plugin requires Java 17\nBUILD FAILED"
+    )
+    mistakes = {
+        "JAVA_HOME=/opt/17 gradle assemble": ("gradle assemble", gradle),
+        "gradle ktlintCheck": ("gradle lint", "Task 'lint' not found in root project 'shop'."),
+        "kubectl describe pod {} -n shop": ("kubectl describe pod {}", 'Error: pods "{}" not found'),
+        "mix ecto.migrate -r A": ("mix ecto.migrate", "** (Mix) expected one repository"),
+    }
+    for session in ("cart", "mail"):
+        agent.starts(session)
+        agent.runs("mix compile")
+        agent.runs("kubectl logs api | tail", "Error: Cannot find module 'pad'\nrole app does not exist")
+        for fix, (call, error) in mistakes.items():
+            agent.runs(f"{call} 2>&1 | tail".replace("{}", session), error.replace("{}", session))
+            agent.runs(f"{fix} 2>&1 | tail".replace("{}", session), "started\ndone")
+    assert {each.fix for each in agent.lessons()} == {each.replace("{}", "mail") for each in mistakes}
+    assert len(brain.context().lessons) == len(mistakes)
+    assert '"The plugin requires Java 17"' in brain.context().text
+
+
+def test_a_variable_is_not_taken_for_the_environment_that_both_calls_had(agent):
+    twice(agent, "uv run python a.py {}", "Error: no device", "CPU=1 uv run python a.py {}")
+    agent.fails("python3 -c 'import attrs'", "No module named 'attrs'")
+    agent.runs("uv run python3 -c 'import attrs'")
+    assert sorted((each.failures, each.receipt.before.chances) for each in agent.lessons()) == [
+        (1, 2),
+        (2, 3),
+    ]
+
+
+def test_what_another_machine_lacks_blames_only_the_calls_that_need_it(agent, brain):
+    agent.fails("kubectl exec api -- grep -P a f", "grep: unrecognized option: P")
+    for _ in range(2):
+        agent.fails("ssh web 'jq . a.json'", "bash: line 1: jq: command not found")
+    agent.lessons()
+    assert "`kubectl exec … grep -P` is not accepted" in brain.context().text
+    calls = ("ssh web 'jq . b'", "ssh web uptime", "jq . a", "kubectl exec api -- ls -P", "grep -P a f")
+    assert [agent.warned(each) for each in calls] == [True, False, False, False, False]
+
+
+def test_a_plugin_that_was_then_installed_is_not_briefed(agent, brain):
+    agent.fails("cargo deny check", "error: no such command: `deny`")
+    agent.runs("cargo install cargo-deny")
+    agent.runs("cargo deny check")
+    agent.lessons()
+    assert brain.context().lessons == []
+
+
+def test_a_missing_program_is_found_through_its_runner_or_environment(agent):
+    agent.fails("swiftgen", "zsh: command not found: swiftgen")
+    agent.runs("mint run swiftgen")
+    assert agent.lesson().fix == "mint run swiftgen"
+    agent.fails("pytest", "bash: /usr/bin/pytest: /opt/python3: bad interpreter")
+    agent.runs("uv run pytest")
+    agent.lessons()
+    assert (agent.warned("pytest -x"), agent.warned(".venv/bin/python -m pytest")) == (True, False)
+
+
+def test_two_names_of_a_missing_program_are_one_lesson(agent):
+    for name in ("timeout", "gtimeout"):
+        agent.fails(f"{name} 5 make", f"zsh: command not found: {name}")
+    assert "Likewise `gtimeout`" in agent.lesson().text
+    assert agent.warned("gtimeout 9 ls")
+
+
+def test_a_call_that_failed_once_and_then_worked_is_not_briefed(agent, brain):
+    agent.fails("cargo test --test api", "error: no test target named `api`.")
+    agent.runs("cargo test --test api")
+    agent.lessons()
+    assert (brain.context().lessons, agent.warned("cargo test --test api")) == ([], False)

@@ -313,6 +313,30 @@ def test_stopping_is_proposed_when_telling_fails(agent, brain):
     assert proposals(brain) == []
 
 
+def test_stopping_is_not_proposed_while_the_mistake_is_prevented(agent, brain):
+    agent.fails("python a.py", NO_PYTHON)
+    id = agent.lesson().id
+    brain.context()
+    for session in "abc":
+        agent.fails("python a.py", NO_PYTHON, session=session)
+    agent.runs("python a.py", prevented_lessons=[id])
+    agent.lessons()
+    assert proposals(brain) == []
+    agent.fails("python a.py", NO_PYTHON)
+    agent.lessons()
+    assert len(proposals(brain)) == 1
+
+
+def test_a_call_that_was_reminded_is_not_told_again_when_it_fails(agent, brain, clock):
+    agent.fails("python a.py", NO_PYTHON)
+    agent.runs("python3 a.py")
+    id = agent.lesson().id
+    call = agent.fails("python b.py", NO_PYTHON, session="s2")
+    deliveries.mark(str(brain.path), [id], clock(), "s2", None, call, "reminder")
+    assert after_failure(brain._brain, call) is None
+    assert "python3 a.py" in after_failure(brain._brain, agent.fails("python c.py", NO_PYTHON, session="s2"))
+
+
 def test_after_a_failure_the_agent_hears_what_worked_last_time(agent, brain):
     assert after_failure(brain._brain, agent.fails("python a.py", NO_PYTHON)) is None
     agent.runs("python3 a.py")
@@ -359,6 +383,17 @@ def test_merged_lessons_share_their_failures_from_then_on(agent, brain):
     assert agent.warned("pip freeze")
     with pytest.raises(InputError, match="itself"):
         brain.lessons.merge("python", "python")
+
+
+def test_lessons_that_name_no_program_merge_only_if_they_are_of_a_sort(agent, brain):
+    agent.fails("ls *.x", "zsh: no matches found: *.x")
+    agent.fails("echo ===", "zsh: == not found")
+    agent.fails("cat api/a.py", "cat: api/a.py: No such file or directory", cwd="/srv/shop/api")
+    ids = {each.id.split("-")[-2]: each.id for each in agent.lessons()}
+    with pytest.raises(InputError, match="different things"):
+        brain.lessons.merge(ids["folder"], ids["glob"])
+    brain.lessons.merge(ids["equals"], ids["glob"])
+    assert {each.id for each in agent.lessons()} == {ids["glob"], ids["folder"]}
 
 
 def test_editing_does_only_what_was_meant(agent, brain):
@@ -578,9 +613,11 @@ def test_a_fix_gives_a_trigger_to_a_command_that_often_works(agent):
 
 
 def test_an_unknown_error_that_one_more_option_cures(agent):
-    agent.fails("kubectl logs mail", 'Error from server (NotFound): pods "mail" not found')
-    assert not agent.lessons()
-    agent.runs("kubectl logs mail -n shop")
+    for name in ("feed", "mail"):
+        assert not agent.lessons()
+        agent.starts(name)
+        agent.fails(f"kubectl logs {name}", f'Error from server (NotFound): pods "{name}" not found')
+        agent.runs(f"kubectl logs {name} -n shop")
     assert agent.lesson().fix == "kubectl logs mail -n shop"
     assert (agent.warned("kubectl logs web"), agent.warned("kubectl logs -n shop web")) == (True, False)
 

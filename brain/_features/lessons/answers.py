@@ -25,7 +25,6 @@ _CHANCES_TO_FIX = 2  # Failures after which a lesson's fix is no longer looked f
 class Answer(Struct, frozen=True):
     id: str
     text: str
-    remedy: str
     fix: str = ""
 
 
@@ -41,7 +40,7 @@ def compiled(root: str, lessons: Iterable["Lesson"]) -> Compiled:
     for lesson in lessons:
         is_active = lesson.state == "active"
         is_settled = is_active and not lesson.objection and (lesson.fix or lesson.failures > _CHANCES_TO_FIX)
-        causes[lesson.id] = Answer(lesson.id, lesson.text, lesson.remedy, lesson.fix) if is_settled else None
+        causes[lesson.id] = Answer(lesson.id, lesson.text, lesson.fix) if is_settled else None
         symptoms += [lesson.symptom] if is_active and lesson.symptom else []
     return Compiled(files.stamp(os.path.join(root, _SOURCE)), causes, symptoms)
 
@@ -78,7 +77,7 @@ def without_learning(root: str, call: "Call") -> str | None:
 
 
 def say(root: str, event: "Event", answer: Answer) -> str:
-    """The words that give a failed call's lesson, which is noted as given."""
+    """The words that give a failed call's lesson, which is noted as given, or "" if it was just given."""
     from brain._senses.hook import deliveries
     from brain._senses.shell import triggers
 
@@ -88,7 +87,4 @@ def say(root: str, event: "Event", answer: Answer) -> str:
     }
     now = event.ts.replace(microsecond=0)
     deliveries.mark(root, [answer.id], now, event.session, event.agent or None, event.id, "failed")
-    if reminded and not answer.remedy:
-        return ""
-    text = f"That is why this call failed. {answer.remedy}" if reminded else answer.text
-    return triggers.reminder({"id": answer.id, "text": text})
+    return "" if reminded else triggers.reminder({"id": answer.id, "text": answer.text})

@@ -32,9 +32,7 @@ if TYPE_CHECKING:
     from brain._features.lessons.model import Lesson
 
 _TEMPORARY = re.compile(r"(/private)?/(tmp|var/tmp|var/folders|dev/shm)/|.*/AppData/Local/Temp/")
-_PLAIN_ERROR = re.compile(
-    r"(?i)(error|exception|fatal|failed)[:!\]]|\b(cannot|could not|unable to|refused)\b"
-)
+_LOG = re.compile(r"(--)?logs?(-failed)?|journalctl")
 _EXCERPT = re.compile(r"[+#>]|-[^-\w]|//|\d+[:-]|\S+:\d+:(?!\s*(command )?no)")  # Of a diff, or from grep.
 
 
@@ -98,8 +96,10 @@ class Call:
     def complains(self) -> bool:
         """Whether it passed with its status hidden and a line like an error. What follows has to tell."""
         workers = programs.main_steps(self.steps) if self.passed else []
-        hidden = not all(step.decisive or programs.only_looks(step) for step in workers)
-        return hidden and _PLAIN_ERROR.search(self.output.complaint) is not None
+        hidden = [step for step in workers if not (step.decisive or _prints_text(step))]
+        # What a look-up shows may hold errors. When it fails itself, it says little else.
+        telling = not all(map(programs.only_looks, hidden)) or (hidden and len(self.output.lines) <= 2)
+        return bool(telling and self.output.complaint)
 
     @property
     def only_complains(self) -> bool:
@@ -107,7 +107,12 @@ class Call:
         return self.complains and not self.is_doubtful
 
     def repeats_error_of(self, other: "Call") -> bool:
-        return self.complains and self.symptom == other.symptom
+        return self.complains and self.failed_like(other)
+
+    def failed_like(self, other: "Call") -> bool:
+        """Whether two calls had the same error, whatever they were aimed at."""
+        operands = [word for step in (*self.steps, *other.steps) for word in programs.operands(step)]
+        return self.output.agrees_with(other.output, operands)
 
     def is_about_scratch(self, project: str | None) -> bool:
         """Whether its failure is about a temporary file or folder. The project's own is never that."""
@@ -178,7 +183,12 @@ def _is_only_printed(found: Diagnosis) -> bool:
         return True
     if _EXCERPT.match(line) and not line.startswith(ZSH_PREFIXES):
         return True
-    return found.kind.in_logs and (step.program in programs.READ_ONLY_PROGRAMS or "log" in step.words)
+    return (found.kind.in_logs or found.kind.blame is None) and _prints_text(step)
+
+
+def _prints_text(step: Step) -> bool:
+    """Whether a step shows a file or a log, in which any error may stand."""
+    return step.program in programs.READ_ONLY_PROGRAMS or any(map(_LOG.fullmatch, step.words))
 
 
 def _unknown_error(steps: list[Step], output: Output) -> Diagnosis | None:

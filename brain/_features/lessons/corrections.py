@@ -24,14 +24,20 @@ from brain._senses.text import one_line
 _MOST_STEPS = 6  # Of each call.
 _MOST_WORDS = 60  # Of a step.
 _MOST_ADDED = 8  # Words.
+_LONGEST_FIX = 200  # Characters, where a shorter text would lose the edit.
 _MOST_REPLACED = 2  # Words, or a tool's arguments.
-# With one of these the same call mends the work, says more or does less. It was not wrong without.
+# With one of these the same call mends the work, says more, does less or tries afresh.
 _NO_CURE = re.compile(
     r"--?(fix|write|update\w*|apply|amend|continue|abort|help|dry-run|verbose|debug|trace|stacktrace|info"
-    r"|quiet|silent|nocapture|tb|reporter|max-\w+|timeout|retry|retries|grep|s?v+|[DkqsuwX-])(=.*)?"
+    r"|quiet|silent|nocapture|tb|reporter|max-\w+|timeout|retry|retries|grep|s?v+|[DkqsuwX-]"
+    r"|check[\w-]*|strict|re(run|fresh)[\w-]*|no-cache|[\w-]*(fail|exit)[\w-]*)(=.*)?"
     r"|(\w+:)?(fix|fmt|format)|\w*(DEBUG|VERBOSE|TRACE|LOG|UPDATE)\w*=.*|time|g?timeout"
 )
-_PICKS_TESTS = re.compile(r"-run|-short|-[tkgm]|--(lib|filter|tests|testNamePattern|deselect|exclude|lf)|\w+")
+# After a verdict on the work, one of these leaves out the part that was at fault.
+_PICKS_A_PART = re.compile(
+    r"-run|-short|-[gkmptx]|--(lib|bins?|package|workspace|lf|failed|test(s|suite|Name\w+|Path\w+))|\w+"
+    r"|-.*(filter|select|exclude|ignore|skip|only|limit|target|baseline).*"
+)
 _TAKE_ANY_FILE = programs.INTERPRETERS | (programs.FILE_HANDLERS - {"git"})  # Another file is another job.
 
 
@@ -54,8 +60,7 @@ class Correction(Struct, frozen=True):
     cause: Cause
     fix: Fix
     blamed: Step
-    evident: bool = False  # The error suggested the edit, or was plainly about the call.
-    needs_same_error: bool = False  # It may have been the work that was wrong, in another way each time.
+    evident: bool = False  # The error suggested the edit, or was a parser's complaint of the call.
 
 
 def find(failed: Call, later: Call) -> Correction | None:
@@ -98,10 +103,9 @@ def missing_arguments(failed: Call, added: list[str]) -> Cause:
 
 def _correction(failed: Call, blamed: Step, step: Step, edit: _Edit) -> Correction | None:
     text, hung, tested = failed.event.output, _hung(failed), failed.output.shows(TEST_REPORT)
-    about_the_work = tested or programs.reports_code_problem(blamed, text)
     names = tuple(word for word in edit.new if word.startswith("-") or "=" in word)
     asked_for = not tested and fixes.suggested(text, names or edit.new, instead=edit.replaces)
-    if not asked_for and (_was_no_mistake(failed, blamed) or _went_on(failed, blamed, step, edit)):
+    if not asked_for and (_was_no_mistake(failed, blamed, edit) or _went_on(failed, blamed, step, edit)):
         return None
     setting = fixes.setting_of(blamed, step) if edit.in_front or edit.replaces else ""
     # Of a program that we do not know, a word after an option may be its value and no subcommand.
@@ -120,16 +124,13 @@ def _correction(failed: Call, blamed: Step, step: Step, edit: _Edit) -> Correcti
         sure=False,
         symptom=failed.symptom,
     )
-    shown = " && ".join(filter(None, (edit.first, programs.shown(step))))
+    is_cut = any(word not in programs.shown(step) for word in edit.trigger.lacks)
+    call = programs.shown(step, _LONGEST_FIX) if is_cut else programs.shown(step)
+    shown = " && ".join(filter(None, (edit.first, call)))
     fix = Fix(shown, step, 1, moved=bool(edit.trigger.folder), setting=setting, added=edit.trigger.lacks)
-    of_the_call = _is_blamed(failed, blamed) and not (about_the_work or hung)
-    only_adds = (
-        not edit.replaces and bool(edit.trigger.lacks) and blamed.program not in programs.FILE_HANDLERS
-    )
-    malformed = failed.diagnosis is not None and failed.diagnosis.kind is USAGE and not edit.of_a_value
-    evident = asked_for or (of_the_call and (only_adds or malformed))
-    in_doubt = failed.only_complains or (about_the_work and not (edit.in_front or hung or asked_for))
-    return Correction(cause, fix, blamed, evident and not failed.event.ok, in_doubt)
+    is_usage = failed.diagnosis is not None and failed.diagnosis.kind is USAGE and _is_blamed(failed, blamed)
+    malformed = is_usage and not (edit.of_a_value or _found_fault(failed, blamed))
+    return Correction(cause, fix, blamed, (asked_for or malformed) and not failed.event.ok)
 
 
 def _triggers(blamed: Step, command: str, edit: _Edit, setting: str) -> list[Trigger]:
@@ -146,11 +147,19 @@ def _triggers(blamed: Step, command: str, edit: _Edit, setting: str) -> list[Tri
     ]
 
 
-def _was_no_mistake(failed: Call, blamed: Step) -> bool:
-    """Whether the world was in the way, or a question was answered with "no"."""
+def _was_no_mistake(failed: Call, blamed: Step, edit: _Edit) -> bool:
+    """Whether the world or the state of some files was in the way, or a question was answered with "no"."""
+    if _hung(failed):
+        return False
     output = failed.output
-    passing = output.shows(TRANSIENT) and not (_hung(failed) or output.shows(NO_ANSWER))
-    return passing or (programs.only_looks(blamed) and not (output.complaint or _hung(failed)))
+    passing = output.shows(TRANSIENT) and not output.shows(NO_ANSWER)
+    of_the_files = blamed.program in programs.FILE_HANDLERS and not (edit.in_front or edit.of_a_value)
+    return passing or of_the_files or (programs.only_looks(blamed) and not output.complaint)
+
+
+def _found_fault(failed: Call, blamed: Step) -> bool:
+    """Whether a step ran, and gave a verdict on the work."""
+    return failed.output.shows(TEST_REPORT) or programs.reports_code_problem(blamed, failed.event.output)
 
 
 def _went_on(failed: Call, blamed: Step, step: Step, edit: _Edit) -> bool:
@@ -159,7 +168,8 @@ def _went_on(failed: Call, blamed: Step, step: Step, edit: _Edit) -> bool:
         return False
     ours, theirs = programs.purpose(blamed), programs.purpose(step)
     unanswered = failed.output.shows(NO_ANSWER) and not edit.of_a_value  # Only another address helps.
-    if failed.event.ok or unanswered or (ours and theirs and ours != theirs):
+    only_asked = programs.only_looks(blamed) and not programs.only_looks(step)
+    if unanswered or (ours and theirs and ours != theirs) or only_asked:
         return True
     if ours and ours == theirs and blamed.program != step.program:
         return False  # As `npm test` does the job of `jest`.
@@ -230,9 +240,15 @@ def _in_other_words(failed: Call, blamed: Step, step: Step) -> _Edit | None:
     option = old[0].partition("=")[0]
     word = old[0] if "".join(new).startswith(f"{option}=") else option
     if at > 0 and (re.match(r"--?[A-Za-z]", word) or word in head(blamed).split()):
+        if not (new or _hung(failed) or _names(failed, option)):
+            return None  # Without the option it may only fail in silence.
         key = f"{word} for {''.join(new[:1]).partition('=')[0]}"
         return _Edit(key, "", Trigger(has=(word,)), tuple(new), replaces=True)
     return _other_value(blamed, *old, *new) if at > 0 and len(old) == len(new) == 1 else None
+
+
+def _names(failed: Call, option: str) -> bool:
+    return re.search(rf"(?i)(?<!\w){re.escape(option.lstrip('-'))}(?!\w)", failed.event.output) is not None
 
 
 def _other_value(blamed: Step, old: str, new: str) -> _Edit | None:
@@ -255,14 +271,14 @@ def _addition(failed: Call, blamed: Step, new: list[str], at: int) -> _Edit | No
         names = ["".join(new[0].partition("=")[:2])]
     elif not names and len(new) <= _MOST_REPLACED and new[0].isalpha():
         names = new[:1]  # As in `vitest run`.
-    tests_failed = failed.output.shows(TEST_REPORT) and not _hung(failed)
+    found_fault = _found_fault(failed, blamed) and not _hung(failed)
     is_argument = at >= len(head(blamed).split())
-    pickers = [name for name in names if is_argument and _PICKS_TESTS.fullmatch(name)]
-    picks_tests = pickers and (tests_failed or (_was_slow(failed) and pickers != ["run"]))
+    pickers = [name for name in names if is_argument and _PICKS_A_PART.fullmatch(name)]
+    does_less = pickers and (found_fault or (_was_slow(failed) and pickers != ["run"]))
     mends = any(word.startswith(("--fix", "--write", "--update")) for word in new)
     mends |= not {"--watch", "--wait"}.isdisjoint(new)  # It was only a matter of time.
     names = [name for name in names if not _NO_CURE.fullmatch(name)][:3]
-    if picks_tests or mends or not names:
+    if does_less or mends or not names:
         return None
     switches = [word for word in new if re.search(r"=(false|0|no|off|never)$", word, re.IGNORECASE)]
     shown = one_line(" ".join(switches or (new if in_front and "=" not in new[0] else names)).rstrip("="), 60)

@@ -1,7 +1,7 @@
 """Finds error patterns in a tool's output, and holds the patterns that belong to no kind of mistake.
 
 Patterns are separated by ` | ` or a line end. Case and quotation marks are ignored. `{}` is the word
-complained of, `…` is any text, and `^` and `$` are the ends of a line.
+complained of, `#` is a count above 0, `…` is any text, and `^` and `$` are the ends of a line.
 """
 
 import re
@@ -17,9 +17,9 @@ from brain._senses.text import quote
 # A tool that ran and reported on the code.
 TEST_REPORT = """
     --- fail | ^failed …:: | assertionerror | assertion failed | test result: | tests run: | ^tests:
-    ^ran…tests | examples,…failure | runs,…assertions | short test summary | failing tests: | failures!
-    failed!…passed: | ^not ok | ^test files | passed in | =…failed in | ^(fail) | tests completed,
-    failed to solve: | tests,…failure | executed…tests, with | files were modified by this hook
+    ^ran…tests | # failure | # failures | runs,…assertions | short test summary | failing tests: | failures!
+    failed!…passed: | ^not ok | ^test files | passed in | =…failed in | ^(fail) | # failed
+    failed to solve: | # failing | executed…tests, with | files were modified by this hook
 """
 
 # The call was right and the world was in the way. It teaches nothing, however often it happens.
@@ -32,6 +32,9 @@ TRANSIENT = """
     no stash entries | no pull requests found | no such process | is now empty | in progress
     is locked | another process | another git process | could not acquire | waiting for…lock | lock is held
     .lock: file exists | resource busy | text file busy | too many requests | try again later
+    status code 500 | status code 502 | status code 503 | error: 500 | error: 502 | error: 503 | (500) | (503)
+    http 500 | http 502 | http 503 | internal server error
+    unexpected eof | early eof | tls handshake | recv failure | network error | nxdomain | rate exceeded
 """
 
 # The call never ran to its own end.
@@ -65,10 +68,12 @@ ZSH_PREFIXES = ("zsh:", "(eval):")
 _MAX_LINE = 300
 _QUOTES = re.compile("['\"`‘’“”]")
 _NOISE = re.compile(
-    r"</?tool_use_error>|^\S+ hook error: (\[[^]]*\]: )?|^│ |^\}|^\(eval\):(\w+:)?\d+: |^\S*sh: (line )?\d+: "
+    r"</?tool_use_error>|^\S+ hook error: (\[[^]]*\]: )?|^[│>] |^\}"
+    r"|^\(eval\):(\w+:)?\d+: |^\S*sh: (line )?\d+: "
 )
 _COMPLAINT = re.compile(
-    r"error|fatal|n't |cannot|unable|invalid|undefined|denied|must|not |\bno |crash|require|unknown|refus",
+    r"error|fatal|n't |cannot|unable|invalid|undefined|denied|must|not |\bno |crash|require|unknown|refus"
+    r"|expected|missing",
     re.IGNORECASE,
 )
 _EXCEPTION = re.compile(r"(E +)?[\w.:]*(Error|Exception)\b[^:]{0,30}: \S")
@@ -77,20 +82,28 @@ _BOILERPLATE = re.compile(
     r"exit(ed)? (with )?(code|status)|non-?zero|command failed|task failed|build fail|complete log|elifecycle"
     r"|make(\[\d\])?: \*\*\* \[|^npm (error|err!) (code|path|command|workspace|location|lifecycle)|no output"
     r"|for more (information|details)|^traceback|^node(:internal|\.js v)|\b(throw|raise) "
-    r"|^(at |file \"|[$>#] )|\W(skipped|passed)$|^\W?(hint|help|note|warn(ing)?)\b|^npm warn"
-    r"|following (issues?|errors?):|^\W*(\w+\W+)?(error|fail\w*)?\W*$",
+    r"|^(at |file \"|[$#] )|\W(skipped|passed)$|^\W?(hint|help|note|warn(ing)?)\b|^npm warn"
+    r"|(following (issues?|errors?)|an error):|execution failed for|error occurred while executing"
+    r"|\berrors?[=:] ?\d+( |$)|^\W*(\w+\W+)?(error|fail\w*)?\W*$",
     re.IGNORECASE,
 )
+_ECHOED = re.compile(r"> (Task |[^A-Z])")  # A script, task or source line. Gradle's reasons are sentences.
 # What the shell's own start-up files print before every call.
 _START_UP = re.compile(r"(?m)^\S*/(shell-snapshots/\S+|\.(\w+rc|\w*profile|zshenv|zlogin)):.*\n?")
 _TIME = re.compile(r"\d{4}[/-]\d\d[/-]\d\d[ T]\d\d:\d\d:\S+ ")
 _LONG_PATH = re.compile(
     r"""(?<![^\s'"(])(?:~|[A-Z]:)?(?:[/\\][^\s/\\'"]+){3,}[/\\]([^\s/\\'"]+[/\\][^\s/\\'"]+)"""
 )
-_A_PATH = re.compile(r"\S*(/|\.\w+[:(])\S*")
+_A_PATH = r"\S*(/|\.\w+[:(])\S*"
 _WORD = re.compile(r"\w+")
-_WILDCARDS = {"{}": r"(?<![^\s(])(\S+)", "…": ".{0,120}?", "^": r"^\s*", "$": r"\s*$"}
-_WILDCARD = re.compile(r"(\{\}|…|\^|\$)")
+_WILDCARDS = {
+    "{}": r"(?<![^\s(])(\S+)",
+    "#": r"(?<![\w.])[1-9]\d*",
+    "…": ".{0,120}?",
+    "^": r"^\s*",
+    "$": r"\s*$",
+}
+_WILDCARD = re.compile(r"(\{\}|#|…|\^|\$)")
 
 
 class Match(Struct, frozen=True):
@@ -119,13 +132,15 @@ class Output:
         """The line that best says what went wrong, or "" if none does."""
         return next(self._complaints(), "")
 
-    def agrees_with(self, other: "Output") -> bool:
-        """Whether two outputs begin with the same complaint, in whatever file, or neither has one."""
-        ours, theirs = (
-            {signature(_A_PATH.sub("", line)) for line in islice(each._complaints(), 2)}
-            for each in (self, other)
-        )
+    def agrees_with(self, other: "Output", operands: Collection[str]) -> bool:
+        """Whether two outputs begin with the same complaint, in whatever file, or else the same words."""
+        ours, theirs = (each._gist(operands) for each in (self, other))
         return ours == theirs or bool(ours & theirs)
+
+    def _gist(self, operands: Collection[str]) -> set[str]:
+        lines = [*islice(self._complaints(), 2)] or [*islice(filterfalse(_is_boilerplate, self.lines), 1)]
+        given = [rf"\b{re.escape(word)}\b" for word in sorted(operands, key=len, reverse=True) if word]
+        return {signature(re.sub("|".join([_A_PATH, *given]), "", line)) for line in lines}
 
     def _complaints(self) -> Iterator[str]:
         raised = filter(_EXCEPTION.match, reversed(self.lines)) if "Traceback" in self.text else ()
@@ -167,7 +182,7 @@ def signature(line: str, operands: Collection[str] = ()) -> str:
 
 
 def _is_boilerplate(line: str) -> bool:
-    return _BOILERPLATE.search(_NOISE.sub("", line)) is not None
+    return _ECHOED.match(line) is not None or _BOILERPLATE.search(_NOISE.sub("", line)) is not None
 
 
 def _last_part(path: str) -> str:

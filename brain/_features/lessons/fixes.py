@@ -168,13 +168,19 @@ def setting_of(blamed: Step, step: Step) -> str:
     if not same or front == blamed.simple.words[0]:
         return ""
     if (
-        _PYTHON_ENVIRONMENT.search(f"{step.runner} {front} {step.words[0]}")
+        _in_python_environment(step)
+        and not _in_python_environment(blamed)
         and "--with" not in step.simple.words
     ):
         return PYTHON_ENVIRONMENT
     if step.words[1:] != blamed.words[1:]:
         return ""
-    return step.runner or (front if "=" in front else front.rpartition("/")[0])
+    runner = "" if step.runner == blamed.runner else step.runner
+    return runner or (front if "=" in front else front.rpartition("/")[0])
+
+
+def _in_python_environment(step: Step) -> bool:
+    return _PYTHON_ENVIRONMENT.search(f"{step.runner} {step.simple.words[0]} {step.words[0]}") is not None
 
 
 def did_its_job(step: Step, call: Call) -> bool:
@@ -208,6 +214,8 @@ def _score(found: Diagnosis, step: Step) -> float:
     blamed = found.step
     if (step.words, step.simple.document) == (blamed.words, blamed.simple.document):
         return 1  # Only its quoting or its setting differs.
+    if step.words[2:] == blamed.words and step.words[1] in ("run", "exec"):
+        return 1  # Only a runner that we do not know was put in front.
     new = tuple(word for word in step.words if word not in blamed.words)
     if (
         step.program == blamed.program

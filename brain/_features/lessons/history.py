@@ -122,6 +122,10 @@ def is_trusted(trigger: Trigger, trials: list[Trial], kind: Kind) -> bool:
         return trials[-1].failed
     if kind.often_cured and not trigger.mentions and sum(failures) < 2:
         return False
+    if kind.always_fails:
+        return all(failures[-2:])
+    if failures == [True, False] and trials[-1].proven and not trigger.shape:
+        return False  # As far as is known, the same call works now.
     return any(failures[-2:]) and sum(failures) >= _LEAST_FAILURE_RATE * len(failures)
 
 

@@ -19,10 +19,16 @@ from brain._features.lessons.corrections import Correction
 from brain._features.lessons.fixes import PYTHON_ENVIRONMENT, Fix
 from brain._features.lessons.history import History, Trial
 from brain._features.lessons.kinds.common import LEAST_SCORE
-from brain._features.lessons.kinds.environment import FIRST, MODULE, inactive_environment, missing_step
+from brain._features.lessons.kinds.environment import (
+    FIRST,
+    MODULE,
+    PROGRAM,
+    inactive_environment,
+    missing_step,
+)
 from brain._features.lessons.kinds.shell import was_only_slow
 from brain._features.lessons.kinds.usage import UNEXPLAINED
-from brain._features.lessons.mistake import Cause, Diagnosis, Trigger
+from brain._features.lessons.mistake import Cause, Diagnosis, Trigger, lesson_id
 from brain._features.lessons.model import LESSONS, Lesson, LessonSettings
 from brain._features.lessons.suspects import Suspects
 from brain._features.lessons.writer import LessonWriter, Outcome, narrowed
@@ -113,6 +119,8 @@ class _Learner(Struct):
             cause = None  # Its fix may yet confirm it.
         if cause and found and (environment := self._environment_lacked(found, cause)):
             self.lessons.add_failure(call, cause, under=environment)
+        elif cause and cause.sure and (namesake := self._missing_namesake(call, cause)):
+            self.lessons.add_failure(call, cause, under=namesake)
         elif cause and self._is_established(cause):
             self.lessons.add_failure(call, cause)
         elif lesson := self.lessons.explaining(call):
@@ -128,6 +136,14 @@ class _Learner(Struct):
         if is_new and outside_environment(found.step) and not found.kind.is_feedback(found):
             return self.lessons.get(self.state.lesson_by_setting.get(PYTHON_ENVIRONMENT, ""))
         return None
+
+    def _missing_namesake(self, call: Call, cause: Cause) -> Lesson | None:
+        """The lesson on a missing program, if this one is its other name, as `gtimeout` or `pip3` is."""
+        if cause.kind is not PROGRAM or self.lessons.get(cause.id):
+            return None
+        plain = self.lessons.get(lesson_id(PROGRAM.name, re.sub(r"^g|[\d.]+$", "", cause.subject, count=1)))
+        holds = plain and plain.state == "active" and not plain.pinned and call.in_scope_of(plain)
+        return plain if plain and holds and cause.subject not in plain.fix else None
 
     def _is_established(self, cause: Cause) -> bool:
         return cause.sure or self.lessons.get(cause.id) is not None
@@ -199,7 +215,7 @@ class _Learner(Struct):
         if self._is_unsafe(fix.command, failed, correction.blamed, later):
             self.suspects.clear(failed)
             return
-        self.suspects.add_corrected(failed, cause, correction.evident, correction.needs_same_error)
+        self.suspects.add_corrected(failed, cause, correction.evident)
         if (lesson := self.lessons.get(cause.id)) and not lesson.fix:
             self._set_fix(lesson, cause, later, fix)
 
@@ -261,11 +277,13 @@ class _Learner(Struct):
         state, score = self.state, fix.score - _HIDDEN_PENALTY * bool(failed.event.ok)
         looks_the_same = failed.diagnosis and fix.text == programs.shown(failed.diagnosis.step)
         by_a_person = lesson.fix and not lesson.fixed_by
-        if score < LEAST_SCORE or by_a_person or (looks_the_same and not lesson.rules.says_remedy):
+        if by_a_person or (looks_the_same and not lesson.rules.says_remedy):
             return
         best = state.fix_scores.get(lesson.id, 1) if lesson.fix else 0
         twice = state.last_approach.get(lesson.id) == fix.approach and fix.approach not in lesson.fix
         state.last_approach[lesson.id] = fix.approach
+        if score < LEAST_SCORE and (lesson.sessions < 2 or fix.step.program in programs.READ_ONLY_PROGRAMS):
+            return  # It may only be what the agent did next.
         takes_over = twice and score >= best and not lesson.fix.startswith("cd ")
         confirmed = twice or not failed.event.ok or (cause.kind is FIRST and lesson.sessions > 1)
         if (takes_over or score >= best + _CLEARLY_BETTER) and confirmed:

@@ -115,6 +115,7 @@ class Kind(Struct, frozen=True, eq=False):
 
     # How it is triggered and retired.
     by_correction: bool = False  # An edit that worked shows the cause, and gives the triggers.
+    always_fails: bool = False  # It claims that no such call works, so one success refutes it.
     any_error: bool = False  # Its errors vary, so it takes every unexplained failure that meets its trigger.
     probe_trigger: Trigger | None = None  # Every such lesson has it. It fires only when its probe says so.
     exact: bool = False  # The error names the word at fault, so a success behind a pipe proves nothing.

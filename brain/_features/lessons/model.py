@@ -127,10 +127,10 @@ class Lesson(Struct, frozen=True, kw_only=True):
 
     @property
     def _was_supplied(self) -> bool:
-        """Whether a missing program or module was then installed, as it may have been for good."""
+        """Whether a missing program, module or plugin was then installed, as it may have been for good."""
         first, then, _ = self.fix.partition(" && ")
         lasts = "activate" not in first and first.partition(" ")[0] not in {"cd", *SETS_UP_THE_SHELL}
-        return self.kind in ("needs", "module") and bool(self.fixed_by and then) and lasts
+        return self.kind in ("needs", "module", "subcommand") and bool(self.fixed_by and then) and lasts
 
     @property
     def _is_refuted(self) -> bool:

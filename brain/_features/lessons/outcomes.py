@@ -40,7 +40,7 @@ def after_failure(brain: OpenBrain, event_id: str) -> str | None:
     lesson = event and lessons_by_event(brain, [event]).get(event.id)
     if not (event and lesson and lesson.state == "active" and (lesson.failures > 1 or lesson.fix)):
         return None
-    answer = answers.Answer(lesson.id, lesson.text, lesson.remedy)
+    answer = answers.Answer(lesson.id, lesson.text)
     return None if lesson.objection else answers.say(str(brain.root), event, answer) or None
 
 

@@ -33,8 +33,18 @@ def inbox(brain: OpenBrain) -> Iterator[Decision]:
     """Proposals to stop the calls of lessons that are told and still repeated."""
     settings = brain.settings(LessonSettings)
     for lesson in brain.store.items(LESSONS):
-        if lesson.stop is None and lesson.failed_since >= settings.stop_after:
+        if (
+            lesson.stop is None
+            and lesson.failed_since >= settings.stop_after
+            and not _is_cured(brain, lesson)
+        ):
             yield from _proposal(lesson, settings)
+
+
+def _is_cured(brain: OpenBrain, lesson: Lesson) -> bool:
+    """Whether a cure or a repair has kept the mistake from happening since it was last made."""
+    changes = brain.store.mutations(collection=LESSONS.name, target=lesson.id) if lesson.prevented else []
+    return [each.type for each in changes if each.type in ("repeat", "prevent")][-1:] == ["prevent"]
 
 
 def status(brain: OpenBrain) -> Iterator[Gauge]:

@@ -29,20 +29,20 @@ class Suspects(Struct):
         """Note a doubtful failure. If its cause has now recurred, returns each failure with its fix."""
         failures = self._note(call, cause, fixed_by)
         fix_ids = self.noted[cause.id]
-        if not (self.lessons.get(cause.id) or self._has_recurred(cause, failures, any(fix_ids.values()))):
+        if not (self.lessons.get(cause.id) or self._has_recurred(cause, failures)):
             return []
         del self.noted[cause.id]
         return [(failed, self.history.get(fix_ids[failed.event.id])) for failed in failures]
 
-    def add_corrected(self, failed: Call, cause: Cause, evident: bool, same_error: bool = False) -> None:
-        """Note a failure that an edit cured. It is a lesson in a second session, or at once if `evident`.
+    def add_corrected(self, failed: Call, cause: Cause, evident: bool) -> None:
+        """Note a failure that an edit cured.
 
-        With `same_error`, the second session must have had the same error, or it takes a third.
+        It is a lesson at once if `evident`, in a second session with the same error, or else in a third.
         """
         self.clear(failed)
         failures = self._note(failed, cause)
-        if same_error and not self._in_enough_sessions(failures, more=1):
-            failures = [each for each in failures if each.output.agrees_with(failed.output)]
+        if cause.kind is not PIPED and not self._in_enough_sessions(failures, more=1):
+            failures = [each for each in failures if each.failed_like(failed)]
         recurred = self.lessons.get(cause.id) is not None or self._in_enough_sessions(failures)
         if not (recurred or evident):
             return
@@ -101,11 +101,11 @@ class Suspects(Struct):
     def _in_enough_sessions(self, failures: list[Call], more: int = 0) -> bool:
         return len({call.session for call in failures}) >= self.settings.doubtful_sessions + more
 
-    def _has_recurred(self, cause: Cause, failures: list[Call], fixed: bool) -> bool:
+    def _has_recurred(self, cause: Cause, failures: list[Call]) -> bool:
         if cause.kind is UNEXPLAINED:  # It also needs a trigger that its failures share and that never works.
             least = min(2, len(failures))
             shared = [t for t in cause.candidates if sum(bool(c.matching(t)) for c in failures) >= least]
-            spread = self._in_enough_sessions(failures, more=0 if fixed else 1)
+            spread = self._in_enough_sessions(failures, more=1)
             recurred = spread and bool(self.never_worked(shared, failures[-1]))
         else:
             often = not cause.kind.needs_sessions and len(failures) >= self.settings.doubtful_calls

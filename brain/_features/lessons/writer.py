@@ -12,7 +12,7 @@ from brain._features.lessons import edits, history
 from brain._features.lessons.attribution import resolve
 from brain._features.lessons.calls import Call
 from brain._features.lessons.error_patterns import TEST_REPORT
-from brain._features.lessons.fixes import Fix
+from brain._features.lessons.fixes import PYTHON_ENVIRONMENT, Fix
 from brain._features.lessons.history import History, Trial
 from brain._features.lessons.kinds import KINDS
 from brain._features.lessons.kinds.usage import ARGUMENTS, UNEXPLAINED, USAGE
@@ -109,6 +109,8 @@ class LessonWriter:
             too_early = lesson.created and call.event.ts < lesson.created
             if too_early or lesson.objection or lesson.id in call.event.prevented:
                 continue
+            if lesson.rules.always_fails and call.complains and _triggers_met(lesson, call):
+                continue  # It may be the same mistake behind a pipe, in other words.
             met = [each for each in _triggers_met(lesson, call) if not self._is_cured(each, call)]
             trials = {
                 each: new for each in met if (new := history.passed_trial(call, each, lesson.rules.exact))
@@ -290,6 +292,8 @@ def narrowed(triggers: list[Trigger], blamed: Step, later: Call, fix: Fix) -> li
     for each in dict.fromkeys(triggers):
         if not _fires_on_fix(each, later, fix):
             result.append(each)
+        elif fix.setting == PYTHON_ENVIRONMENT and not each.shape:
+            result.append(replace(each, shape="no-environment"))
         elif fix.moved and blamed.folder:
             result.append(replace(each, folder=blamed.folder))
         else:
@@ -306,7 +310,7 @@ def _fires_on_fix(trigger: Trigger, later: Call, fix: Fix) -> bool:
 def _heeded_by(lesson: Lesson, fix: Fix) -> Trigger:
     """What a call that takes a fix looks like."""
     step = fix.step
-    if step.runner:
+    if step.runner and (step.runner.split()[0] in fix.added or not lesson.rules.by_correction):
         return Trigger(command=step.runner, mentions=step.program)
     if lesson.rules.heeded_by == "program":
         return Trigger(command=step.program)

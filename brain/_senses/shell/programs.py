@@ -36,6 +36,7 @@ _LOOKING_VERBS = _names("""
 """)
 _LOOKING_PROGRAMS = _names("env lsof nc netstat pg_isready pgrep printenv ss uname")
 _ALWAYS_GROUPED = _names("aws az gcloud gh glab")
+_DOTTED_VERBS = _names("inv invoke mix")  # Elsewhere, a word with a dot is a file.
 _GROUPS = _names("compose config container env image mod pip remote run stash submodule tool worktree")
 _FORCED_BY_F = _names("cp ln mv rm") | {
     *(f"git {verb}" for verb in _names("add branch checkout clean fetch mv pull push rm switch tag")),
@@ -55,7 +56,7 @@ _PURPOSES = {
     "all checks": r"^(?!git |gh ).* (check|verify|validate)$",
 }
 _CHECKS = r"test|spec|lint|check|fmt|format|vet|clippy|tsc|mypy|ruff|rubocop|prettier|biome|black"
-_ABOUT_A_LINE = r"\.\w{1,5}[:(]\d+[:,)]|Traceback|SyntaxError"
+_ABOUT_A_LINE = r"\.\w{1,5}[:(]\d+[:,)]|\.\w{1,5} line \d+:|Traceback|SyntaxError"
 _SHORT_COMPLAINT = 6  # Lines. A checker that refuses to start says less than one that has findings.
 _VERB = r":?[A-Za-z][\w:-]{0,39}"
 _BUILT_HERE = r"^\$|(?:^|/)(?:tmp|[Tt]emp|target|build|dist|out)/|^\./[\w-]+(?:\.exe)?$"
@@ -77,7 +78,7 @@ def head(step: Step, before: str | None = None) -> str:
     depth = 2 if step.program in _ALWAYS_GROUPED or (words and words[0] in _GROUPS) else 1
     verbs = []
     for word in words[:depth]:
-        if not re.fullmatch(_VERB, word):
+        if not re.fullmatch(_VERB, word.replace(".", ":") if step.program in _DOTTED_VERBS else word):
             break
         verbs.append(word)
     return " ".join([step.program, *verbs])

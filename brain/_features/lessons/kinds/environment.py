@@ -94,7 +94,8 @@ PROGRAM = Kind(
 
 def _needs(found: Diagnosis) -> Cause:
     step, name = found.step, one_line(found.word, 60)
-    trigger = Trigger(command=step.runner, mentions=name) if step.runner else Trigger(command=head(step))
+    is_named = step.runner or name in " ".join(step.words[1:]).split()  # As `ssh host 'jq .'` names it.
+    trigger = Trigger(command=step.runner or head(step), mentions=name if is_named else "")
     summary = f"`{trigger.command}` cannot find `{name}`: {quoted(found.line)}."
     return Cause(NEEDS, name, summary, [trigger], sure=not found.hidden)
 

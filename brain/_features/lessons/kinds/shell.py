@@ -73,6 +73,7 @@ _WAITING = """
     waiting for file changes | waiting for changes | watch usage | watch mode | watching for | press…to quit
     press…to stop | press ctrl | listening on | listening at | ready in | running on http | local:…http
     y/n | press enter | password: | not to a terminal | serving on | started server
+    running…at 127.0.0.1 | at http://localhost | at http://127.0.0.1
 """
 
 

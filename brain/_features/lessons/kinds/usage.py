@@ -57,11 +57,15 @@ def _option(found: Diagnosis) -> Cause:
     step = found.step
     flag = option_named(step, found.word) or found.word
     command = head(step, before=next((word for word in step.words if word.partition("=")[0] == flag), flag))
-    signer = program_name(found.line.partition(":")[0])  # It may be behind an unknown wrapper.
+    signer = program_name(found.line.partition(":")[0])
+    inner = (
+        signer if signer in step.words[1:] and signer not in command.split() else ""
+    )  # As in `ssh a grep`.
     subject = f"{signer if signer in step.words else step.program} {flag}"
-    refused = f"`{command} {one_line(flag, 60)}` is not accepted here: {quoted(found.line)}."
+    called = f"{command} … {inner}" if inner else command
+    refused = f"`{called} {one_line(flag, 60)}` is not accepted here: {quoted(found.line)}."
     summary = " ".join(filter(None, (refused, _wrapper_note(found), _OPTION_HINTS.get(subject))))
-    trigger = Trigger(command=command, has=(flag,))
+    trigger = Trigger(command=command, has=(flag,), mentions=inner)
     return Cause(OPTION, subject, summary, [trigger], sure=not programs.under_development(step))
 
 
@@ -328,7 +332,9 @@ UNEXPLAINED = Kind(
 )
 
 # A call that works once it is edited, whatever its error said. `corrections` finds its causes.
-CORRECTED = Kind("corrected", scope="project", names_cause=False, lists_others="any", by_correction=True)
+CORRECTED = Kind(
+    "corrected", scope="project", names_cause=False, lists_others="any", by_correction=True, always_fails=True
+)
 
 # Failures of a host's other tools: those that teach nothing, and those that are about one file or site.
 _TOOL_STATE = "timed out | timeout | rate limit | econnreset | status code 50 | no changes to make"
