@@ -20,7 +20,8 @@ from brain._features.lessons.error_patterns import (
 from brain._features.lessons.kinds import KINDS
 from brain._features.lessons.kinds.common import generic_cause, likeliest_step
 from brain._features.lessons.kinds.environment import NEEDS, NOT_FOUND, PROGRAM_NAME
-from brain._features.lessons.kinds.usage import UNEXPLAINED, tool_cause
+from brain._features.lessons.kinds.host import tool_cause
+from brain._features.lessons.kinds.usage import UNEXPLAINED
 from brain._features.lessons.mistake import Cause, Diagnosis, Trigger
 from brain._senses.events import digest
 from brain._senses.shell import programs, triggers

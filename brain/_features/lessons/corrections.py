@@ -11,9 +11,10 @@ from brain._features.lessons.calls import Call
 from brain._features.lessons.error_patterns import IN_BACKGROUND, NO_ANSWER, TEST_REPORT, TRANSIENT
 from brain._features.lessons.fixes import Fix
 from brain._features.lessons.kinds.common import with_flag
+from brain._features.lessons.kinds.host import HANG, TOOL, was_only_slow
 from brain._features.lessons.kinds.paths import short_folder
-from brain._features.lessons.kinds.shell import HANG, PIPED, was_only_slow
-from brain._features.lessons.kinds.usage import CORRECTED, TOOL, USAGE
+from brain._features.lessons.kinds.shell import PIPED
+from brain._features.lessons.kinds.usage import CORRECTED, USAGE
 from brain._features.lessons.mistake import Cause, Trigger
 from brain._senses.shell import programs
 from brain._senses.shell.parser import WELL_KNOWN, Step

@@ -26,7 +26,7 @@ from brain._features.lessons.kinds.environment import (
     inactive_environment,
     missing_step,
 )
-from brain._features.lessons.kinds.shell import was_only_slow
+from brain._features.lessons.kinds.host import was_only_slow
 from brain._features.lessons.kinds.usage import UNEXPLAINED
 from brain._features.lessons.mistake import Cause, Diagnosis, Trigger, lesson_id
 from brain._features.lessons.model import LESSONS, Lesson, LessonSettings

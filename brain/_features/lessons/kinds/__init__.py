@@ -1,12 +1,12 @@
 """The kinds of mistake. To add one, write a `Kind` in the module that suits it and list it here."""
 
-from brain._features.lessons.kinds import environment, paths, shell, usage
+from brain._features.lessons.kinds import environment, host, paths, shell, usage
 from brain._features.lessons.mistake import Kind
 
 # Where an output matches the errors of several kinds, the first wins.
 KINDS = (
-    shell.REFUSED,
-    shell.HANG,
+    host.REFUSED,
+    host.HANG,
     shell.GLOB,
     shell.EQUALS,
     shell.RESERVED,
@@ -43,7 +43,7 @@ KINDS = (
     shell.QUOTING,
     shell.PIPED,
     usage.CORRECTED,
-    usage.TOOL,
+    host.TOOL,
     usage.UNEXPLAINED,
     Kind("written", retires_by="never"),
 )

@@ -7,6 +7,7 @@ from brain._features.lessons.error_patterns import quoted, signature
 from brain._features.lessons.mistake import Cause, Diagnosis, Trigger
 from brain._senses.shell import programs
 from brain._senses.shell.parser import Step
+from brain._senses.shell.pitfalls import SHAPES
 from brain._senses.shell.programs import head
 from brain._senses.shell.triggers import parts
 
@@ -36,6 +37,15 @@ def step_running(steps: list[Step], word: str, _line: str) -> Step | None:
 def step_given(steps: list[Step], word: str, line: str) -> Step | None:
     given = [step for step in steps if any(word == each or word in parts(each) for each in step.words[1:])]
     return likeliest_step(given, word, line)
+
+
+def any_step(steps: list[Step], word: str, line: str) -> Step | None:
+    return step_running(steps, word, line) or likeliest_step(steps, word, line)
+
+
+def shape_triggers(found: Diagnosis, *names: str) -> list[Trigger]:
+    """A trigger for each of these shapes that the blamed step has."""
+    return [Trigger(shape=name) for name in names if SHAPES[name](found.step)]
 
 
 def generic_cause(found: Diagnosis, subject: str = "", sure: bool = False, bare: Bare = "allowed") -> Cause:

@@ -1,20 +1,18 @@
-"""Mistakes that lie in the shell or the host, whatever the program."""
+"""Mistakes that lie in the shell, whatever the program."""
 
 from collections.abc import Callable
 from functools import partial
 
-from msgspec.structs import replace
-
 from brain._features.lessons.error_patterns import quoted, signature
-from brain._features.lessons.kinds.common import likeliest_step, similar_calls, step_given, step_running
+from brain._features.lessons.kinds.common import (
+    any_step,
+    shape_triggers,
+    step_given,
+)
 from brain._features.lessons.mistake import Cause, Diagnosis, Kind, Trigger
 from brain._senses.shell import programs
 from brain._senses.shell.parser import Step
 from brain._senses.shell.pitfalls import SHAPES, reserved_variable
-
-
-def _any_step(steps: list[Step], word: str, line: str) -> Step | None:
-    return step_running(steps, word, line) or likeliest_step(steps, word, line)
 
 
 def _step_shaped(shape: str, steps: list[Step], word: str, line: str) -> Step | None:
@@ -22,15 +20,12 @@ def _step_shaped(shape: str, steps: list[Step], word: str, line: str) -> Step | 
     return step_given(shaped, word, line) or next(iter(shaped), None)
 
 
-def _shapes(found: Diagnosis, *names: str) -> list[Trigger]:
-    """A trigger for each of these shapes that the blamed step has."""
-    return [Trigger(shape=name) for name in names if SHAPES[name](found.step)]
-
-
 def _shape_cause(subject: str, shape: str, summary: str, heeded: str = "") -> Callable[[Diagnosis], Cause]:
     """A cause that one shape triggers, in any program. `heeded` is the shape of a call that avoids it."""
     heeded_by = Trigger(shape=heeded) if heeded else None
-    return lambda found: Cause(found.kind, subject, summary, _shapes(found, shape), heeded_by=heeded_by)
+    return lambda found: Cause(
+        found.kind, subject, summary, shape_triggers(found, shape), heeded_by=heeded_by
+    )
 
 
 def _program_cause(subject: str, shape: str, summary: str) -> Callable[[Diagnosis], Cause]:
@@ -38,70 +33,6 @@ def _program_cause(subject: str, shape: str, summary: str) -> Callable[[Diagnosi
     return lambda found: Cause(
         found.kind, subject, summary.format(name := found.step.program), [Trigger(command=name, shape=shape)]
     )
-
-
-def _refused(found: Diagnosis) -> Cause:
-    if sleeps := _shapes(found, "long-leading-sleep", "leading-sleep"):
-        summary = (
-            "The host refuses a call that begins with `sleep`. Wait in the background, or in an `until` loop."
-        )
-        return Cause(REFUSED, "sleep", summary, sleeps[:1], heeded_by=Trigger(shape="waiting-loop"))
-    summary = f"The host refuses `{programs.shown(found.step, 50)}`: {quoted(found.line, 160)}."
-    command, similar = Trigger(command=programs.head(found.step)), similar_calls(found)
-    specific = any(word in (found.word, *found.line.split()) for word in similar[0].has)
-    # One rule may refuse many commands, and then its words are the same for all.
-    subject = command.command if command.program in found.line.split() else signature(found.line)
-    return Cause(REFUSED, subject, summary, similar if specific else [command, *similar])
-
-
-REFUSED = Kind(
-    "refused",
-    errors="""
-        <tool_use_error>blocked: {} | hook error | blocked by…hook | hook…denied this | blocked by policy
-        permission to use…has been denied | this tool was denied | denied by policy | ^command rejected
-        cd to {} was blocked | was blocked. for security
-        command substitution…is not allowed | ^blocked: {} | not in the list of allowed
-    """,
-    blame=_any_step,
-    amid_tests=True,
-    cause=_refused,
-    about_machine=lambda triggers, _: any("sleep" in each.shape for each in triggers),
-    scope="shell",
-)
-
-_WAITING = """
-    waiting for file changes | waiting for changes | watch usage | watch mode | watching for | press…to quit
-    press…to stop | press ctrl | listening on | listening at | ready in | running on http | local:…http
-    y/n | press enter | password: | not to a terminal | serving on | started server
-    running…at 127.0.0.1 | at http://localhost | at http://127.0.0.1
-"""
-
-
-def was_only_slow(found: Diagnosis) -> bool:
-    """Whether a call was killed for time with no sign that it was waiting for anything."""
-    return found.kind is HANG and not found.output.shows(_WAITING)
-
-
-def _hang(found: Diagnosis) -> Cause:
-    command = programs.head(found.step)
-    summary = (
-        f"`{programs.shown(found.step, 60)}` watches or waits until it is killed. "
-        "Run it in a mode that ends, or in the background."
-    )
-    candidates = [replace(each, shape="foreground") for each in similar_calls(found)]
-    return Cause(HANG, command, summary, candidates, sure=False)
-
-
-HANG = Kind(
-    "hang",
-    errors="command timed out | command was automatically cancelled | command exceeded…timeout",
-    amid_tests=True,
-    is_feedback=was_only_slow,
-    cause=_hang,
-    scope="project",
-    needs_sessions=True,
-    correctable=True,
-)
 
 
 def _unescaped(step: Step) -> list[str]:
@@ -154,13 +85,13 @@ EQUALS = Kind(
 def _reserved(found: Diagnosis) -> Cause:
     name = found.word
     summary = f"The shell reserves the variable `{name}`, so setting it breaks the call. Use another name."
-    return Cause(RESERVED, name, summary, _shapes(found, "reserved-variable"))
+    return Cause(RESERVED, name, summary, shape_triggers(found, "reserved-variable"))
 
 
 RESERVED = Kind(
     "reserved",
     errors="read-only variable: {} | {}: readonly variable | cannot overwrite variable {} because",
-    blame=lambda steps, *said: next(filter(reserved_variable, steps), None) or _any_step(steps, *said),
+    blame=lambda steps, *said: next(filter(reserved_variable, steps), None) or any_step(steps, *said),
     when_hidden=True,
     amid_tests=True,
     reveals_zsh=True,
@@ -185,7 +116,7 @@ def dialect(found: Diagnosis, shape: str = "") -> Cause:
     """The cause when a call is in another shell's syntax. The construct is to blame, not the command."""
     shape = shape or next((name for word, name in _SHOWN_BY.items() if word in found.pattern), "")
     subject = shape if shape in ("assignment-prefix", "bashism") else found.pattern
-    if not (candidates := _shapes(found, *([shape] if shape else ["bashism", "here-document"]))[:1]):
+    if not (candidates := shape_triggers(found, *([shape] if shape else ["bashism", "here-document"]))[:1]):
         summary = f"This shell cannot read `{programs.shown(found.step, 60)}`: {quoted(found.line)}."
         return Cause(DIALECT, subject, summary)
     construct, advice = _CONSTRUCTS[candidates[0].shape]
@@ -196,7 +127,7 @@ def dialect(found: Diagnosis, shape: str = "") -> Cause:
 
 def _step_in_other_syntax(steps: list[Step], word: str, line: str) -> Step | None:
     shaped = (step for step in steps for name in _CONSTRUCTS if name != "and-chain" and SHAPES[name](step))
-    return (None if word in ("&&", "||") else next(shaped, None)) or _any_step(steps, word, line)
+    return (None if word in ("&&", "||") else next(shaped, None)) or any_step(steps, word, line)
 
 
 DIALECT = Kind(
@@ -337,10 +268,10 @@ def _syntax(found: Diagnosis) -> Cause:
         )
     if found.word == "(" and SHAPES["unquoted-brackets"](step):
         summary = "The shell cannot parse a path with `(` or `[` in it. Quote such paths."
-        return Cause(QUOTING, "brackets", summary, _shapes(found, "unquoted-brackets"))
+        return Cause(QUOTING, "brackets", summary, shape_triggers(found, "unquoted-brackets"))
     summary = f"`{programs.shown(step, 60)}` does not parse: {quoted(found.line)}."
     # The shell rarely says which construct it choked on, so history has to decide.
-    candidates = _shapes(found, "backticks", "multiline-argument")
+    candidates = shape_triggers(found, "backticks", "multiline-argument")
     return Cause(SYNTAX, signature(found.line), summary, candidates, sure=False)
 
 

@@ -1,10 +1,10 @@
-"""Mistakes in how a program or one of the host's tools was called."""
+"""Mistakes in how a program was called."""
 
 import re
 
 from msgspec.structs import replace
 
-from brain._features.lessons.error_patterns import Output, quoted, signature
+from brain._features.lessons.error_patterns import quoted
 from brain._features.lessons.kinds import common
 from brain._features.lessons.kinds.common import generic_cause
 from brain._features.lessons.kinds.paths import short_folder
@@ -14,7 +14,6 @@ from brain._senses.shell.parser import Step, program_name
 from brain._senses.shell.programs import head
 from brain._senses.shell.triggers import parts
 from brain._senses.text import one_line
-from brain._store.event import Event
 
 # Options that only GNU's versions of these programs have.
 _OPTION_HINTS = {
@@ -335,42 +334,3 @@ UNEXPLAINED = Kind(
 CORRECTED = Kind(
     "corrected", scope="project", names_cause=False, lists_others="any", by_correction=True, always_fails=True
 )
-
-# Failures of a host's other tools: those that teach nothing, and those that are about one file or site.
-_TOOL_STATE = "timed out | timeout | rate limit | econnreset | status code 50 | no changes to make"
-_TOOL_TARGET = "does not exist | not found | no such file | status code | unable to fetch"
-_TOOL_ABSENT = "^unknown | >unknown | no such tool | type…not found | status code 403 | unable to fetch"
-_TOOL_ADVICE = {
-    "has not been read yet": "Read a file before changing it.",
-    "has been modified since read": "Read the file again after anything else has changed it.",
-    "string to replace not found | could not find the string to replace | failed to find expected lines": (
-        "Read the lines again and copy them exactly, whitespace included."
-    ),
-    "matches of the string to replace": "Include enough of the surrounding lines to match only once.",
-    "exceeds maximum allowed": "Read a large file in parts, or search it.",
-    "illegal operation on a directory": "List a folder instead of reading it.",
-}
-
-
-def tool_cause(event: Event) -> Cause | None:
-    """The cause of a failed call of a tool other than the shell. It always has to recur."""
-    output = Output(event.output)
-    if not output.lines:
-        return None
-    tool, line = one_line(event.tool or event.text.split()[0], 60), output.lines[0]
-    if line.endswith(":") and len(output.lines) > 1:  # A host's preamble.
-        line = output.lines[1]
-    for patterns, advice in _TOOL_ADVICE.items():
-        if match := next(output.find(patterns), None):
-            return Cause(TOOL, advice, f"{tool} fails with {quoted(match.line)}. {advice}", sure=False)
-    if Output(line).shows(_TOOL_STATE):
-        return None
-    if output.shows(_TOOL_TARGET):
-        target = re.sub(r"^(\w+://[^/]*).*", r"\1", one_line(event.text.removeprefix(tool)))
-        tool = f"{tool} of `{one_line(target, 80).replace('`', '')}`" if target else tool
-    advice = " Do not ask for it again." if Output(line).shows(_TOOL_ABSENT) else ""
-    summary = f"{tool} keeps failing with {quoted(line)}.{advice}"
-    return Cause(TOOL, f"{tool} {signature(line)}", summary, sure=False)
-
-
-TOOL = Kind("tool", scope="project", names_cause=False)
