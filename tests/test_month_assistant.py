@@ -236,6 +236,7 @@ def an_idle_week(me, brain):
     assert tracked(brain) == before
 
 
+@pytest.mark.slow
 def test_a_year_of_steady_use_stays_bounded(brain, clock):
     shutil.rmtree(brain.path / ".git")  # Commits would be most of the time that this takes.
     (brain.path / "config.yaml").write_text("reflections: {keep: 5}\npathways: {decay_by: 0.1}\n")

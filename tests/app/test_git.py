@@ -10,6 +10,8 @@ from conftest import BIN, START, git, tracked
 
 from brain import Brain, BrainError, BrainWarning
 
+pytestmark = pytest.mark.slow
+
 pytestmark = pytest.mark.filterwarnings("ignore::brain.BrainWarning")  # Repairs are reported.
 
 
@@ -382,7 +384,6 @@ class Machine:
 
 
 @pytest.mark.parametrize("seed", [2])
-@pytest.mark.slow
 def test_three_clones_converge(clone, seed):
     dice, elapsed = random.Random(seed), timedelta()
     machines = [

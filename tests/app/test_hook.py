@@ -367,6 +367,7 @@ def test_a_person_is_active_until_they_leave_or_fall_quiet(brain, session, clock
     assert not active()
 
 
+@pytest.mark.slow
 def test_a_held_lock_and_broken_settings_still_give_the_briefing(brain, project, lesson, cli):
     with FileLock(brain.path / "local/lock"):
         (brain.path / "weights/pathways.json").unlink()  # Reading now needs the lock.

@@ -302,6 +302,7 @@ def is_killed(work, write):
 @pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
 @pytest.mark.parametrize("then", ["install", "uninstall"])
 @pytest.mark.parametrize("verb", ["install", "uninstall"])
+@pytest.mark.slow
 def test_a_kill_at_every_write_is_named_and_either_command_clears_up(brain, project, verb, then):
     write(project / ".codex/config.toml", 'model = "m"\n')
     verbs = {

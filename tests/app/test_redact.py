@@ -15,6 +15,8 @@ from brain import Brain, BrainError, BrainWarning, InputError
 from brain._app.redaction.contents import Cleaner
 from brain._app.redaction.spellings import Spellings
 
+pytestmark = pytest.mark.slow
+
 SECRET = "Zq3x7Kp9mWv2"
 FAILURE = {"id": "c1", "kind": "command", "command": f"mongoo {SECRET}", "exit_code": 127}
 FAILURE |= {"output": "mongoo: command not found", "session": "s"}

@@ -65,6 +65,7 @@ def test_replay_equals_the_files(tmp_path_factory, clock, actions):
 
 
 @given(histories=st.lists(ACTIONS, min_size=2, max_size=3), seed=st.integers(0, 1000))
+@pytest.mark.slow
 def test_logs_merged_in_any_order_with_repeats_give_one_state(tmp_path_factory, clock, histories, seed):
     lines, shuffler, states = [], random.Random(seed), []
     for actions in histories:
