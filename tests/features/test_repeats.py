@@ -88,6 +88,7 @@ def proposed(brain):
         ),
         (["修改登录页面，用中文写注释", "加一个导出按钮，用中文写注释", "请用中文写注释"], "用中文写注释"),
         (["From now on, sign every tag"], "Sign every tag."),
+        (["Dorénavant, écris les tests en premier."], "Dorénavant, écris les tests en premier."),
         (
             ["今後はコミットメッセージを英語で書いてください。"],
             "今後はコミットメッセージを英語で書いてください。",
@@ -116,6 +117,28 @@ def test_what_recurs_and_is_no_rule_is_not_proposed(brain, tell):
     ]
     tell(*talk * 3)
     assert proposed(brain) == []
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        ["Run npm run lint before you push.", "Run npm run typecheck before you push."],
+        ["Never commit without running make check", "Never commit without running `make gen`"],
+    ],
+)
+def test_orders_to_run_different_commands_are_different_rules(brain, tell, rules):
+    tell(*rules * 3)
+    assert sorted(proposed(brain)) == sorted(rules)
+
+
+@pytest.mark.parametrize("rule", ["Answer in British English.", "Use pnpm instead of npm.", "Be concise."])
+def test_a_manner_is_not_tied_to_the_moment_at_which_it_was_said(brain, clock, rule):
+    for session in "abc":
+        for speaker, text in (("agent", "Done."), ("user", rule)):
+            clock.advance(hours=12)
+            brain.observe([{"kind": "message", "speaker": speaker, "session": session, "text": text}])
+    brain.tick()
+    assert proposed(brain) == [rule]
 
 
 def test_one_session_or_a_message_sent_again_is_no_repetition(brain, tell):

@@ -13,10 +13,10 @@ from brain._features.guidelines.repeats.model import Finding, Ledger, Saying, To
 from brain._features.guidelines.repeats.terms import (
     LIGHT,
     SAME_RULE,
+    distinct,
     forbids,
     likeness,
     mass,
-    opposed,
     reverses,
     same_rule,
     terms,
@@ -94,7 +94,7 @@ def _is_same(group: Group, text: str, known: Known) -> bool:
         )
         # One message can hold several rules, so that shared messages count only with a shared subject.
         is_about_it = has_its_messages and {*group.key}.intersection(said) - LIGHT
-        if (is_alike or is_about_it) and not opposed(theirs, text):
+        if (is_alike or is_about_it) and not distinct(theirs, text):
             return True
     return False
 

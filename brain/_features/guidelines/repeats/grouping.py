@@ -26,7 +26,9 @@ from brain._features.guidelines.repeats.terms import (
     forbids,
     mass,
     own_object,
+    run_different_tasks,
     same_rule,
+    task_run,
     terms,
 )
 
@@ -89,9 +91,10 @@ def groups(ledger: Ledger) -> list[Group]:
     mentions = _mentions(ledger)
     holding: defaultdict[tuple[Key, bool], list[Saying]] = defaultdict(list)
     for saying in ledger.sayings:
-        is_ban = forbids(saying.text)
+        is_ban, task = forbids(saying.text), task_run(saying.text)
         for key in _keys(saying):
-            holding[key, is_ban].append(saying)
+            if not task or task in key:  # "Run cargo fmt" and "run cargo clippy" share only their tool.
+                holding[key, is_ban].append(saying)
     scored = (_scored(key, said, mentions) for (key, _), said in holding.items() if _recur(said))
     queue = [(-group.score, group.key, n, group) for n, group in enumerate(scored) if group.score > ENOUGH]
     heapq.heapify(queue)
@@ -154,12 +157,17 @@ def _joined(found: Sequence[Group]) -> list[Group]:
             if _accompanies(group, better):
                 kept[n] = replace(better, companions=better.companions + group.sayings)
                 break
-            if group.forbids == better.forbids and same_rule(group.core, better.core):
+            if _restates(group, better):
                 kept[n] = replace(better, sayings=tuple(sorted(better.sayings + group.sayings)))
                 break
         else:
             kept.append(group)
     return [group for group in kept if len(group.key) > 1 or group.key[0] in DELIVERY or group.sessions > 2]
+
+
+def _restates(group: Group, other: Group) -> bool:
+    is_alike = group.forbids == other.forbids and same_rule(group.core, other.core)
+    return is_alike and not run_different_tasks(*([s.text for s in each.sayings] for each in (group, other)))
 
 
 def _accompanies(group: Group, other: Group) -> bool:

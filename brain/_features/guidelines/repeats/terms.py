@@ -17,6 +17,7 @@ _MEANS = re.compile(rf"\b{v.MEANS}")
 _ATTACHING = re.compile(rf" (?:{v.ATTACHING}|{v.CONDITION})")
 _FILLER = v.FILLER | v.FILLER_ABROAD
 _FORBIDDING = re.compile(rf"(?:^|, ){v.FORBIDDING}", re.IGNORECASE)
+_RUNS = re.compile(rf"\brun(?:ning)? `?{v.TASK_RUNNER} (?:run |exec )?([a-z]\w*)")
 
 
 @lru_cache(maxsize=20_000)
@@ -35,6 +36,12 @@ def own_object(text: str) -> tuple[str, ...]:
     """The terms up to the end of what an order's verb acts on: "add a summary", less "for the PR"."""
     heads = (terms(text[: joint.start()]) for joint in _ATTACHING.finditer(text))
     return next((head for head in heads if set(head) - LIGHT), terms(text))
+
+
+def task_run(text: str) -> str:
+    """The term for what an order has a task runner do: "clippy", in "run cargo clippy". Else ""."""
+    found = _RUNS.search(text.lower())
+    return next(iter(terms(found[1])), "") if found and not forbids(text) else ""
 
 
 def _terms_of(words: Iterable[str]) -> frozenset[str]:
@@ -66,9 +73,18 @@ def likeness(one: Iterable[str], other: Iterable[str]) -> float:
     return 2 * mass(first & second) / (mass(first) + mass(second) or 1)
 
 
-def opposed(one: str, other: str) -> bool:
-    """Whether two texts with the same terms take different sides, as "A, never B" and "B, never A" do."""
-    return forbids(one) != forbids(other) or reverses(one, other)
+def distinct(one: str, other: str) -> bool:
+    """Whether two texts with much the same terms are two rules all the same.
+
+    They take different sides, as "A, never B" and "B, never A" do, or each runs a command of its own.
+    """
+    return forbids(one) != forbids(other) or reverses(one, other) or run_different_tasks([one], [other])
+
+
+def run_different_tasks(some: Iterable[str], others: Iterable[str]) -> bool:
+    """Whether both sets of orders name commands to run, and none in common."""
+    ours, theirs = ({*map(task_run, each)} - {""} for each in (some, others))
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
 
 
 def reverses(one: str, other: str) -> bool:
@@ -78,7 +94,7 @@ def reverses(one: str, other: str) -> bool:
 
 def agree(one: str, other: str) -> bool:
     """Whether the shorter of two texts says what the other does."""
-    return overlap(terms(one), terms(other)) >= SAME_RULE and not opposed(one, other)
+    return overlap(terms(one), terms(other)) >= SAME_RULE and not distinct(one, other)
 
 
 def same_rule(one: Collection[str], other: Collection[str]) -> bool:
@@ -97,7 +113,7 @@ def same_rule(one: Collection[str], other: Collection[str]) -> bool:
 
 def restates(saying: str, rule: str) -> bool:
     """Whether a saying is a rule in nearly the same words."""
-    return likeness(terms(saying), terms(rule)) >= SAME_RULE and not opposed(saying, rule)
+    return likeness(terms(saying), terms(rule)) >= SAME_RULE and not distinct(saying, rule)
 
 
 def forbids(text: str) -> bool:

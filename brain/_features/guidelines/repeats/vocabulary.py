@@ -1,4 +1,4 @@
-"""The function words and verbs by which an order is told from other talk. None names a tool or a product."""
+"""The function words and verbs by which an order is told from other talk. None is fitted to a project."""
 
 import re
 
@@ -116,6 +116,10 @@ MEANS = (
     r"(?:using\b|via\b|according to\b|with(?= (?!(?:this|that|it|them|me|us)\b)(?:an? )?\S+(?: \d\S*)?"
     r"(?:\W*$| (?:as|in|to|and|for|on|once|according|instead|where|when)\b)))"
 )
+TASK_RUNNER = any_of("""
+    bun bundle cargo composer dart deno dotnet flutter git go gradle just make mise mix mvn npm npx pnpm
+    poetry rails rake task terraform turbo uv yarn
+""")
 STATUS = any_of("(?:check|look)_(?:at_|on_)?(?:the_|its_)?(?:\\w+_)?(?:status|progress|logs?|output|again)")
 # An order that sends work out of the user's hands, which only they may give leave for.
 HANDING_IN = (
@@ -174,8 +178,10 @@ POINTING = any_of("this that these those it them his her here there above below 
 
 # "From now on" in other widely typed languages.
 FROM_NOW_ON_ABROAD = re.compile(
-    r"a partir de (?:agora|ahora)|de (?:agora em diante|ahora en adelante)|d'ora in poi|désormais|ab jetzt"
-    r"|отныне|впредь|今後は|これからは|从现在(?:开始|起)|從現在(?:開始|起)|앞으로는"
+    r"[aà] partir de (?:agora|ahora|maintenant)|de (?:agora em diante|ahora en adelante)|désormais"
+    r"|dorénavant|daqui (?:pa?ra|em) (?:frente|diante)|d(?:['’]|a )ora in (?:poi|avanti)|ab (?:jetzt|sofort)"
+    r"|von (?:jetzt|nun) an|vanaf nu|voortaan|od teraz|bundan sonra|отныне|впредь|с этого момента"
+    r"|今後は|これからは|今后|从今(?:以后|往后)|从现在(?:开始|起)|從現在(?:開始|起)|앞으로는|이제부터"
 )
 # "Always" and "never", in the same languages.
 FOR_GOOD_ABROAD = re.compile(

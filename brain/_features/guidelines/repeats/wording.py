@@ -8,7 +8,7 @@ from brain._features.guidelines.repeats import vocabulary as v
 from brain._features.guidelines.repeats.grouping import Group
 from brain._features.guidelines.repeats.model import LONGEST_TEXT, Saying
 from brain._features.guidelines.repeats.sayings import FINISHING
-from brain._features.guidelines.repeats.terms import forbids, likeness, terms
+from brain._features.guidelines.repeats.terms import PRACTICE, forbids, likeness, terms
 
 _LATEST = 30  # Sayings that are compared with each other.
 _MOST_QUOTED = 12
@@ -31,7 +31,10 @@ _OCCASION = re.compile(
 )
 _AT_A_STEP = re.compile(v.AT_A_STEP, re.IGNORECASE)
 _WEIGHTY = v.GO_AHEAD | v.EDITING | {"release", "tag", "reset", "force", "close", "clean", "skip"}
-_LASTING = {"ask", "be", "keep", "prefer", "stay"}  # They hold all the time.
+# An order about how things are done holds all the time, wherever it happened to be said.
+_MANNER = re.compile(
+    r"^(?i:ask|be|keep|prefer|stay|\w+ (?:in|as|like))\b|\b(?:instead of|rather than|in [A-Z][a-z]+\b)"
+)
 _WHOLE = re.compile(r"(?:always|never|we) ", re.IGNORECASE)  # It needs no word of ours, and gets none.
 _HANDING_IN = re.compile(v.HANDING_IN, re.IGNORECASE)
 _PLURAL = re.compile(r"[^\Wsiu]s$")
@@ -146,13 +149,17 @@ def _with_occasion(text: str, sayings: Sequence[Saying]) -> str:
         return f"{text} {steps.most_common(1)[0][0]}"
     if _HANDING_IN.search(text):  # Each time was a go-ahead for that work alone.
         return f"{_HANDING_IN_WORK}, {_lower(text)}"
-    shown = Counter(saying.occasion for saying in sayings if saying.occasion).most_common(1)
+    if _MANNER.search(text) or _MEANS.search(text):
+        return text
+    said, verb = terms(text), text.split()[0].lower()
+    # Almost any message follows a "done", so that shows the occasion only of what can be a last step.
+    is_a_step = verb in ("run", "update") or not PRACTICE.isdisjoint(said)
+    occasions = (each.occasion for each in sayings if is_a_step or each.occasion != FINISHING)
+    shown = Counter(filter(None, occasions)).most_common(1)
     if shown and shown[0][1] >= max(2, len(sayings) / 2):
         return f"{shown[0][0]}, {_lower(text.removesuffix(' first'))}"
-    said = terms(text)
-    is_bare = len(said) <= _BARE_ORDER and not _MEANS.search(text) and not text.endswith(" first")
     # Our own words must never give leave to push, merge or delete.
-    if not is_bare or text.split()[0].lower() in _WEIGHTY | _LASTING:
+    if len(said) > _BARE_ORDER or text.endswith(" first") or verb in _WEIGHTY:
         return text
     usual = (occasion for occasion, about in _USUAL_OCCASIONS.items() if {*terms(about)} & {*said})
     return f"{occasion}, {_lower(text)}" if (occasion := next(usual, None)) else text + _UNASKED
