@@ -37,7 +37,12 @@ _ONE_OFF = r"add|new|create|init|update|upgrade|open|close|stop|down|restart|log
 _REACHES_OUT = (
     r"\w*deploy\w*|publish\w*|release|push|upload|ship|promote|rollout|prod|production|staging|live|apply"
     r"|send|notify|submit|teardown|fresh|seed|truncate|drop|reset|destroy|delete|wipe|purge|downgrade"
+    r"|flush|undo|redo|revert|rollback|(schema|structure|fixtures) load|loaddata|migrate (down|refresh)"
     r"|remote|ssh|kubectl|heroku|fly(ctl)?|railway|vercel|netlify|terraform|pulumi"
+)
+# A test that is run so takes whatever it gets for the right result.
+_REWRITES_EXPECTATIONS = (
+    r"-u|--?(update|bless|accept|regen\w*)([-A-Z=].*)?|--\w+-update|\w*(UPDATE|BLESS)\w*=.*"
 )
 
 
@@ -80,9 +85,12 @@ def is_general(words: Sequence[str], job: str) -> bool:
 def reaches_out(words: Sequence[str]) -> bool:
     """Whether a command may deploy, publish or destroy, or names a machine other than this one."""
     job, length = named_job(words)
-    if job == "format" or words[length - 1 : length] == [
-        "validate"
-    ]:  # As `spotlessApply` only rewrites files.
+    if job == "test" and any(re.fullmatch(_REWRITES_EXPECTATIONS, word) for word in words):
+        return True
+    if job == "migrate" and "down" in words:
+        return True
+    # `spotlessApply` only rewrites files, and `terraform validate` only reads them.
+    if job == "format" or words[length - 1 : length] == ["validate"]:
         words = [word for word in words if not re.fullmatch(r"terraform|[\w:]+[Aa]pply", word)]
     for before, word in zip(["", *words], words, strict=False):
         is_build_mode = word.lower().endswith("release") and "-" in (word[:1], before[:1])

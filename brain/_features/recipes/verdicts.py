@@ -21,7 +21,7 @@ _COULD_NOT_RUN = re.compile(
     re.MULTILINE,
 )
 _TEST_COUNTS = re.compile(
-    r"\b[1-9]\d* (tests? )?(pass(ed|ing)?|fail(ed|ing|ures?)?)\b"
+    r"(?<![\w.:#-])[1-9]\d* (tests? )?(pass(ed|ing)?|fail(ed|ing|ures?)?)\b"
     r"|\b[1-9]\d* (tests?|examples?|runs?|specs?), \d"
     r"|\b(passed|tests run): +[1-9]|\bran [1-9]\d* tests?|^(--- (pass|fail)|ok \s*\S+\t|fail\t\S+\t)"
     r"|\btests? (pass|completed)|\d+ out of \d+ tests?",
@@ -65,5 +65,6 @@ def verdict(event: Event, job: str, *, decisive: bool, alone: bool, filtered: bo
 
 
 def shows_tests(event: Event) -> bool:
-    """Whether a call's output counts tests, whatever its command is called."""
-    return _TEST_COUNTS.search(event.output.lower()) is not None
+    """Whether a call's output counts tests, whatever its command is called. "Step 3 failed" does not."""
+    counts = _TEST_COUNTS.finditer(event.output.lower())
+    return any(not re.fullmatch(r"\d+ failed", each[0]) for each in counts)
