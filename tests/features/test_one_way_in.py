@@ -73,9 +73,8 @@ def test_near_misses_leave_a_loop_open(brain, cli, clock, project):
     (project / "in.mbox").write_text(MAIL.format(id=1, body="I will look at my diary."))
     cli("remember", "in.mbox")
     cli("remember", ANSWER, "--at", "2026-02-01")
-    brain.board.done(
-        brain.board.add("Ask the plumber", loop=loop.id).id, "No answer, left a message on Monday"
-    )
+    for result in ("No answer, left a message on Monday", "Line was busy", "Site down, will retry tomorrow"):
+        brain.board.done(brain.board.add(f"Ask the plumber ({len(result)})", loop=loop.id).id, result)
     brain.tick()
     assert brain.loops.get(loop.id).is_live
 
@@ -102,7 +101,12 @@ def test_near_misses_leave_a_loop_open(brain, cli, clock, project):
         (
             "How much is the repair?",
             "The repair costs £90",
-            ["The repair might cost £90", "The repair is on 9 May"],
+            ["The repair might cost £90", "The repair is on 9 May", "The repair went up by 5 euros"],
+        ),
+        (
+            "What time is the flight to Lisbon?",
+            "The flight to Lisbon is at 9:15",
+            ["The flight from Lisbon is at 18:40"],
         ),
         ("Who has the van?", "Priya has the van", ["Someone has the van", "Priya washed the van"]),
         ("What is the gate code?", "The gate code is 4471", ["The gate code is broken"]),

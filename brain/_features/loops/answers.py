@@ -79,6 +79,8 @@ _NOT_YET_SO = re.compile(
 _SURE_HERE = re.compile(r"(?i)\bwill\b|['’]ll\b|\bget\b")  # Hedges in talk of work, but not of a date.
 _GREETING = re.compile(r"(?i)^(?:(?:(?:hi|hello|hey|dear)(?: \w+){0,2}|thanks|thank you|good news)[,:] +)+")
 _CLAUSE_END = re.compile(r"[,;:] | [-–—] | and ")
+_A_DIFFERENCE = re.compile(r"(?i)\b(?:by|up|down) $")  # "It went up by 5 euros" gives no price.
+_DIRECTION = re.compile(r"\b(to|from) (?:the )?(\w+)")
 _NOBODY = frozenset(words("someone somebody anyone anybody everyone one people"))
 
 
@@ -124,7 +126,8 @@ def verdict(question: str, sentence: str, setting: str = "") -> Verdict | None:
     if phrases.is_hedged(stated, question):
         return None
     is_fragment = not {*said}.intersection(wanted.named)
-    if not _strays(wanted, sentence, value) and _asserts(wanted, sentence, is_fragment=is_fragment):
+    is_to_the_point = not (_strays(wanted, sentence, value) or _goes_the_other_way(question, sentence))
+    if is_to_the_point and _asserts(wanted, sentence, is_fragment=is_fragment):
         return "answer"
     # Likeness finds a yes or no that names the whole question, but not one that leans on its setting.
     has_more = _KINDS[wanted.kind][1] or not {*said}.issuperset(wanted.named)
@@ -175,6 +178,8 @@ def _strays(wanted: Asked, sentence: str, value: tuple[int, int]) -> bool:
     """
     if value[1] and re.search(r"\bthat\b", _CLAUSE_END.split(sentence[value[1] :])[0]):
         return True  # "He confirmed on Monday that…"
+    if wanted.kind in ("sum", "span", "count") and _A_DIFFERENCE.search(sentence[: value[0]]):
+        return True
     blanked = sentence[: value[0]] + " " * (value[1] - value[0]) + sentence[value[1] :]
     known = {*wanted.named, *wanted.verbs, *_SLIGHT}
     if wanted.kind == "sum":
@@ -194,6 +199,14 @@ def _strays(wanted: Asked, sentence: str, value: tuple[int, int]) -> bool:
             return True
         missing.difference_update(stems)
     return False
+
+
+def _goes_the_other_way(question: str, sentence: str) -> bool:
+    """Whether one says "to Lisbon" where the other says "from Lisbon"."""
+    ours, theirs = (
+        {place: way for way, place in _DIRECTION.findall(t.lower())} for t in (question, sentence)
+    )
+    return any(theirs.get(place, way) != way for place, way in ours.items())
 
 
 def _asserts(wanted: Asked, sentence: str, *, is_fragment: bool) -> bool:

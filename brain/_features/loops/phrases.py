@@ -40,7 +40,10 @@ _HEDGED = _any_of(
 )
 _NOTHING_FOUND = _any_of(
     """no answer, no reply, no response, no news, no word, voicemail, left a message, couldn't reach,
-    could not reach, couldn't find out, could not find out, get back to, still waiting, waiting to hear"""
+    could not reach, couldn't find out, could not find out, get back to, still waiting, waiting to hear,
+    line was busy, line is busy, get through, nobody answered, no one answered, nobody picked up,
+    will retry, will try, 'll try, try again, will call back, will ask, need your, needs your, no access,
+    couldn't tell, could not tell, didn't know, did not know, doesn't know, does not know, no idea"""
 )
 _PENDING = _any_of(
     """yet, waiting, awaiting, pending, outstanding, remind, reminder, chase, chased, follow up,
@@ -106,7 +109,7 @@ def admits_setback(report: str) -> bool:
 
 
 def finds_nothing(result: str) -> bool:
-    """Whether a result says that somebody was asked and has not answered."""
+    """Whether a result says that the answer was sought and not got."""
     return bool(_NOTHING_FOUND.search(result))
 
 
