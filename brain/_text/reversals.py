@@ -64,6 +64,11 @@ def without_reasons(text: str) -> str:
     return text
 
 
+def announces_change(text: str) -> bool:
+    """Whether a wish says that it is new, as by "now" or "after all"."""
+    return bool(_CHANGE.search(text.lower()) or TAKES_BACK.search(text.lower()))
+
+
 def replaces(earlier: str, later: str) -> bool:
     """Whether the later text makes another choice in the very matter that the earlier one decided."""
     old, new = _choice(earlier), _choice(later)
@@ -94,7 +99,7 @@ def _are_alternatives(pair: set[str]) -> bool:
 def _choice(text: str) -> _Choice | None:
     """What a text chooses. None if it only likes, adds or bans something."""
     text = without_reasons(text.lower().replace("’", "'"))
-    is_change = bool(_CHANGE.search(text) or TAKES_BACK.search(text))
+    is_change = announces_change(text)
     wish, *rejected = (_CHANGE.sub("", TAKES_BACK.sub("", part)) for part in _REJECTED.split(text))
     if _DENIAL.search(wish) or not (is_change or _CHOICE.search(wish)):
         return None

@@ -83,3 +83,11 @@ def test_a_changed_preference_proposes_to_amend_its_guideline(brain, clock):
     guideline = brain.guidelines.add("Always book aisle seats")
     say(brain, clock, "From now on book window seats.")
     assert [each.amends for each in brain.guidelines.list() if each.state == "proposed"] == [guideline.id]
+
+
+def test_a_draft_is_worded_by_the_change_and_not_by_what_it_replaced(brain, clock):
+    for text in ("I take my coffee black", "I take my coffee with milk now"):
+        clock.advance(days=1)
+        brain.statements.add(text, aspect="preference")
+    brain.tick()
+    assert [each.text for each in brain.guidelines.list()] == ["I take my coffee with milk now"]

@@ -21,7 +21,7 @@ from brain._features.guidelines.repeats.model import LEDGER, Ledger, findings, i
 from brain._features.memory.model import Statement
 from brain._senses.errors import BrainError
 from brain._text.embeddings import embedder, fall_back
-from brain._text.reversals import replaces
+from brain._text.reversals import announces_change, replaces
 
 # Grouping is quadratic, so it takes this many new statements at a time, with as many of the latest old ones.
 AT_A_TIME = 500
@@ -187,8 +187,8 @@ def _join(brain: OpenBrain, statement: Statement, guideline: Guideline, measure:
     for_a_judge = guideline.state != "rejected" and not (rough or as_found)
     guideline = proposals.support(brain, guideline, statement.id, for_a_judge=for_a_judge)
     if rough and not as_found:
-        central = _most_central(_texts(brain, guideline)[1:], measure)
-        return proposals.revise(brain, guideline, central, guideline.statements, RULES)
+        wording = _wording(_texts(brain, guideline)[1:], measure)
+        return proposals.revise(brain, guideline, wording, guideline.statements, RULES)
     return guideline
 
 
@@ -208,9 +208,9 @@ def _draft_groups(brain: OpenBrain, pool: list[Statement], new: set[str], measur
         # Orders that were typed during work share words by chance, so a mere topic is not enough.
         are_orders = all(each.aspect == "directive" and each.episode in typed for each in group)
         is_loose = are_orders and similarity.cohesion(measure.of(texts)) < measure.close
-        central = _most_central(texts, measure)
-        if not (is_loose or _is_found(brain, prompts, ids) or already_told(central, told)):
-            proposals.propose(brain, central, [each.id for each in group], RULES, prompts=prompts)
+        wording = _wording(texts, measure)
+        if not (is_loose or _is_found(brain, prompts, ids) or already_told(wording, told)):
+            proposals.propose(brain, wording, [each.id for each in group], RULES, prompts=prompts)
 
 
 def _is_found(brain: OpenBrain, prompts: Sequence[str], statements: set[str]) -> bool:
@@ -220,6 +220,9 @@ def _is_found(brain: OpenBrain, prompts: Sequence[str], statements: set[str]) ->
     return any(statements.isdisjoint(each.unrelated) for each in guidelines)
 
 
-def _most_central(texts: list[str], measure: TextVectors) -> str:
+def _wording(texts: list[str], measure: TextVectors) -> str:
+    """The most central of a group's texts, oldest first. Those before an announced change do not count."""
+    change = max((at for at, text in enumerate(texts) if announces_change(text)), default=0)
+    texts = texts[change:] if len(measure.of(texts[change:])) else texts
     measured = [text for text in texts if len(measure.of([text]))]
     return measured[similarity.most_central(measure.of(measured))]
