@@ -42,6 +42,7 @@ _MARKUP = re.compile(
 )
 _LONGEST_FILE = 1_000_000
 _IMPORT_DEPTH = 4
+_EXPORTED = "exported"  # The note of the files that were exported to.
 
 
 class Exported(Struct, frozen=True):
@@ -69,8 +70,23 @@ def export(brain: OpenBrain, path: Path) -> Exported:
         after = blocks.remove(before, blocks.MARKDOWN, blocks.EXPORT)
     if after != before and not brain.dry:
         files.replace(path.resolve(), after.encode())
+    if not brain.dry:
+        brain.local.write(_EXPORTED, sorted({*brain.local.read(_EXPORTED, list[str]), str(path.absolute())}))
     items = {kind: len(bullets) for kind, bullets in groups.items()}
     return Exported(str(path), diff(before, after), items, withheld)
+
+
+def outdated(brain: OpenBrain) -> list[str]:
+    """The files that were exported to, and whose block still gives a guideline that is no longer in force."""
+    paths = brain.local.read(_EXPORTED, list[str])
+    in_force = {_bullet(line) for line in _exportable(brain)[0]} if paths else set()
+
+    def guidelines(path: str) -> set[str]:
+        block = _block("".join(_with_imports(Path(path), 0, set())))
+        section = block.partition(f"## {_HEADINGS['guideline']}")[2].partition("\n## ")[0]
+        return {line for line in section.splitlines() if line.startswith("- ")}
+
+    return [path for path in paths if guidelines(path) - in_force]
 
 
 def read_by_host(brain: OpenBrain, hook: Hook) -> dict[str, str]:

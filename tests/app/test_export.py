@@ -96,6 +96,15 @@ def test_text_stays_text(brain, project, text, written):
     assert f"- {written}" in (project / "AGENTS.md").read_text().splitlines()
 
 
+def test_doctor_names_a_block_that_still_gives_a_retired_guideline(brain, cli):
+    cli("export", "AGENTS.md", "--yes")
+    assert "AGENTS.md" not in cli("doctor", status=(0, 1, 3)).output
+    brain.guidelines.retire(brain.guidelines.list()[0].id)
+    assert "AGENTS.md still gives agents a guideline" in cli("doctor", status=(1, 3)).output
+    cli("export", "AGENTS.md", "--yes")
+    assert "AGENTS.md" not in cli("doctor", status=(0, 1, 3)).output
+
+
 def test_what_a_host_reads_there_is_not_briefed_to_it(brain, project):
     brain.hosts.export()
     brain.guidelines.add("Never push to main.")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from datetime import timedelta
 from importlib.util import find_spec
 
-from brain._app import install
+from brain._app import export, install
 from brain._app.checks import in_force
 from brain._app.doctor import Finding, hooks
 from brain._app.history import commits, sync
@@ -39,6 +39,7 @@ def examine(brain: OpenBrain) -> list[Finding]:
         "hooks": _hooks,
         "checks": _checks,
         "repairs": _repairs,
+        "export": _export,
         "errors": _errors,
         "tick": _tick,
         "judge": _judge,
@@ -145,6 +146,12 @@ def _repairs(brain: OpenBrain) -> Iterator[Finding]:
     if off := turned_off(str(brain.root)):
         text = f"{' and '.join(off)} repairs did not help. To try them again: brain install HOST --repair"
         yield Finding("repairs", True, text)
+
+
+def _export(brain: OpenBrain) -> Iterator[Finding]:
+    for path in export.outdated(brain):
+        text = f"{path} still gives agents a guideline that you have changed or retired"
+        yield _problem("export", text, f"`brain export {shlex.quote(path)}`.")
 
 
 def _errors(brain: OpenBrain) -> Iterator[Finding]:
