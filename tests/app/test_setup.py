@@ -68,6 +68,7 @@ def test_setup_learns_each_project_and_undo_puts_the_hosts_back(home, claude, cl
     transcript(home, shop / "deleted-worktree", "b", *MISTAKE)
     transcript(home, gone, "c", *MISTAKE)
     transcript(home, shop, "d").with_name("folder.jsonl").mkdir()
+    transcript(home, shop, "d").with_name("link.jsonl").symlink_to(home / "nowhere")
     (claude / "settings.json").write_bytes(SETTINGS.encode())
     (home / ".codex").mkdir()
     before = files_in(claude, home / ".codex", shop)

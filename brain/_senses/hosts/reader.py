@@ -80,4 +80,5 @@ class Reader:
 
 
 def files(folder: str, suffixes: tuple[str, ...] = (".jsonl",)) -> list[str]:
-    return [os.path.join(folder, name) for name in names(folder) if name.endswith(suffixes)]
+    paths = (os.path.join(folder, name) for name in names(folder) if name.endswith(suffixes))
+    return list(filter(os.path.exists, paths))  # A link may have outlived its file.
