@@ -56,6 +56,7 @@ def list_(brain: Brain, finished: bool) -> Result:
     lessons = brain.lessons.list(finished=finished)
     if not lessons:
         hint = "They come from failed calls: try `brain import`, and then `brain tick`."
+        hint += "\n`brain --global lessons` lists those that hold in every project."
         return Result(lessons, nothing("lessons", hint, finished=finished))
     entries = ["\n  ".join([_heading(each), each.text, *map(dim, _record(each))]) + "\n" for each in lessons]
     is_tried = any(each.receipt.since.chances or each.receipt.prevented for each in lessons)

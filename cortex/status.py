@@ -52,7 +52,7 @@ def _screen(status: Status, everything: bool) -> Iterator[str]:
         ends = pathways[: shown - shown // 2] + pathways[len(pathways) - shown // 2 :]
         yield from ("", *_table(ends, len(pathways), status.now))
     if not (waiting or recurring or status.pathways):
-        yield "\nNothing has been learned yet. `brain import` reads this project's past sessions."
+        yield "\nNothing waits, and no mistake has recurred. `brain import` reads past sessions."
 
 
 def _shared(lines: int, wanted: list[int]) -> list[int]:

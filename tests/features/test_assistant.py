@@ -28,6 +28,14 @@ def test_a_job_is_late_by_its_own_rhythm(days, today, is_late):
     assert (jobs.late_by(job, START + timedelta(days=today)) is not None) == is_late
 
 
+@pytest.mark.parametrize(
+    ("rests", "said"), [((), "every day"), ((5, 6), "on weekdays"), ((2,), "on most days")]
+)
+def test_a_job_that_rests_is_not_called_daily(rests, said):
+    days = (START + timedelta(days=day) for day in range(18))
+    assert jobs.schedule(Pathway("reflex:a", runs=tuple(d for d in days if d.weekday() not in rests))) == said
+
+
 def test_a_monthly_job_does_not_decay(brain, cli, clock):
     for _ in range(5):
         cli("exec", "reflex:rent", "--", "true")

@@ -97,6 +97,8 @@ def schedule(job: Pathway) -> str:
     if job.pauses and _median(job.pauses) * _MINUTE < _DAY * 0.8:
         return "several times a day"
     days = max(round(usual / _DAY), 1)
+    if days == 1 and sum(gap > 1.5 * _DAY for gap in _gaps(job)) > 1:
+        return "on weekdays" if all(run.weekday() < 5 for run in job.runs) else "on most days"
     return "every " + {1: "day", 7: "week"}.get(days, "month" if 28 <= days <= 31 else f"{days} days")
 
 
