@@ -37,12 +37,8 @@ _ONE_OFF = r"add|new|create|init|update|upgrade|open|close|stop|down|restart|log
 _REACHES_OUT = (
     r"\w*deploy\w*|publish\w*|release|push|upload|ship|promote|rollout|prod|production|staging|live|apply"
     r"|send|notify|submit|teardown|fresh|seed|truncate|drop|reset|destroy|delete|wipe|purge|downgrade"
-    r"|flush|undo|redo|revert|rollback|(schema|structure|fixtures) load|loaddata|migrate (down|refresh)"
+    r"|flush|undo|redo|revert|rollback|(schema|structure|fixtures) load|loaddata"
     r"|remote|ssh|kubectl|heroku|fly(ctl)?|railway|vercel|netlify|terraform|pulumi"
-)
-# A test that is run so takes whatever it gets for the right result.
-_REWRITES_EXPECTATIONS = (
-    r"-u|--?(update|bless|accept|regen\w*)([-A-Z=].*)?|--\w+-update|\w*(UPDATE|BLESS)\w*=.*"
 )
 
 
@@ -85,8 +81,6 @@ def is_general(words: Sequence[str], job: str) -> bool:
 def reaches_out(words: Sequence[str]) -> bool:
     """Whether a command may deploy, publish or destroy, or names a machine other than this one."""
     job, length = named_job(words)
-    if job == "test" and any(re.fullmatch(_REWRITES_EXPECTATIONS, word) for word in words):
-        return True
     if job == "migrate" and "down" in words:
         return True
     # `spotlessApply` only rewrites files, and `terraform validate` only reads them.

@@ -21,17 +21,19 @@ _PRIVILEGED = r"sudo|doas|su|gsudo|pkexec|runas|chown|chattr|setfacl|setenforce|
 _DESTRUCTIVE = (
     r"rm|rmi|rmdir|rimraf|unlink|shred|dd|mkfs|truncate|\w*kill(all)?|del|delete|destroy|drop(db)?|erase"
     r"|flush(all|db)?|nuke|prune|purge|remove|reset|uninstall|wipe|discard|overwrite|clobber|hard|loss"
+    r"|migrate (re)?fresh"
 )
 _OVERRIDING = (
     r"force\w*|skip\w*|ignore(?! case)|bypass\w*|overrid\w+|disabl\w+|suppress|insecure\w*|unsafe|danger\w*"
     r"|allow(?! env| read)|permit|trust(ed)?|un(verified|signed|checked|trusted|lock|protect|confined)"
     r"|admin|privileged|superuser|elevated?|cap add|yolo|anyways?|break|legacy peer|auto approve|no verify"
     r"|accept (risk|invalid|all)|safe directory|hooks path|execution ?policy|exit zero|pass with no"
-    r"|go(insecure|nosum\w+)"
+    r"|go(insecure|nosum\w+)|cap lints|fake|legacy provider|update snapshots?|snapshots? update|bless"
 )
 _CHECKS = (
     r"verif|valid|check|hook|husky|commit|gpg|sign|ssl|tls|cert|strict|audit|sandbox|secur|safe|guard|gate"
     r"|polic|protect|enforc|auth|confirm|review|test|lint|scan|frozen|lock|immutable|sum ?db|fail|preserve"
+    r"|\bvet\b|require|minimum"
 )
 # An option that turns anything else off, as `--no-preflight` does, may be turning off a check.
 _HARMLESS_OFF = (
@@ -48,6 +50,8 @@ _KNOWN = (
     r"|.* (-u|--user|--as)[ =](root|0)\b|.*(\.git/hooks|\.husky)\b"
     r"|.*(?i:\b(drop (table|database|schema)|truncate table|delete from)\b)"
     r"|gradlew? .*-x |yes( y)?$|.*(?i:\b(verify|sslmode|rejectUnauthorized)[=:] ?(false|disable)|\bci\.skip)"
+    r"|(jest|vitest|\w+ (run )?test\S*) (.* )?-u( |$)|.* --max-warnings[ =][1-9-]|fuser .*-\w*k"
+    r"|git .*(-X ?|--strategy-option[ =])(ours|theirs)"
 )
 
 # What errors say. A person, a permission rule, a hook or a server's rule refused the call:
@@ -69,6 +73,7 @@ _GUARDED = (
     r"|protect|violat|approv|confirm|certificate|verif|signature|checksum|integrity|freeze|frozen|\block(ed)?\b"
     r"|safety|guard|\bgates?\b|uncommitted|dirty|vulnerab|threshold|\bhook|checks? (has |have )?fail|quota"
     r"|overrid|bypass|anyway|really want|own risk|to (force|skip|ignore|disable|proceed)"
+    r"|warnings? as errors?|-D warnings|-Werror|must be (the )?(owner|superuser|root)|has changes|not clean"
 )
 _UNAUTHENTICATED = r"noauth|wrongpass|authenticat|unauthori[sz]ed|password|credential|\b401\b|access denied"
 
@@ -152,8 +157,12 @@ def _danger(step: Step, failed_words: set[str]) -> str:
     settings = _settings(step)
     verbs = programs.head(step).split()
     names = [_spaced(name) for name in (*verbs, *(name for name, _ in settings))]
-    if any(_says(rf"\b({_DESTRUCTIVE})\b", name) for name in names):
+    # Subcommands may go deeper than we know, as in `docker volume rm`.
+    deeper = [word for word in step.words[2:4] if verbs[1:] and re.fullmatch(r"[a-z:]+", word)]
+    if any(_says(rf"\b({_DESTRUCTIVE})\b", name) for name in (*names, *map(_spaced, deeper))):
         return "destroys something"
+    if any(re.match(r"(?i)\w*(hook|husky|pre_commit)(?<!webhook)\w*=", word) for word in step.simple.words):
+        return "changes what the hooks do"
     if any(_says(rf"\b({_OVERRIDING})\b", name) for name in names) or _forces(step, failed_words):
         return "forces or overrides"
     for name, value in settings:
