@@ -113,7 +113,7 @@ def test_no_way_in_lets_a_secret_reach_a_file_or_a_commit(brain, cli, project):
         ("habits", "set", "technical.db_password", secret),
         ("habits", "set", "technical.deploy", text),
         ("guidelines", "add", text),
-        ("lessons", "add", text, "--trigger", "mysql", "--fix", f"mysql -p{secret}"),
+        ("lessons", "add", text, "--trigger", f"mysql -p{secret}", "--fix", f"mongosh -p {secret}"),
         ("record", "habit:deploy", "false", text),
         ("adjust", "habit:deploy", "0.5", text),
     ]:

@@ -116,6 +116,16 @@ key: |⏎    -----BEGIN PRIVATE KEY-----⏎    MIIEowIBAAKCAQEA§⏎    -----END
 """
 # In these it has to look like one.
 LIKELY = r"""
+DB_PASS_PROD=§ make
+SMTP_PASS_1=§
+GH_PAT=§ npm test
+API_KEYS=§
+AWS_SECRET_ACCESS_KEY=/§Ab1Cd2Ef3 aws s3 ls
+use this API key for staging: §
+docker login --password-stdin <<< '§'
+printf '%s' '§' | docker login --password-stdin
+| DB_PASSWORD | § |
+root:§@tcp(db:3306)/app
 curl -H 'Authorization: §' x
 git clone https://§@git.example.invalid/a.git
 git clone https://§:x-oauth-basic@h/a.git
@@ -144,6 +154,10 @@ anytool -u bob -p §
 İİİ password=§
 """
 ORDINARY = r"""
+API_KEY=/run/secrets/api_key_2 make
+env | grep DB_PASSWORD | sha256sum
+TEST_PASS_RATE=0.95
+| password | required |
 mkdir -p build/out2 && cp -p a b
 ssh -p 22 host
 psql -U app -p 5432

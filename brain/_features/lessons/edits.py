@@ -111,7 +111,7 @@ def fold(tx: Transaction, extra: Lesson, kept: Lesson) -> Lesson:
 
 def trigger_from(text: str) -> Trigger:
     """A trigger from a command as a person would type it: its program, subcommands and other words."""
-    steps = parse(text)
+    steps = parse(text := mask(text))  # Split into words, a password could no longer be told.
     if len({step.simple for step in steps}) != 1 or not steps[-1].program or "=" in steps[-1].program:
         raise InputError(f'A trigger is one command, such as "git push --force", not {one_line(text, 60)!r}.')
     step = steps[-1]
@@ -147,7 +147,7 @@ def _values(
             raise InputError("A lesson needs a text: what fails, and what to do instead.")
         values["summary"] = _line(text, "text")
     if fix is not None:
-        taken = [step for step in parse(fix) if step.program and "=" not in step.program][-1:]
+        taken = [step for step in parse(mask(fix)) if step.program and "=" not in step.program][-1:]
         heeded_by = Trigger(command=head(taken[0])) if taken else None
         values |= {"fix": _line(fix, "fix"), "fixed_by": None, "heeded_by": heeded_by}
     if triggers is not None:

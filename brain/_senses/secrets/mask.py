@@ -1,7 +1,7 @@
 """Masking secrets and the home folder before text reaches disk.
 
-A secret is known by its shape (here), by its name (`secret_names`), or as a program's option
-(`secret_options`). Nothing is imported or compiled until its literal cue has been seen, and a pattern is
+A secret is known by its shape (here), by its name (`names`), or as a program's option
+(`options`). Nothing is imported or compiled until its literal cue has been seen, and a pattern is
 tried only where its cue stands, so masking costs the hook little and takes linear time.
 """
 
@@ -52,17 +52,20 @@ _SHAPES = {
     "hooks.slack.com/": r"[a-z]+/([\w/]{12,})",
     "/api/webhooks/": r"\d+/([\w-]{20,})",
     "identified ": r"""(?:with \w+ )?by (?:password )?\\?["']?(?![$\[])((?<=["'])[^\n"'\\]+|\w*\d\w*)""",
+    "_pat=": r"""["']?(?=[a-z_-]{0,64}\d)([\w-]{12,})""",  # A personal access token.
+    "--password-stdin": r"""[^\n|;<]{0,200}<<< ?["']?(?![$\["'])([^\s"']{1,400})""",
     "response=": r"""\\?"(\w{16,})""",  # Of an authorization header's digest.
     "auth=(": r"""["'][^"'\n]{0,100}["'], ?["'](?![$\[{])([^"'\n]{1,200})""",
     "bearer ": r"(?=[\w+/=.~-]{0,64}\d|[a-z]{20})([\w+/=.~-]{8,})",
     "cookie": r"""(?:\\?["']?\]?(?::| =) ?|(?<=--cookie)[ =])\\?["']?([\w.-]{1,64}=[^\n"'\\]{4,})""",
 }
 _PIPED = (
-    r"""echo (?:-n )?["']?(?![$\["'-])([^\s"'|]{1,400})["']? ?\| ?"""
+    r"""(?:echo (?:-n )?|printf (?:["']?%s(?:\\n)?["']? )?)["']?(?![$\["'%-])([^\s"'|]{1,400})["']? ?\| ?"""
     r"(?:sudo -S|[^\n|;]{1,200}--(?:password-stdin|with-token))"
 )
+_DSN = r"""\w:(?![$\[{<%])([^\s"':]{1,200})@(?:tcp|unix)\("""  # As Go's MySQL driver writes it.
 _NAME_CUES = ("pass", "pw", "secret", "token", "credential", "key", "auth", "sig")
-# Programs that take a password as an option. `secret_options` has their options.
+# Programs that take a password as an option. `options` has their options.
 _PROGRAM_CUES = (
     *("curl", "http ", "https ", "mysql", "maria", "mongo", "redis", "valkey", "sshpass", "htpasswd"),
     *("login", "sqlcmd", "ldap", "smbclient", "zip", "7z", "openssl", "ssh-keygen", "gh secret", " -u "),
@@ -140,6 +143,8 @@ def _secrets(text: str) -> list[Span]:
         spans += named_values(text, lowered, cues)
     if "--password-stdin" in text or "sudo -S" in text or "--with-token" in text:
         spans += [match.span(1) for match in re.finditer(_PIPED, text)]
+    if "@tcp(" in text or "@unix(" in text:
+        spans += [match.span(1) for match in re.finditer(_DSN, text)]
     if "-" in text and (cues := [cue for cue in _PROGRAM_CUES if cue in lowered]):
         from brain._senses.secrets.options import option_values
 

@@ -8,14 +8,14 @@ from __future__ import annotations
 
 import re
 
-from brain._senses.secrets.values import LOOKED_AT, looks_random, stands_in, value_at
+from brain._senses.secrets.values import LOOKED_AT, is_path, looks_random, stands_in, value_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
 _ENDINGS = {"pass": ("word", "phrase", "wd"), "pw": ("d",), "credential": ("s",), "auth": ("orization",)}
-_ENDINGS |= {"sig": ("nature",)}
+_ENDINGS |= {"sig": ("nature",), "key": ("s",)}
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 _PASSWORDS = ("password", "passwd", "passphrase", "storepass", "keypass", "requirepass", "masterauth")
 _SHORT_PASSWORDS = ("pass", "pwd", "pw")
@@ -39,7 +39,7 @@ _ODD = set("0123456789!@#%^*")
 _SCHEMES = tuple("bearer basic token apikey api-key key digest negotiate ntlm bot oauth".split())
 
 _SIGN = (
-    r"""(?:\\*["'`]\]?|\*\*| for \S{1,60}(?= is | = ))?(?:"""
+    r"""(?:\\*["'`]\]?|\*\*| for \S{1,60}(?= is | = |: ))?(?:"""
     # Two fields, of which one holds the name and the other the value.
     r"""(?P<pair>,?\s{1,40}\\*["']?value\\*["']?[:=] ?)"""
     r"|(?P<block>: [|>][+-]?\r?\n +)"
@@ -50,6 +50,7 @@ _SIGN = (
     r"|(?P<colon> ?:(?!:)(?:\*\*)?[ \t]{0,40}`?)"
     r"|(?P<tag>(?:</key>\s{0,40}<string)?>\s{0,40}(?:<!\[cdata\[)?)"
     r"""|(?P<comma>(?<=["']), ?(?=\\*["'])|\((?=\\*["']))"""
+    r"|(?P<cell> {1,40}\| {1,40}`?)"
     r"|(?P<prose> (?:is|was|to)(?: now)?:? `?)"
     r"|(?P<space>[ \t]{1,40}(?:\\\n\s{0,40})?`?))"
 )
@@ -102,19 +103,28 @@ def _kind(prefix: str, cue: str, suffix: str, before: str) -> str:
     if word.endswith(_PASSWORDS):
         return "password"
     if cue in _SHORT_PASSWORDS:
-        if suffix or prefix.endswith(("by", "com", "old", "first_", "second_", "low", "high")):
-            return ""
-        is_owned = prefix.endswith(("_", "-")) or (prefix and cue == "pass") or before.endswith(";")
-        return "password" if is_owned else "short"
+        return _kind_of_short(prefix, cue, suffix, before)
     if cue in ("sig", "signature"):
         return "maybe" if before.endswith(("?", "&", ", ")) else ""
     if cue == "auth":
         return "" if suffix else "secret" if prefix == "_" else "maybe"
+    if cue == "keys":
+        return "maybe" if owner.endswith(_KEY_KINDS) else ""
     if cue == "key" and not owner.endswith(_KEY_KINDS):
         return "maybe" if not suffix and (prefix or before.endswith(("?", "&"))) else ""
     return (
         "maybe" if suffix.strip("_-0123456789") not in ("", "key", "key_base", "value", "data") else "secret"
     )
+
+
+def _kind_of_short(prefix: str, cue: str, suffix: str, before: str) -> str:
+    """What a name with `pass` or `pw` in it holds."""
+    if prefix.endswith(("by", "com", "old", "first_", "second_", "low", "high")):
+        return ""
+    if suffix:
+        return "maybe" if prefix and suffix[0] == "_" else ""
+    is_owned = prefix.endswith(("_", "-")) or (prefix and cue == "pass") or before.endswith(";")
+    return "password" if is_owned else "short"
 
 
 class _Setting:
@@ -146,6 +156,8 @@ class _Setting:
         value = self.value
         if self._is_no_value():
             return False
+        if self.spelling == "cell":  # Of a table, unless it is a pipe.
+            return self.before.rstrip(" `*").endswith("|") and self.kind != "maybe" and looks_random(value)
         if self.kind == "maybe":
             is_slug = (value.islower() or value.isupper()) and set("-_./:") & set(value)
             is_assigned = self.spelling not in ("space", "prose", "comma")
@@ -187,7 +199,7 @@ class _Setting:
     def _is_assigned(self) -> bool:
         name, value, is_password = self.name.lower(), self.value, self.kind == "password"
         is_exported = self.is_variable and self.spelling == "equals"
-        if not is_password and (len(value) < 6 or value.isdigit() or value.startswith(("/", "./", "~"))):
+        if not is_password and (len(value) < 6 or value.isdigit() or is_path(value)):
             return is_exported and value[0].isalnum() and len(value) > 3
         if is_exported or name.startswith("-") or self._looks_it():
             return True

@@ -45,9 +45,17 @@ def stands_in(value: str, quote: str) -> bool:
     return is_variable or bool(re.match(_STAND_IN, value))
 
 
+def is_path(value: str) -> bool:
+    """Whether it starts as a path does. So may a key, but that has a long run of digits and both cases."""
+    runs = re.findall(r"[A-Za-z\d+]{16,}", value) if value.startswith(("/", "./", "~")) else None
+    return runs is not None and not any(
+        all(re.search(c, run) for c in ("[A-Z]", "[a-z]", r"\d")) for run in runs
+    )
+
+
 def looks_random(value: str, shortest: int = 8) -> bool:
     """Whether it is one word that mixes letters with digits, or changes case too often to be a name."""
-    if len(value) < shortest or " " in value or value.startswith(("/", "./", "~", "http:", "https:")):
+    if len(value) < shortest or " " in value or is_path(value) or value.startswith(("http:", "https:")):
         return False
     if not value.isalpha():
         return not set("0123456789").isdisjoint(value) and value.lower() != value.upper()
