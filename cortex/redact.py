@@ -34,9 +34,12 @@ def main(brain: Brain, text: str, yes: bool) -> Result:
         echo("\n".join(_places(found)), err=True)
         confirm("Remove it? This cannot be undone.", yes)
 
-    result = brain.history.redact(_from_stdin() if text == "-" else text, before=preview)
+    text = _from_stdin() if text == "-" else text
+    result = brain.history.redact(text, before=preview)
     if not result.found:
         said = ["The text is not in this brain."]
+        if len(text.strip().splitlines()) > 1:
+            said.append("Its lines were searched as one text. If each is a secret, redact them one by one.")
     elif shared("dry_run"):
         said = _places(result)
     elif result.left:

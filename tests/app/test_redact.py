@@ -145,6 +145,11 @@ def test_what_is_refused_changes_nothing(brain, monkeypatch):
     assert tracked(brain) == before
 
 
+def test_a_list_of_secrets_is_not_called_absent_without_a_word(brain, cli):
+    leak(brain)
+    assert "one by one" in cli("redact", "-", "--yes", input=f"{SECRET}\nAnother7Secret\n").stdout
+
+
 def test_a_place_that_cannot_be_cleaned_is_named(brain, cli, tmp_path):
     (brain.path / "dump.bin").write_bytes(SECRET.encode("utf-16"))
     (tmp_path / "outside.md").write_text(SECRET)
