@@ -37,6 +37,11 @@ class Guidelines(Namespace):
         central, ids = summary(brain, several(statements)) if statements else ("", [])
         with brain.transaction():
             added = decisions.add(brain, text or central, ids)
+            if check and added.check not in (None, check):
+                raise InputError(
+                    f"That guideline already has a check: {added.check}.\n"
+                    f"To replace it, give every option to `brain guidelines check {added.id}`."
+                )
             added = checks.attach(brain, added.id, check) if check else added
         return _published(brain, added)
 

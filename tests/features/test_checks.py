@@ -102,6 +102,23 @@ def test_each_worktree_needs_its_own_pass_and_another_project_none(source, agent
     assert not agent.refusal("git -C ../second push")
 
 
+def test_a_needed_command_counts_only_in_the_folder_that_it_names(source, agent, cli):
+    cli("guidelines", "add", "Test the site", "--before", "git push", "--needs", "cd web && pnpm test")
+    agent.ran("pnpm test")
+    agent.ran("cd api && pnpm test")
+    assert "Run `cd web && pnpm test`" in agent.refusal("git push")
+    assert agent.refusal("cd web && pnpm test && git push") == ""
+    agent.ran("pnpm -C web test")
+    assert agent.refusal("git push") == ""
+
+
+def test_adding_a_guideline_again_does_not_replace_its_check(agent, cli):
+    cli("guidelines", "add", "Use pnpm", "--never", "npm install")
+    again = cli("guidelines", "add", "Use pnpm", "--never", "yarn add", status=(2, 3))
+    assert "already has a check: never `npm install`" in again.output
+    assert agent.refusal("npm install")
+
+
 def test_a_command_that_a_program_reports_counts_also_without_git(brain, project):
     brain.guidelines.add("Lint first", before="git push", needs="pnpm lint")
     passed = {"kind": "command", "command": "pnpm lint", "ok": True}

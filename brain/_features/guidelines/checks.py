@@ -1,5 +1,6 @@
 """A guideline's check: the user's changes to it, its record, and compiling it for the hook."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -130,16 +131,25 @@ def record(check: Check) -> dict[str, Any]:
         return [sorted(compiled_checks.letter_runs(hint)) for hint in found]
 
     never, before, chains = check.commands()
-    needs = [part.simple.text for chain in chains for part in patterns.parsed(chain) if not part.moves()]
+    to_run = {need: chain for chain in chains for need in _needs_in(chain)}
     return {
         "never": never,
         "before": before,
-        "needs": needs,
-        "to_run": {part.simple.text: chain for chain in chains for part in patterns.parsed(chain)},
+        "needs": [*to_run],
+        "to_run": to_run,
         "at_finish": check.at_finish,
         "guards": hints([*never, *before]),
-        "awaits": hints(needs),
+        "awaits": hints([patterns.parsed(need)[-1].simple.text for need in to_run]),
     }
+
+
+def _needs_in(chain: str) -> Iterator[str]:
+    """Each command of a chain that has to pass, after a `cd` to its folder if the chain names one."""
+    from brain._senses.shell import patterns
+
+    for part in (each for each in patterns.commands(chain, "/project") if not each.moves()):
+        folder = (part.steps[-1].folder or "").removeprefix("/project").rstrip("/")
+        yield f"cd {shlex.quote(folder)} && {part.simple.text}" if folder else part.simple.text
 
 
 def publish(brain: OpenBrain) -> list[dict[str, Any]]:

@@ -33,6 +33,7 @@ _RUNNERS = {
     "bundle exec": "",
     "bunx": "",
     "conda run": "-n -p --name",
+    "coverage run": "--source --rcfile",
     "hatch run": "",
     "mise exec": "",
     "npm exec": "-w",

@@ -25,6 +25,9 @@ _ABBREVIATIONS = {
 }
 _LONG_OPTIONS = {
     "rm": {"-r": "--recursive", "-R": "--recursive"},
+    "make": {"-n": "--dry-run"},
+    "sed": {"-i": "--in-place"},
+    "docker compose down": {"-v": "--volumes"},
     "git add": {"-A": "--all"},
     "git commit": {"-a": "--all"},
     "git push": {"-d": "--delete", "-h": "--help", "-n": "--dry-run"},
@@ -32,12 +35,14 @@ _LONG_OPTIONS = {
 }
 _FOLDER_OPTIONS = ("-C", "--prefix", "--dir", "--cwd", "--directory")
 # Options that can stand before a subcommand, with their value as the next word.
-_VALUED = {*_FOLDER_OPTIONS, "-c", "-f", "-F", "-n", "-p", "-R", "-w", "--config", "--context", "--file"}
-_VALUED |= {"--filter", "--git-dir", "--namespace", "--profile", "--project", "--registry", "--repo"}
-_VALUED |= {"--cache", "--loglevel", "--work-tree", "--workspace"}
-_PROSE_OPTIONS = ("-m", "-am", "--message", "--body", "--title", "--notes")
+_VALUED = re.compile(
+    r"-[CcfFnpRw]|--[\w-]*(cache|config|context|cwd|dir|directory|file|filter|host|level|name|namespace|path"
+    r"|prefix|profile|project|region|registry|repo|tree|url|workspace)(?<!--no-cache)"
+)
+_PROSE_OPTION = re.compile(r"-[a-z]{0,3}m|--(message|body|title|notes)")
 _UNBUNDLED = ("find", "go", "java", "terraform", "xcodebuild")  # Their long options have one dash.
 _REHEARSALS = {"--help", "--version", "--dry-run", "--collect-only", "--co", "--listTests", "--no-run"}
+_REHEARSALS |= {"--exit-zero", "--fixtures"}
 _EDITORS = {"apply_patch", "cp", "ln", "mv", "patch", "rm", "tee", "touch", "truncate"}
 _GIT_EDITS = {"am", "apply", "checkout", "cherry-pick", "merge", "mv", "pull", "rebase", "restore", "revert"}
 _GIT_EDITS |= {"rm", "stash", "switch"}
@@ -67,7 +72,8 @@ class Command:
 
     def is_rehearsal(self) -> bool:
         """Whether it only asks about its job, as `pytest --version` does."""
-        return not _REHEARSALS.isdisjoint(_spelled(self.steps[-1]))
+        words = _spelled(self.steps[-1])
+        return words[1:] in (["-h"], ["-V"]) or not _REHEARSALS.isdisjoint(words)
 
     def edited(self) -> list[str | None]:
         """The paths that it is known to change. None stands for one that cannot be told."""
@@ -84,7 +90,7 @@ class Command:
                 if (verb in _GIT_EDITS and _GIT_KEEPS_FILES.isdisjoint(rest)) or "--hard" in rest
                 else []
             )
-        elif {"--write", "--fix", "--in-place"} & {*words} or (program in ("sed", "perl") and "-i" in words):
+        elif {"--write", "--fix", "--in-place"} & {*words} or (program == "perl" and "-i" in words):
             paths.append(".")
         return [place(path, step.folder) for path in paths]
 
@@ -123,8 +129,16 @@ def find(pattern: str, line: list[Command], *, any_wrapper: bool = False) -> lis
 
 
 def runs(need: str, line: list[Command]) -> list[int]:
-    """The positions at which a line really runs a needed command, through whichever wrappers."""
-    return [at for at in find(need, line, any_wrapper=True) if not line[at].is_rehearsal()]
+    """The positions at which a line really runs a needed command, through whichever wrappers.
+
+    The need may begin with a `cd`, to what the command's folder must end in.
+    """
+    *moves, wanted = parsed(need)
+    folder = "".join(each.simple.words[-1] for each in moves)
+    found = find(wanted.simple.text, line, any_wrapper=True)
+    return [
+        at for at in found if (line[at].folder() or folder).endswith(folder) and not line[at].is_rehearsal()
+    ]
 
 
 def passes(need: str, line: list[Command], until: int) -> list[int]:
@@ -140,9 +154,12 @@ def _must_pass(line: list[Command], at: int, until: int) -> bool:
     first, options = line[at], _options(line[:at])
     if first.hidden or first.before == "||":
         return False
+    if (keyword := first.simple.words[0]) in ("if", "elif", "while", "until"):
+        return keyword == "if" and at + 1 == until < len(line) and line[until].simple.words[0] == "then"
     depth, is_last = first.depth, True  # Whether its status is still that of the list.
     for each, following in zip(line[at:until], [*line[at + 1 : until], None], strict=True):
-        depth = min(depth, each.depth)
+        if each.depth < depth:  # Its group has ended, with its status.
+            depth, is_last = each.depth, True
         if each.simple.substituted or each.depth > depth or not each.after:
             continue
         if each.after == "&&":
@@ -215,6 +232,7 @@ def _step_fits(pattern: Step, step: Step) -> bool:
         del rest[at]
         wanted.remove(verb)
     if program == "git":
+        rest = rest[2:] if words[1:2] == ["-C"] and "-C" not in wanted else rest
         rest += ["--force" for word in rest if word.startswith("+")]
         rest += [
             word.rpartition(":")[2].lstrip("+").removeprefix("refs/heads/") for word in rest
@@ -225,7 +243,7 @@ def _step_fits(pattern: Step, step: Step) -> bool:
 def _subcommand(words: list[str], wanted: str = "") -> int:
     """The position of the first word that is neither an option nor an option's value."""
     for at, word in enumerate(words):
-        is_value = at > 0 and words[at - 1] in _VALUED and word != wanted
+        is_value = at > 0 and _VALUED.fullmatch(words[at - 1]) and word != wanted
         if not word.startswith(("-", "+")) and not is_value:
             return at
     return len(words)
@@ -234,25 +252,27 @@ def _subcommand(words: list[str], wanted: str = "") -> int:
 def _spelled(step: Step) -> list[str]:
     """A step's words in one spelling: no abbreviations, bundled options or commit messages."""
     name = re.sub(r"^(python3|pip3)\.\d+$", r"\1", step.program)
-    program, words = _PROGRAMS.get(name, name), []
+    program, words, valued = _PROGRAMS.get(name, name), [], []
     has_prose = program in ("git", "gh")
     for previous, word in zip(step.words, step.words[1:], strict=False):
-        if has_prose and previous in _PROSE_OPTIONS:
+        if has_prose and _PROSE_OPTION.fullmatch(previous):
             continue
         if re.fullmatch(r"-[A-Za-z]{2,4}|-i\.\w+", word) and program not in _UNBUNDLED:
             words += [f"-{letter}" for letter in word[1:].partition(".")[0]]
         elif word.startswith("--") and "=" in word:
-            words += word.split("=", 1)
+            valued += word.split("=", 1)  # Kept for the end, where no value is taken for a subcommand.
         else:
-            words.append(word.replace(os.path.expanduser("~/"), "~/").removeprefix("./").rstrip("/") or word)
+            words.append(word.replace(os.path.expanduser("~/"), "~/").rstrip("/").removeprefix("./") or word)
     at = _subcommand(words, "run")
     if program in _SCRIPT_RUNNERS and words[at : at + 1] in (["run"], ["run-script"]) and words[at + 1 :]:
         del words[at]
     elif at < len(words):
         words[at] = _ABBREVIATIONS.get(program, {}).get(words[at], words[at])
-    known = _LONG_OPTIONS.get(program) or _LONG_OPTIONS.get(" ".join([program, *words[at : at + 1]]), {})
-    long = programs.long_options(step) | known
-    return [program, *(long.get(word, word) for word in words)]
+    rest = words[at + 1 :]
+    verbs = [program, *words[at : at + 1], *rest[_subcommand(rest) :][:1]]
+    names = (" ".join(verbs[:length]) for length in (1, 2, 3))
+    long = programs.long_options(step) | next(filter(None, map(_LONG_OPTIONS.get, names)), {})
+    return [program, *(long.get(word, word) for word in words), *valued]
 
 
 def _redirects(command: Command) -> list[str]:
