@@ -62,7 +62,7 @@ def test_two_statements_on_a_subject_give_one_draft_marked_as_the_most_central(b
     state(brain, *PNPM, "never force push")
     (entry,) = brain.inbox.list()
     assert (entry.kind, entry.title) == ("guideline", PNPM[0])
-    assert entry.evidence[0].startswith("The most central statement")
+    assert entry.evidence[0].startswith("One of the statements")
     assert entry.evidence[1:] == tuple(f'2026-03-02 user: "{text}"' for text in PNPM)
 
 

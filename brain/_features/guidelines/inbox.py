@@ -53,7 +53,7 @@ def _decision(brain: OpenBrain, proposal: Guideline, finding: Finding | None) ->
     if proposal.worded_by != RULES:
         evidence.append(f"Worded by {proposal.worded_by}.")
     elif statements and not finding:
-        evidence.append(f"The {'latest' if amended else 'most central'} statement, as it was said.")
+        evidence.append(f"{'The latest statement' if amended else 'One of the statements'}, as it was said.")
     if finding:
         evidence += _quoted(finding)
     elif proposal.prompts and not statements:
