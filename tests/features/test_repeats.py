@@ -73,10 +73,17 @@ def proposed(brain):
         ),
         (
             ["save the notes in scratch", "fix the menu, and put logs in scratch", "keep drafts in scratch"],
-            "Save the notes in scratch without being asked.",
+            "Save the notes in scratch.",
         ),
         (["Fix the menu. Run the checks before you push"] * 3, "Run the checks before you push."),
         (["why aren't you using fixtures?"] * 3, "Use fixtures."),
+        (["no emojis"] * 3, "No emojis."),
+        (["shorter answers pls"] * 3, "Shorter answers."),
+        (["rubocop before committing"] * 3, "Rubocop before committing."),
+        (["give me a plan first"] * 3, "Give me a plan first."),
+        (["leave vendor/ alone"] * 3, "Leave vendor/ alone."),
+        (["open a pr, as draft"] * 3, "When I ask you to hand in work, open a pr, as draft."),
+        (["when you change the format update spec.md"] * 3, "When you change the format update spec.md."),
         (
             ["drop the flag, no backwards compatibility needed", "we don't need backward compatibility"] * 2,
             "No backwards compatibility needed.",
@@ -139,6 +146,11 @@ def test_a_manner_is_not_tied_to_the_moment_at_which_it_was_said(brain, clock, r
             brain.observe([{"kind": "message", "speaker": speaker, "session": session, "text": text}])
     brain.tick()
     assert proposed(brain) == [rule]
+
+
+def test_a_report_that_starts_with_no_is_no_ban(brain, tell):
+    tell(*["no more errors", "no difference at all", "no luck", "do the rest"] * 4)
+    assert proposed(brain) == []
 
 
 def test_one_session_or_a_message_sent_again_is_no_repetition(brain, tell):

@@ -44,10 +44,11 @@ _SENTENCE_FORMS = [
     (RULE, rf"^{g.BARE}\S* (?:goes|belongs|lives) (?:in|under|through)\b"),
     (RULE, rf"(?:{_CLAUSE}|\bthat )we (?:{g.NOT} |only |all )?(?:(?!get\b){g.ACT}|like|do\b)"),
     # don't mock; no semicolons; errors are returned; use tabs
-    (LIKELY, rf"{_CLAUSE}(?:(?:don'?t|do not|let'?s not) (?:just )?(?!worry){_PRESENT}|no need to|no more )"),
+    (LIKELY, rf"{_CLAUSE}(?:(?:don'?t|do not|let'?s not) (?:just )?(?!worry){_PRESENT}|no need to)"),
     (LIKELY, rf"^we (?:{g.NOT} |only )?(?!only|\w+n'?t\b){_PRESENT}"),
     (LIKELY, rf"\byou (?:must|should not|shouldn'?t)\b|^(?!it\b).* (?:should|must) never {g.ACT}"),
-    (LIKELY, rf"{_CLAUSE}no (?!need|idea|problem|worries|thanks|{g.POINTER})(?![^,]*\b{g.REPORTING})[a-z]"),
+    (LIKELY, rf"{_CLAUSE}no (?!need|{g.NO_BAN}|{g.POINTER})(?![^,]*\b{g.REPORTING})[a-z]"),
+    (LIKELY, rf"{_CLAUSE}no (?!{g.NO_BAN})more "),
     (LIKELY, rf"{_CLAUSE}{_KIND} (?:(?:is|are) (?!{g.ING}|{g.AMISS})|{g.USUALLY} |only )|^our \S+ {g.NOT}"),
     (
         LIKELY,

@@ -40,6 +40,12 @@ STATE = any_of("""
 """)
 
 NOT = any_of("don'?t do_not doesn'?t does_not no_longer")
+# Before these words "no" answers or reports, and bans nothing.
+NO_BAN = any_of(r"""
+    such matter idea clue wait thanks sorry longer one i its? th[aei]\w* you\w* we lets? just dont? not?
+    nothing still same good luck way rush problems? worries need(?!_\w)
+    (?:more_)?(?:change|difference|effect|error|improvement|issue|output|progress|response|result)s?
+""")
 MUST = any_of("""
     should shouldn'?t must mustn'?t shall ought_to have_to has_to needs? requires? gets? belongs? lives? go
     goes follows? stays? defaults?_to comes?_with

@@ -34,9 +34,14 @@ _COMMANDING = re.compile(
     rf"{v.FORBIDDING}|always\b|only \w+|git \w+|we use (?!{v.DETERMINER}|{v.POINTING})"
     r"|(?!the )(?:\w+ )?\w+[^\Wsiu]s (?:should|must)\b"
 )
+# An order may have no verb that we know, or none in front: "rubocop before committing", "short answers pls".
+_TERSE = re.compile(rf"(?:\S+ ){{1,4}}(?:{v.AT_A_STEP}|(?:first|please|pls|plz)\W*$)")
+_WHEN_YOU = re.compile(rf"when(?:ever)? you (?:\S+ ){{2,8}}?(?:{'|'.join(sorted(v.VERBS - v.STEERING))}) \w")
+_DETAIL = re.compile(r"(?:as|in|with|not) (?:an? |the )?[\w./-]+\W*$")  # "Open a PR, as a draft."
 _VERB_AND_OBJECT = re.compile(rf"[a-z-]+(?<!ed)(?<!ing)(?<!ly)(?<![^s]s) {v.DETERMINER}")
 # "Test is red" and "build failed" start with a noun that could be a verb.
 _NOUN_FIRST = re.compile(r"\S+ (?:(?!an? )\S+ )?(?:is|are|was|were|has|still|fail(?:s|ed|ing)|seems|looks)\b")
+_COMPLAINS = re.compile(rf"\b(?:{v.AMISS}|(?:is|are|it|nothing)\b)")
 _SUBCLAUSE = re.compile(r"\S+ (?:sure|if|that|whether|what|it|this|there|they)\b")
 _ENGLISH = re.compile(rf"\b(?:{v.ENGLISH}|{v.AMISS})")
 _PATH = re.compile(r"\S*[/\\]\S*|\S*\d\S*")
@@ -107,7 +112,11 @@ def _split(sentence: str) -> list[Clause]:
         last = found[-1] if found else None
         if last and mood == "order" and last.mood == "remark" and _is_occasion(last.text):
             found[-1] = Clause(f"{last.text}, {text}", mood, step)
-        elif last and mood != "order" and not (_starts_remark(text) and "," in joint):
+        elif (
+            last
+            and mood != "order"
+            and not ("," in joint and _starts_remark(text) and not _DETAIL.match(text))
+        ):
             found[-1] = last._replace(text=last.text + joint + piece)
         else:
             found.append(Clause(text, mood, step))
@@ -132,12 +141,12 @@ def _read(piece: str) -> tuple[str, Mood]:
     plain = text.lower()
     if re.match(_REPORTING, plain):
         return text, "remark"
-    if _COMMANDING.match(plain):
+    if _COMMANDING.match(plain) or (_WHEN_YOU.match(plain) and not _COMPLAINS.search(plain)):
         return text, "order"
     if _starts_remark(text) or (_NOUN_FIRST.match(plain) and not _SUBCLAUSE.match(plain)):
         return text, "remark"
     verb = plain.split(" ")[0].rstrip(".!")
-    is_order = verb in v.VERBS or verb in v.TYPOS or _VERB_AND_OBJECT.match(plain)
+    is_order = verb in v.VERBS or verb in v.TYPOS or _VERB_AND_OBJECT.match(plain) or _TERSE.match(plain)
     return text, "order" if is_order else "remark"
 
 

@@ -28,12 +28,17 @@ _LAST_WORDS = 600  # Characters.
 _LONG_MESSAGE = 8  # Clauses. A longer message is mostly the specification of one task.
 
 # "Skip the tests this time" is an exception, but "run the tests this time" is a reproach.
-_PASSING = re.compile(rf"\b{v.FOR_NOW}|^{v.STATUS}|^(?:skip|{v.FORBIDDING}).* this time", re.IGNORECASE)
+_PASSING = re.compile(
+    rf"\b{v.FOR_NOW}|^{v.STATUS}|^{v.GOING_ON}|^(?:skip|{v.FORBIDDING}).* this time", re.IGNORECASE
+)
+# "Show me the plan" is for this turn, but not with one of these.
+_HOW_OR_WHEN = re.compile(
+    rf"\b{v.MEANS}|^(?:give|show|tell|explain|think) .*\b(?:first\W*$|before\b)", re.IGNORECASE
+)
 _POINTED_AT = re.compile(r"(?<!for )(?<!like )\b(?:this|these|those) (?!(?:to|time|using|with)\b)(\w+)")
 _AT_HAND = re.compile(
     rf"{_POINTED_AT.pattern}|^make the |\bthe (?:\w+ )?(?:plan|branch)\W*$|{v.PARTICULAR}", re.IGNORECASE
 )
-_MEANS = re.compile(rf"\b{v.MEANS}", re.IGNORECASE)
 _GENERAL = re.compile(rf"\b{v.GENERAL}", re.IGNORECASE)
 _GIT_STEP = re.compile(r"\bgit (commit|push)\b")
 _DONE = re.compile(rf"\b{v.DONE}", re.IGNORECASE)
@@ -132,7 +137,7 @@ def _weight(clause: Clause, message: Message, length: int) -> float:
     if clause.mood == "rule":
         return EMPHASIS
     verb = text.split()[0].lower()
-    if (verb in v.STEERING and not _MEANS.search(text)) or not set(terms(text)) - LIGHT - GO_AHEAD:
+    if (verb in v.STEERING and not _HOW_OR_WHEN.search(text)) or not set(terms(text)) - LIGHT - GO_AHEAD:
         return 0
     is_short = len(terms(text)) < _FEWEST_FOREIGN_TERMS and not PRACTICE.intersection(terms(text)) - GO_AHEAD
     if clause.mood == "unknown" and (is_short or {"commit", "push"} <= {*terms(text)}):

@@ -2,7 +2,7 @@
 
 import re
 
-from brain._features.guidelines.grammar import any_of
+from brain._features.guidelines.grammar import NO_BAN, any_of
 
 
 def _set(words: str) -> frozenset[str]:
@@ -121,6 +121,7 @@ TASK_RUNNER = any_of("""
     poetry rails rake task terraform turbo uv yarn
 """)
 STATUS = any_of("(?:check|look)_(?:at_|on_)?(?:the_|its_)?(?:\\w+_)?(?:status|progress|logs?|output|again)")
+GOING_ON = any_of("(?:do|fix|add)_the_(?:rest|others|same)")
 # An order that sends work out of the user's hands, which only they may give leave for.
 HANDING_IN = (
     r"(?:^|, | and )(?:git )?(?:commit|push|merge(?! from)|deploy|ship|publish|release"
@@ -133,10 +134,8 @@ FOR_GOOD = any_of("""
     (?:in|for)_(?:the_)?future(?=,) next_time ever_again never_again
     (?:when|where)ever_(?:possible|we_can|you_can)
 """)
-FORBIDDING = any_of(r"""
-    (?:we_)?(?:don'?t|do_not)(?!_(?:have|know|see)) never avoid stop(?=_\w+ing)
-    no(?=_(?!such|matter|idea|wait|thanks|longer|one|i\b|it|th[aei]|you|we\b|let|just|don|not?\b)\w+_\w)
-""")
+_BAN = any_of(r"(?:we_)?(?:don'?t|do_not)(?!_(?:have|know|see)) never avoid stop(?=_\w+ing)")
+FORBIDDING = rf"(?:{_BAN}|no(?= (?!{NO_BAN})\w))"
 CONDITION = any_of("if when whenever once after before until unless while as_soon_as for_each for_every")
 DETERMINER = any_of("the a an all any each every your our my some")
 # The subject, auxiliary or question word with which a remark starts.
@@ -174,7 +173,7 @@ AT_A_STEP = (
 )
 # A ticket, a link, a path or a hash.
 PARTICULAR = r"#\d|\b(?:pr|issue) \d|https?:|\w/\w+[/-]|\b(?=[a-f]*\d)[0-9a-f]{7,}\b"
-POINTING = any_of("this that these those it them his her here there above below both")
+POINTING = any_of("this that these those it them his her here there above below both(?!_\\w)")
 
 # "From now on" in other widely typed languages.
 FROM_NOW_ON_ABROAD = re.compile(

@@ -43,7 +43,8 @@ _SOFTENER = re.compile(rf",? {v.SOFTENER}(?![-'])|(?: too| right| then)?[\s?!.,:
 _PHRASE = re.compile(rf",? (?={v.ATTACHING}|{v.CONDITION})|, ", re.IGNORECASE)
 _CONDITION = re.compile(rf"\b{v.CONDITION}", re.IGNORECASE)
 _PARTICULAR = re.compile(
-    rf"\b(?:{v.POINTING}(?<!that)|that$|I\b|(?<!ask )(?<!tell )me\b)|{v.PARTICULAR}", re.IGNORECASE
+    rf"\b(?:{v.POINTING}(?<!that)|that$|I\b|(?<!ask )(?<!tell )(?<!give )(?<!show )me\b)|{v.PARTICULAR}",
+    re.IGNORECASE,
 )
 _MEANS = re.compile(rf"\b(?:use\b|{v.MEANS})", re.IGNORECASE)
 _ARTICLE = re.compile(r"\b(?:a|an|the)\b")
@@ -154,7 +155,8 @@ def _with_occasion(text: str, sayings: Sequence[Saying]) -> str:
     said, verb = terms(text), text.split()[0].lower()
     # Almost any message follows a "done", so that shows the occasion only of what can be a last step.
     is_a_step = verb in ("run", "update") or not PRACTICE.isdisjoint(said)
-    occasions = (each.occasion for each in sayings if is_a_step or each.occasion != FINISHING)
+    may_be_last = is_a_step and "plan" not in said and not text.endswith(" first")
+    occasions = (each.occasion for each in sayings if may_be_last or each.occasion != FINISHING)
     shown = Counter(filter(None, occasions)).most_common(1)
     if shown and shown[0][1] >= max(2, len(sayings) / 2):
         return f"{shown[0][0]}, {_lower(text.removesuffix(' first'))}"
@@ -162,7 +164,9 @@ def _with_occasion(text: str, sayings: Sequence[Saying]) -> str:
     if len(said) > _BARE_ORDER or text.endswith(" first") or verb in _WEIGHTY:
         return text
     usual = (occasion for occasion, about in _USUAL_OCCASIONS.items() if {*terms(about)} & {*said})
-    return f"{occasion}, {_lower(text)}" if (occasion := next(usual, None)) else text + _UNASKED
+    if occasion := next(usual, None):
+        return f"{occasion}, {_lower(text)}"
+    return text + _UNASKED if is_a_step else text
 
 
 def _lower(text: str) -> str:
