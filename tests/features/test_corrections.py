@@ -463,6 +463,8 @@ FINDING = "error: unused variable\n --> src/{}.rs:4:9"
     [
         ("cargo clippy", FINDING, "cargo clippy --lib"),
         ("npm run build", FINDING, "npm run build --workspace ui"),
+        ("rubocop", "app/{}.rb:3:1: C: Trailing whitespace detected.", "rubocop -a"),
+        ("go test ./...", "--- FAIL: TestPool (0.31s)", "go test -count=1 ./..."),
         ("rspec", "9 examples, 2 failures", "rspec --only-failures"),
         ("gradle it", "{}IT > waits() FAILED\n12 tests completed, 1 failed", "gradle it --parallel"),
         ("dvc pull", "ERROR: An error occurred (500) when calling GetObject", "dvc pull -j 1"),
@@ -488,6 +490,25 @@ def test_an_edit_needs_the_same_error_in_a_second_session(agent):
         agent.fails("gradle check", error)
         agent.runs("gradle check --no-daemon")
     assert agent.lessons() == []
+
+
+def test_a_lesson_names_the_option_without_which_the_call_works(agent):
+    for session in ("cart", "mail"):
+        agent.starts(session)
+        agent.runs("mvn test")
+        agent.fails(f"mvn test -pl {session}", "[ERROR] Could not resolve dependencies for project")
+        agent.runs(f"mvn test -pl {session} -am")
+    assert agent.lesson().text.startswith("`mvn test -pl` fails without `-am`")
+
+
+def test_an_error_may_echo_a_part_of_what_it_was_given(agent):
+    for name in ("cart", "mail"):
+        agent.starts(name)
+        agent.fails(f"kubectl logs deploy/{name}", f'Error from server: deployments.apps "{name}" not found')
+        agent.runs(f"kubectl logs deploy/{name} -n dev", "ok")
+    assert agent.lesson().fix == "kubectl logs deploy/mail -n dev"
+    assert agent.warned("kubectl logs deploy/web")
+    assert not agent.warned("kubectl logs deploy/web -n dev")
 
 
 def test_one_success_without_the_edit_withdraws_its_lesson(agent, brain):

@@ -113,7 +113,8 @@ class Call:
     def failed_like(self, other: "Call") -> bool:
         """Whether two calls had the same error, whatever they were aimed at."""
         operands = [word for step in (*self.steps, *other.steps) for word in programs.operands(step)]
-        return self.output.agrees_with(other.output, operands)
+        names = [word.rpartition("/")[2] for word in operands]  # An error may echo only that part.
+        return self.output.agrees_with(other.output, [*operands, *names])
 
     def is_about_scratch(self, project: str | None) -> bool:
         """Whether its failure is about a temporary file or folder. The project's own is never that."""

@@ -31,7 +31,7 @@ _MOST_REPLACED = 2  # Words, or a tool's arguments.
 _NO_CURE = re.compile(
     r"--?(fix|write|update\w*|apply|amend|continue|abort|help|dry-run|verbose|debug|trace|stacktrace|info"
     r"|quiet|silent|nocapture|tb|reporter|max-\w+|timeout|retry|retries|grep|s?v+|[DkqsuwX-]"
-    r"|check[\w-]*|strict|re(run|fresh)[\w-]*|no-cache|[\w-]*(fail|exit)[\w-]*)(=.*)?"
+    r"|check[\w-]*|strict|re(run|fresh)[\w-]*|no-cache|count|[\w-]*(fail|exit)[\w-]*)(=.*)?"
     r"|(\w+:)?(fix|fmt|format)|\w*(DEBUG|VERBOSE|TRACE|LOG|UPDATE)\w*=.*|time|g?timeout"
 )
 # After a verdict on the work, one of these leaves out the part that was at fault.
@@ -100,6 +100,14 @@ def missing_arguments(failed: Call, added: list[str]) -> Cause:
     tool, names = one_line(failed.event.tool, 60), " and ".join(f"`{one_line(name, 40)}`" for name in added)
     summary = f"{tool} fails without {names}{failed.output.as_reason}."
     return Cause(TOOL, " ".join([tool, *added]), summary, sure=False, symptom=failed.symptom)
+
+
+def narrowed_to(cause: Cause, triggers: list[Trigger]) -> Cause:
+    """A cause with fewer triggers. Its summary gains the options without which the call has worked."""
+    needed = triggers[0].has if triggers and cause.kind is CORRECTED else ()
+    options = [each for each in needed if each not in cause.summary.partition("` ")[0]]
+    summary = cause.summary.replace("` ", f" {' '.join(options)}` ", 1) if options else cause.summary
+    return replace(cause, candidates=triggers, summary=summary)
 
 
 def _correction(failed: Call, blamed: Step, step: Step, edit: _Edit) -> Correction | None:
@@ -277,6 +285,7 @@ def _addition(failed: Call, blamed: Step, new: list[str], at: int) -> _Edit | No
     pickers = [name for name in names if is_argument and _PICKS_A_PART.fullmatch(name)]
     does_less = pickers and (found_fault or (_was_slow(failed) and pickers != ["run"]))
     mends = any(word.startswith(("--fix", "--write", "--update")) for word in new)
+    mends |= found_fault and not in_front and programs.purpose(blamed) in ("lint", "format")
     mends |= not {"--watch", "--wait"}.isdisjoint(new)  # It was only a matter of time.
     names = [name for name in names if not _NO_CURE.fullmatch(name)][:3]
     if does_less or mends or not names:

@@ -1,9 +1,9 @@
 """Keeps doubtful causes with their failures, and decides when one has recurred enough to be a lesson."""
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from brain._features.lessons.calls import Call
+from brain._features.lessons.corrections import narrowed_to
 from brain._features.lessons.error_patterns import TRANSIENT
 from brain._features.lessons.history import History
 from brain._features.lessons.kinds.common import likeliest_step
@@ -52,7 +52,7 @@ class Suspects(Struct):
         if recurred and cause.kind is PIPED:  # Its calls often report success with nothing in hand.
             candidates = candidates or cause.candidates[-1:]
         if candidates or not cause.candidates:
-            self._make_lesson(replace(cause, candidates=candidates), failures)
+            self._make_lesson(narrowed_to(cause, candidates), failures)
 
     def add_program(self, call: Call) -> None:
         """Note a failure against its program, which is broken if it says the same however it is called."""

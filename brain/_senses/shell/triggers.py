@@ -84,6 +84,8 @@ def _fires(trigger: Record, steps: list[Step], local: bool, stops: bool) -> bool
             and "command" in trigger
         ):
             continue  # The agent expects that it may fail, and has another way ready.
+        if trigger.get("lacks") and step.words[1:] in (["--version"], ["--help"]):
+            continue
         verdict = None
         if local and "probe" in trigger:
             verdict = probe(trigger["probe"], step, steps[: steps.index(step)], trigger.get("path"))
