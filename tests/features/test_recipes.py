@@ -53,6 +53,8 @@ def test_each_job_keeps_what_makes_it_work_and_drops_what_varies(work):
             "Test, in `api/`: `source ../.venv/bin/activate && pytest`"
         ),
         "docker compose exec app bin/rspec": "Test: `docker compose exec app bin/rspec`",
+        "docker compose exec web.test rake lint": "Lint: `docker compose exec web.test rake lint`",
+        "west build -b nrf/dk apps/a§": "Build: `west build -b nrf/dk <path>`",
         "gh pr checks 4§ --watch": "Follow CI: `gh pr checks <number> --watch`",
     }
     unnamed = call("./x t", "31 examples, 0 failures")

@@ -126,7 +126,7 @@ def _forms(words: list[str], job: str) -> tuple[list[str], list[str] | None, lis
     """
     kept: list[str] = []
     parts, general, filling, is_lasting = [], [], [], True
-    for previous, word in pairwise(["", *words]):
+    for at, (previous, word) in enumerate(pairwise(["", *words])):
         is_display = _DISPLAY.fullmatch(word) or _DISPLAY_VALUE.fullmatch(f"{previous} {word}")
         if job != "other" and is_display and not (word == "-x" and job != "test"):
             continue
@@ -135,7 +135,9 @@ def _forms(words: list[str], job: str) -> tuple[list[str], list[str] | None, lis
         if _is_a_part(before, word):
             parts.append(word)
             general.append(word)
-        elif placeholder := _placeholder(before, word, job):
+        elif not _is_a_setting(before, word, words[at + 1 :]) and (
+            placeholder := _placeholder(before, word, job)
+        ):
             is_lasting &= placeholder in ("<path>", "<target>")
             filling.append(word)
             general += [] if general[-1:] == [placeholder] else [placeholder]
@@ -151,6 +153,12 @@ def _is_a_part(before: str, word: str) -> bool:
         _SETTINGS_FILE.fullmatch(word) or not _FILE.fullmatch(word)
     )
     return bool(_PROJECT_FILE.fullmatch(word) or (_NAMES_A_PART.fullmatch(before) and is_name))
+
+
+def _is_a_setting(before: str, word: str, later: list[str]) -> bool:
+    """Whether a word is an option's value, though it looks like a path: `--platform linux/amd64 web/`."""
+    has_operand = any(each[:1] != "-" for each in later[:1])
+    return has_operand and bool(re.fullmatch(r"--?\w+", before) and re.fullmatch(r"\w+/\w+", word))
 
 
 def _placeholder(before: str, word: str, job: str) -> str:

@@ -51,7 +51,8 @@ def named_job(words: Sequence[str]) -> tuple[str, int]:
         is_operand = (
             "/" in word and at > 1 and words[at - 1] != "run" and not re.search("(bin|scripts)/", word)
         )
-        if word[:1] == "-" or is_value or is_operand:
+        is_service = at > 2 and words[at - 1] in ("exec", "run") and words[at - 2] == "compose"
+        if word[:1] == "-" or is_value or is_operand or is_service:
             continue
         if at and (re.fullmatch(_INSTALLS, word) or (words[0], word) == ("npm", "ci")):
             return "install", at + 1
