@@ -114,6 +114,47 @@ def test_html_mail_keeps_all_that_a_reader_sees(brain, project):
     assert brain.memory.get(id).text == "1 < 2 ok\nThen\nDay\nPier\nLast"
 
 
+def test_mail_keeps_every_inline_text_and_no_attachment(brain, project):
+    def multipart(kind, *parts):
+        body = "".join(f"--{kind}\nContent-Type: {part}\n" for part in parts)
+        return f"multipart/{kind}; boundary={kind}\n\n{body}--{kind}--"
+
+    parts = [
+        multipart("alternative", "text/plain\n\n", "text/html\n\n<p>Before</p>"),
+        "image/png\n\nxx",
+        "text/plain\n\nAfter",
+        "message/rfc822\n\nSubject: Old\n\nForwarded",
+        "text/plain\nContent-Disposition: attachment\n\nAttached",
+    ]
+    (project / "a.eml").write_text(f"Subject: S\nContent-Type: {multipart('mixed', *parts)}\n")
+    [id] = brain.memory.remember(project / "a.eml").added
+    assert brain.memory.get(id).text == "S\n\nBefore\n\nAfter\n\nForwarded"
+
+
+@pytest.mark.parametrize(
+    ("lines", "text"),
+    [
+        (
+            "METHOD:CANCEL BEGIN:VEVENT DTSTART:20260301 END:VEVENT",
+            "Cancelled: Untitled: Sunday 1 March 2026",
+        ),
+        (
+            "BEGIN:VTODO DTSTART:20260301 DUE:20260415 STATUS:COMPLETED END:VTODO",
+            "Done: Untitled: Wednesday 15",
+        ),
+        ("BEGIN:VEVENT DTSTART:20260301 DURATION:P2D END:VEVENT", "2026 to Monday 2 March 2026"),
+        (
+            "BEGIN:VEVENT DTSTART:20260301 RRULE:FREQ=WEEKLY EXDATE:20260308 END:VEVENT",
+            "Except: Sunday 8 March",
+        ),
+    ],
+)
+def test_a_calendar_says_what_is_off_due_or_done(brain, project, lines, text):
+    (project / "a.ics").write_text("\n".join(["BEGIN:VCALENDAR", *lines.split(), "END:VCALENDAR"]))
+    [id] = brain.memory.remember(project / "a.ics").added
+    assert text in brain.memory.get(id).text
+
+
 def test_issues_come_through_a_pipe_and_a_new_comment_is_all_that_is_added(brain, cli):
     added = cli.json("remember", "-", input=json.dumps([ISSUE]))["added"]
     later = ISSUE | {"comments": [*ISSUE["comments"], {"id": "c2", "body": "Fixed in 2.1."}]}

@@ -12,6 +12,8 @@ from brain._features.memory.model import Draft
 from brain._senses.errors import InputError
 from brain._senses.events import digest
 
+_STATES = {"CANCEL": "Cancelled: ", "CANCELLED": "Cancelled: ", "COMPLETED": "Done: "}
+
 
 def read(file: BufferedReader, name: str, records: Records) -> Iterator[tuple[int, Draft]]:
     """The draft for each entry, with its number. A damaged entry is skipped."""
@@ -26,22 +28,25 @@ def read(file: BufferedReader, name: str, records: Records) -> Iterator[tuple[in
         raise InputError(f"it is not a calendar ({str(error)[:120]})") from None
     if not calendars:
         raise InputError("it holds no whole calendar, from BEGIN:VCALENDAR to END:VCALENDAR")
-    entries = (each for calendar in calendars for each in calendar.walk() if isinstance(each, Event | Todo))
-    for number, entry in enumerate(entries, 1):
+    entries = ((one, each) for one in calendars for each in one.walk() if isinstance(each, Event | Todo))
+    for number, (calendar, entry) in enumerate(entries, 1):
         try:
-            yield number, _draft(entry)
+            yield number, _draft(entry, str(calendar.get("METHOD")))
         except (ValueError, OverflowError) as error:
             records.skip(number, str(error))
 
 
-def _draft(entry: Event | Todo) -> Draft:
-    start, end = _time(entry, "DTSTART") or _time(entry, "DUE"), _time(entry, "DTEND")
-    status = "Cancelled: " if str(entry.get("STATUS")).upper() == "CANCELLED" else ""
+def _draft(entry: Event | Todo, method: str) -> Draft:
+    start, end = _time(entry, "DUE") or _time(entry, "DTSTART"), _time(entry, "DTEND")
+    if start and isinstance(length := getattr(entry.get("DURATION"), "dt", None), timedelta):
+        end = start + length
+    status = _STATES.get(method.upper()) or _STATES.get(str(entry.get("STATUS")).upper(), "")
     heading = f"{status}{entry.get('SUMMARY') or 'Untitled'}" + (f": {_span(start, end)}" if start else "")
     details = {
         "Where": str(entry.get("LOCATION", "")),
         "With": ", ".join(str(each.params.get("CN") or each.email) for each in entry.attendees),
         "Repeats": ", ".join(rule.to_ical().decode() for rule in entry.rrules),
+        "Except": ", ".join(map(_day, entry.exdates)),
     }
     lines = [heading, *(f"{label}: {value}" for label, value in details.items() if value)]
     return Draft(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from email import message_from_bytes, policy
-from email.message import EmailMessage
+from email.message import EmailMessage, Message
 from email.utils import parseaddr, parsedate_to_datetime
 from io import BufferedReader
 from itertools import chain, pairwise
@@ -86,9 +86,17 @@ def _sent(message: EmailMessage) -> datetime | None:
     return sent if sent.tzinfo else sent.replace(tzinfo=UTC)
 
 
-def _body(message: EmailMessage) -> str:
-    part = message.get_body(("plain", "html"))
-    if part is None or not isinstance(content := part.get_payload(decode=True), bytes):
+def _body(part: Message) -> str:
+    """All the text that is shown inline. Of alternatives, the first that has any: plain comes before HTML."""
+    if part.get_content_disposition() == "attachment":
+        return ""
+    if part.is_multipart():
+        texts = [
+            text for each in part.get_payload() if isinstance(each, Message) and (text := _body(each).strip())
+        ]
+        return "\n\n".join(texts[:1] if part.get_content_subtype() == "alternative" else texts)
+    content = part.get_payload(decode=True)
+    if part.get_content_type() not in ("text/plain", "text/html") or not isinstance(content, bytes):
         return ""
     try:
         text = content.decode(part.get_content_charset("utf-8"), errors="replace")
