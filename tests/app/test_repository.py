@@ -228,3 +228,17 @@ def test_doctor_names_a_lock_or_a_merge_that_is_not_ours(brain):
     lock.unlink()
     (brain.path / ".git/MERGE_HEAD").write_text(git(brain.path, "rev-parse", "HEAD"))
     assert "middle of a merge" in problems(brain)
+
+
+def test_doctor_says_when_commits_lead_nowhere(project, cli, home):
+    git(project, "init")
+    cli("init")
+    (home / "ignore").write_text("episodes/\n")
+    git(home, "config", "--global", "core.excludesFile", home / "ignore")
+    cli("remember", "The gate is green")
+    git(project / ".brain", "checkout", "--detach")
+    said = cli("doctor", status=1).stdout
+    assert "no branch is checked out" in said
+    assert "memory/episodes/2026-03.jsonl is ignored" in said
+    shutil.rmtree(project / ".brain/.git")
+    assert "nothing is committed" in cli("doctor", status=1).stdout

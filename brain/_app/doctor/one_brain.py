@@ -85,6 +85,11 @@ def _git(brain: OpenBrain) -> Iterator[Finding]:
         yield _problem("git", f"version {found} is too old", f"Install git {oldest} or later.")
     elif git.is_repository(brain.root):
         yield from _repository(brain)
+    elif git.ask_project(brain.root.parent, "check-ignore", "--", brain.root.name):
+        cure = f"`git init {shlex.quote(str(brain.root))}`, then `brain init`."
+        yield _problem(
+            "git", "it has no repository and the project ignores it, so nothing is committed", cure
+        )
 
 
 def _repository(brain: OpenBrain) -> Iterator[Finding]:
@@ -94,6 +99,9 @@ def _repository(brain: OpenBrain) -> Iterator[Finding]:
             if not (brain.dry or git.is_locked(root)):
                 commits.finish_merge(brain)
             sync.refuse_while_git_is_busy(root)
+    if git.try_run(root, "symbolic-ref", "--quiet", "HEAD") is None:
+        cure = f"`git -C {shlex.quote(str(root))} switch -c rescued`, then merge that into your branch."
+        yield _problem("git", "no branch is checked out, so the next checkout loses what is learned", cure)
     if not (root / ".gitattributes").exists():
         yield _problem("git", "the brain is not fully set up: .gitattributes is missing", "`brain init`.")
     in_project = git.ask_project(root.parent, "ls-files", "--", f":(literal){root.name}")

@@ -79,10 +79,11 @@ def left_out(brain: OpenBrain) -> list[str]:
 
 
 def ignored_state(brain: OpenBrain) -> list[str]:
-    """The log and state files that an ignore rule keeps out of the repository."""
+    """The log, episode and state files that an ignore rule keeps out of the repository."""
     state_files = [name for each in brain.collections() for name in each.files]
     options = ("--others", "--ignored", "--exclude-standard")
-    return git.names(brain.root, "ls-files", *options, "--", f"{log.FOLDER}/*.jsonl", *state_files)
+    appended = (f"{log.FOLDER}/*.jsonl", "memory/episodes/*.jsonl")
+    return git.names(brain.root, "ls-files", *options, "--", *appended, *state_files)
 
 
 def _changed(root: Path) -> list[str]:
