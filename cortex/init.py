@@ -56,8 +56,11 @@ def main(path: Path | None, in_project: bool) -> Result:
 
 
 def _default_place() -> Path:
-    """Here, or the top of the repository if its brain is waiting to move in."""
+    """Here, unless the repository has a brain in its main worktree, or one that is waiting to move in."""
     here = os.getcwd()
+    main = find.repository_around(here)
+    if main and main != find.worktree_around(os.path.realpath(here)) and (own := find.own_brain(here)):
+        return Path(own)  # Removing this worktree would take a brain of its own with it.
     top = find.kept_brain(here) and not find.own_brain(here) and find.repository_around(here)
     return Path(top if top and os.path.exists(os.path.join(top, ".git")) else here, find.FOLDER)
 

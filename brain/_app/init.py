@@ -13,7 +13,7 @@ from brain._app.plugins import open_brain
 from brain._core import settings
 from brain._core.brain import Clock, OpenBrain, recovering
 from brain._features.pathways.changes import lift_to_floors
-from brain._senses import adoption, files, find, projects
+from brain._senses import adoption, consent, files, find, projects
 from brain._senses.errors import InputError, warn
 from brain._store import git, lock, log
 from brain._store.approval import speaks_for_user
@@ -48,6 +48,11 @@ def create(path: Path, clock: Clock | None, *, in_project: bool) -> OpenBrain:
     if speaks_for_user(brain.store.actor):  # An unattended agent must not adopt a stranger's brain.
         adoption.adopt(str(root))
     _add_lines(root / ".gitattributes", _attributes(brain))  # Last, since `doctor` goes by it.
+    if root.name == find.FOLDER and str(root.parent.resolve()) == find.home():
+        warn(
+            "A brain in your home folder serves every project below it that has no .brain, and mixes them.\n"
+            "For what should hold everywhere, use `brain init --global`."
+        )
     if in_project:
         warn(
             "Inside the project's repository, the brain will block branch switches while it has uncommitted "
@@ -79,6 +84,7 @@ def _move_in(root: Path, in_project: bool) -> None:
     kept = Path(find.project_entry(str(root.parent.resolve())), find.FOLDER)
     if root.name != find.FOLDER or not find.is_brain(str(kept)) or any(root.glob("*")):
         return
+    consent.copy(str(kept), str(root))
     with open_brain(kept).store.locked():
         if in_project and (kept / ".git").exists():  # The project's git cannot track a repository.
             (kept / ".git").rename(kept.with_name("history.git"))

@@ -37,6 +37,13 @@ def record(subject: str, folder: str | None, allowed: bool | None) -> None:
         files.replace(os.path.realpath(path()), text.encode())
 
 
+def copy(folder: str, to: str) -> None:
+    """Let the answers about a brain hold for the place that it moves to."""
+    for subject, given in read().items():
+        if (allowed := given.get(os.path.realpath(folder))) is not None:
+            record(subject, to, allowed)
+
+
 def changed(subject: str, folder: str | None, allowed: bool | None) -> str | None:
     """The text of the file with this answer in it, or None if it says so already."""
     before = read()

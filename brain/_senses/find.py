@@ -23,11 +23,15 @@ def find_brain(cwd: str) -> str | None:
 
 
 def own_brain(cwd: str) -> str | None:
-    """The nearest brain at or above `cwd`, else that of the main git worktree."""
+    """The nearest brain at or above `cwd`, else that of the main git worktree.
+
+    One that lies above an excluded folder does not reach into it.
+    """
     folders = ancestors(cwd)
     for folder in folders:
         if found := brain_in(folder):
-            return found
+            is_shut_out = folder != folders[0] and is_excluded(cwd) and not is_excluded(folder)
+            return None if is_shut_out else found
     for folder in folders:
         if os.path.isfile(os.path.join(folder, ".git")):
             main = os.path.dirname(git_folder(folder))

@@ -147,3 +147,12 @@ def test_init_adopts_a_brainmd_folder_and_lifts_to_floors(brainmd, cli, project)
     assert not (project / ".brain").exists()
     assert not (brainmd / ".git").exists()
     assert "0.30 → 0.80, lifted to its floor" in cli("log", "instinct:ask-first").stdout
+
+
+def test_init_in_a_worktree_uses_the_brain_that_it_shares(cli, project, tmp_path, monkeypatch):
+    git(project, "init")
+    git(project, "commit", "--allow-empty", "-m", "Begin")
+    git(project, "worktree", "add", tmp_path / "branch")
+    cli("init")
+    monkeypatch.chdir(tmp_path / "branch")
+    assert cli.json("init") == {"path": str(project / ".brain"), "created": False}

@@ -200,3 +200,31 @@ def test_doctor_covers_the_machine_from_any_folder(home, claude, cli):
         (claude / "settings.json").read_text().replace("/brain-", "/x/brain-")
     )
     assert "which is gone" in problems(cli)["claude-code"]
+
+
+def test_a_brain_in_the_home_folder_is_warned_of_and_keeps_out_of_excluded_folders(home, cli):
+    secret, other = repository(home / "clients/acme"), repository(home / "blog")
+    assert "mixes them" in cli("init", home).stderr
+    cli("projects", "exclude", home / "clients")
+    assert [find.find_brain(str(each)) for each in (secret, other)] == [None, str(home / ".brain")]
+
+
+def test_choices_about_repairs_outlive_a_move_and_an_undo(home, cli, monkeypatch):
+    monkeypatch.chdir(shop := repository(home / "shop"))
+    consent.record("claude-code", None, True)
+    cli("setup", "--yes")
+    consent.record("claude-code", init.provide(str(shop)), False)
+    cli("init")
+    cli("setup", "--undo", "--yes")
+    assert [consent.answer("claude-code", str(each)) for each in (shop / ".brain", home)] == [False, True]
+
+
+def test_undo_does_not_pass_over_hooks_in_a_folder_that_a_variable_named(home, cli, monkeypatch):
+    (elsewhere := home / "elsewhere").mkdir()
+    with monkeypatch.context() as patch:
+        patch.setenv("CLAUDE_CONFIG_DIR", str(elsewhere))
+        cli("setup", "--yes")
+    assert "elsewhere/settings.json" in cli("setup", "--undo", "--yes", status=(0, 1, 3)).output
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(elsewhere))
+    cli("setup", "--undo", "--yes")
+    assert list(elsewhere.iterdir()) == []

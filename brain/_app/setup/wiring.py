@@ -8,13 +8,14 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from brain._app import install
 from brain._app.install.hook_files import FOR_USER
 from brain._app.install.plan import Installation, Plan
 from brain._app.install.settings import Hooks
 from brain._app.setup import overview
-from brain._senses import files, find, hosts, projects
+from brain._senses import consent, files, find, hosts, projects
 from brain._senses.errors import BrainError
 from brain._senses.hook import sessions
 
@@ -24,6 +25,8 @@ class Receipt(Struct):
 
     found_empty: dict[str, str] = {}
     had_hooks: bool = False  # From `install --user`, before any setup. They stay.
+    had_repair: bool = False  # Likewise.
+    settings: str = ""  # The file with the hooks, which a variable of the host's may have chosen.
     unfinished: bool = False
 
 
@@ -88,7 +91,8 @@ def _wire(host: str, repair: bool | None, dry: bool) -> Installation:
     known = receipts().get(host)
     plan = _plan_for(known or Receipt())
     hooks = Hooks(plan, host, config)
-    receipt = known or Receipt(plan.found_empty, had_hooks=bool(hooks.commands()))
+    had_repair = bool(consent.answer(host, find.data_folder()))
+    receipt = replace(known or Receipt({}, bool(hooks.commands()), had_repair), settings=str(hooks.settings))
     hooks.put([FOR_USER])
     hooks.put_skill()
     firings = (sessions.firings(each.brain, host) for each in overview.listed())
@@ -106,9 +110,12 @@ def _unwire(host: str, dry: bool) -> Installation:
         plan.steps.append(f"Its hooks were there before, and stay: `brain uninstall {host} --user`.")
     elif config := hosts.config(host):
         hooks = Hooks(plan, host, config)
+        if receipt.settings not in ("", str(hooks.settings)) and os.path.exists(receipt.settings):
+            raise BrainError(f"its hooks are in {receipt.settings}. Set the variable that named that folder.")
         hooks.remove()
         hooks.remove_skill()
-    install.plan_consent(plan, host, None, None)
+    if not receipt.had_repair:
+        install.plan_consent(plan, host, None, None)
     return _carry_out(host, plan, receipt, dry, keep=False)
 
 
@@ -116,9 +123,12 @@ def _carry_out(host: str, plan: Plan, receipt: Receipt, dry: bool, *, keep: bool
     """Apply the plan. The receipt is written first, so that after a kill either command can finish."""
     changes, others = plan.changes(), {name: each for name, each in receipts().items() if name != host}
     if not dry:
-        _save(others | {host: Receipt(plan.found_empty, receipt.had_hooks, unfinished=True)})
+        _save(others | {host: replace(receipt, found_empty=plan.found_empty, unfinished=True)})
         plan.apply()
-        _save(others | ({host: Receipt(plan.found_empty, receipt.had_hooks)} if keep else {}))
+        _save(
+            others
+            | ({host: replace(receipt, found_empty=plan.found_empty, unfinished=False)} if keep else {})
+        )
     return Installation(host, changes, plan.steps)
 
 
