@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
@@ -74,8 +75,16 @@ def project(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def brain(project, clock):
-    return Brain.init(project / ".brain")
+def brain(project, clock, home, tmp_path_factory):
+    """A new brain. In an empty project it is a copy of the first, since making one runs git many times."""
+    path, first = project / ".brain", tmp_path_factory.getbasetemp() / "first-brain"
+    if any(project.iterdir()) or any(home.iterdir()) or clock.now != START:
+        return Brain.init(path)
+    if not first.exists():
+        Brain.init(first)
+    shutil.copytree(first, path, ignore=shutil.ignore_patterns("local"))
+    (path / "local").mkdir(mode=0o700)
+    return Brain.open(path)
 
 
 class Cli:
