@@ -71,21 +71,21 @@ _NOISE = re.compile(
     r"</?tool_use_error>|^\S+ hook error: (\[[^]]*\]: )?|^[│>] |^\}"
     r"|^\(eval\):(\w+:)?\d+: |^\S*sh: (line )?\d+: "
 )
-_COMPLAINT = re.compile(
-    r"error|fatal|n't |cannot|unable|invalid|undefined|denied|must|not |\bno |crash|require|unknown|refus"
-    r"|expected|missing",
-    re.IGNORECASE,
+# This and `_BOILERPLATE` are slow to compile, and a briefing needs neither.
+_COMPLAINT = (
+    r"(?i)error|fatal|n't |cannot|unable|invalid|undefined|denied|must|not |\bno |crash|require|unknown|refus"
+    r"|expected|missing"
 )
 _EXCEPTION = re.compile(r"(E +)?[\w.:]*(Error|Exception)\b[^:]{0,30}: \S")
 # What hosts, task runners and runtimes print around any failure, and the source lines that they show.
-_BOILERPLATE = re.compile(
-    r"exit(ed)? (with )?(code|status)|non-?zero|command failed|task failed|build fail|complete log|elifecycle"
+_BOILERPLATE = (
+    r"(?i)exit(ed)? (with )?(code|status)|non-?zero|command failed|task failed|build fail"
+    r"|complete log|elifecycle"
     r"|make(\[\d\])?: \*\*\* \[|^npm (error|err!) (code|path|command|workspace|location|lifecycle)|no output"
     r"|for more (information|details)|^traceback|^node(:internal|\.js v)|\b(throw|raise) "
     r"|^(at |file \"|[$#] )|\W(skipped|passed)$|^\W?(hint|help|note|warn(ing)?)\b|^npm warn"
     r"|(following (issues?|errors?)|an error):|execution failed for|error occurred while executing"
-    r"|\berrors?[=:] ?\d+( |$)|^\W*(\w+\W+)?(error|fail\w*)?\W*$",
-    re.IGNORECASE,
+    r"|\berrors?[=:] ?\d+( |$)|^\W*(\w+\W+)?(error|fail\w*)?\W*$"
 )
 _ECHOED = re.compile(r"> (Task |[^A-Z])")  # A script, task or source line. Gradle's reasons are sentences.
 # What the shell's own start-up files print before every call.
@@ -144,7 +144,7 @@ class Output:
 
     def _complaints(self) -> Iterator[str]:
         raised = filter(_EXCEPTION.match, reversed(self.lines)) if "Traceback" in self.text else ()
-        return filterfalse(_is_boilerplate, chain(raised, filter(_COMPLAINT.search, self.lines)))
+        return filterfalse(_is_boilerplate, chain(raised, filter(re.compile(_COMPLAINT).search, self.lines)))
 
     @property
     def as_reason(self) -> str:
@@ -182,7 +182,7 @@ def signature(line: str, operands: Collection[str] = ()) -> str:
 
 
 def _is_boilerplate(line: str) -> bool:
-    return _ECHOED.match(line) is not None or _BOILERPLATE.search(_NOISE.sub("", line)) is not None
+    return _ECHOED.match(line) is not None or re.search(_BOILERPLATE, _NOISE.sub("", line)) is not None
 
 
 def _last_part(path: str) -> str:
