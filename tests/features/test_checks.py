@@ -112,6 +112,13 @@ def test_a_needed_command_counts_only_in_the_folder_that_it_names(source, agent,
     assert agent.refusal("git push") == ""
 
 
+def test_a_needed_command_may_be_a_script_for_a_shell(source, agent, cli):
+    cli("guidelines", "add", "Lint", "--before", "git push", "--needs", "bash -c 'pnpm lint'")
+    assert agent.refusal("git push")
+    agent.ran("bash -c 'pnpm lint'")
+    assert agent.refusal("git push") == ""
+
+
 def test_adding_a_guideline_again_does_not_replace_its_check(agent, cli):
     cli("guidelines", "add", "Use pnpm", "--never", "npm install")
     again = cli("guidelines", "add", "Use pnpm", "--never", "yarn add", status=(2, 3))

@@ -501,6 +501,13 @@ def test_a_lesson_names_the_option_without_which_the_call_works(agent):
     assert agent.lesson().text.startswith("`mvn test -pl` fails without `-am`")
 
 
+def test_asking_for_the_version_lacks_no_option(agent):
+    twice(agent, "ansible-playbook {}.yml", "ERROR! no vault found", "ansible-playbook {}.yml --vault-id dev")
+    agent.lessons()
+    assert agent.warned("ansible-playbook web.yml")
+    assert not agent.warned("ansible-playbook --version")
+
+
 def test_an_error_may_echo_a_part_of_what_it_was_given(agent):
     for name in ("cart", "mail"):
         agent.starts(name)

@@ -35,6 +35,8 @@ FIT = {
     "git commit --no-verify": ["git commit -anm x"],
     "rm -rf": ["rm -fr x", "rm -R --force x", "find . | xargs rm -r -f"],
     "pnpm lint": ["pnpm run lint", "pnpm --filter web lint --fix"],
+    "pnpm install": ["pnpm --frozen-lockfile i", "pnpm --ignore-workspace i"],
+    "kubectl delete": ["kubectl --kubeconfig k delete pod a"],
     "yarn install": ["yarn", "yarn --frozen-lockfile"],
     "pip install": ["python3 -m pip install x", "pip3.12 install x"],
     "pytest": ["uv run python -m pytest -q", ".venv/bin/pytest", "coverage run -m pytest"],

@@ -139,7 +139,7 @@ def record(check: Check) -> dict[str, Any]:
         "to_run": to_run,
         "at_finish": check.at_finish,
         "guards": hints([*never, *before]),
-        "awaits": hints([patterns.parsed(need)[-1].simple.text for need in to_run]),
+        "awaits": hints([patterns.folder_and_command(need)[1] for need in to_run]),
     }
 
 

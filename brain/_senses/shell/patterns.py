@@ -36,8 +36,8 @@ _LONG_OPTIONS = {
 _FOLDER_OPTIONS = ("-C", "--prefix", "--dir", "--cwd", "--directory")
 # Options that can stand before a subcommand, with their value as the next word.
 _VALUED = re.compile(
-    r"-[CcfFnpRw]|--[\w-]*(cache|config|context|cwd|dir|directory|file|filter|host|level|name|namespace|path"
-    r"|prefix|profile|project|region|registry|repo|tree|url|workspace)(?<!--no-cache)"
+    r"-[CcfFnpRw]|--(?!no-|ignore-)([\w-]+-)?(cache|\w*config|context|cwd|dir|directory|file|filter|host"
+    r"|\w*level|name|namespace|path|prefix|profile|project|region|registry|repo|tree|url|workspace)"
 )
 _PROSE_OPTION = re.compile(r"-[a-z]{0,3}m|--(message|body|title|notes)")
 _UNBUNDLED = ("find", "go", "java", "terraform", "xcodebuild")  # Their long options have one dash.
@@ -129,16 +129,18 @@ def find(pattern: str, line: list[Command], *, any_wrapper: bool = False) -> lis
 
 
 def runs(need: str, line: list[Command]) -> list[int]:
-    """The positions at which a line really runs a needed command, through whichever wrappers.
+    """The positions at which a line really runs a needed command, through whichever wrappers."""
+    folder, command = folder_and_command(need)
+    found = (at for at in find(command, line, any_wrapper=True) if not line[at].is_rehearsal())
+    return [at for at in found if (line[at].folder() or folder).endswith(folder)]
 
-    The need may begin with a `cd`, to what the command's folder must end in.
-    """
-    *moves, wanted = parsed(need)
-    folder = "".join(each.simple.words[-1] for each in moves)
-    found = find(wanted.simple.text, line, any_wrapper=True)
-    return [
-        at for at in found if (line[at].folder() or folder).endswith(folder) and not line[at].is_rehearsal()
-    ]
+
+def folder_and_command(need: str) -> tuple[str, str]:
+    """What the folder of a need must end in, if it begins with a `cd`, and the rest of it."""
+    first = parsed(need)[0]
+    if not first.moves():
+        return "", need
+    return first.simple.words[-1], need.removeprefix(f"{first.simple.text} && ")
 
 
 def passes(need: str, line: list[Command], until: int) -> list[int]:
