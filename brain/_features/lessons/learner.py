@@ -31,7 +31,8 @@ from brain._features.lessons.kinds.usage import UNEXPLAINED
 from brain._features.lessons.mistake import Cause, Diagnosis, Trigger, lesson_id
 from brain._features.lessons.model import LESSONS, Lesson, LessonSettings
 from brain._features.lessons.suspects import Suspects
-from brain._features.lessons.writer import LessonWriter, Outcome, narrowed
+from brain._features.lessons.trigger_rules import narrowed
+from brain._features.lessons.writer import LessonWriter, Outcome
 from brain._senses.shell import programs, safety
 from brain._senses.shell.parser import Step, place
 from brain._senses.shell.pitfalls import outside_environment

@@ -11,16 +11,20 @@ from brain._core.brain import OpenBrain
 from brain._features.lessons import edits, history
 from brain._features.lessons.attribution import resolve
 from brain._features.lessons.calls import Call
-from brain._features.lessons.error_patterns import TEST_REPORT
-from brain._features.lessons.fixes import PYTHON_ENVIRONMENT, Fix
+from brain._features.lessons.fixes import Fix
 from brain._features.lessons.history import History, Trial
-from brain._features.lessons.kinds import KINDS
-from brain._features.lessons.kinds.usage import ARGUMENTS, UNEXPLAINED, USAGE
 from brain._features.lessons.mistake import Cause, Trigger
 from brain._features.lessons.model import EVIDENCE_LIMIT, LESSONS, Lesson, LessonSettings
 from brain._features.lessons.receipts import Deliveries
+from brain._features.lessons.trigger_rules import (
+    explains,
+    fires_on_fix,
+    heeding_trigger,
+    narrowed,
+    tracked,
+    triggers_met,
+)
 from brain._senses.shell import programs
-from brain._senses.shell.parser import Step
 from brain._senses.system import in_scope
 from brain._senses.text import one_line
 from brain._store.event import Event
@@ -29,7 +33,6 @@ from brain._store.transaction import Transaction
 
 _CONTRADICTED = 3  # Recent successes that rule a trigger out.
 _MAX_TRIGGERS = 12
-_UNTRACKED = {Trigger(), *(kind.probe_trigger for kind in KINDS)}  # They match too much to have a record.
 
 
 class Outcome(Struct, frozen=True):
@@ -58,7 +61,7 @@ class LessonWriter:
 
     def explaining(self, call: Call) -> Lesson | None:
         """The lesson that accounts for a failure which is silent or unclear about its cause."""
-        return next((lesson for lesson in self._relevant_to(call) if _explains(lesson, call)), None)
+        return next((lesson for lesson in self._relevant_to(call) if explains(lesson, call)), None)
 
     def holding(self, call: Call) -> Lesson | None:
         """The active lesson that a failure has been counted under."""
@@ -67,7 +70,7 @@ class LessonWriter:
     def matches_dismissed(self, call: Call) -> bool:
         """Whether a call meets the trigger of a dismissed lesson, which must not return renamed."""
         finished = self._brain.store.items(LESSONS, finished=True)
-        return any(_triggers_met(lesson, call) for lesson in finished if lesson.state == "dismissed")
+        return any(triggers_met(lesson, call) for lesson in finished if lesson.state == "dismissed")
 
     def add_failure(self, call: Call, cause: Cause, under: Lesson | None = None) -> None:
         """Count a failure under its cause's lesson, creating the lesson and a trigger where needed."""
@@ -99,9 +102,7 @@ class LessonWriter:
         lesson = self._change(lesson, "repeat", reason, set=latest, add=add, push=push, once=once)
         if known and period == "since":
             self.outcomes.append(Outcome(lesson, event, call.session, heeded=False))
-        return self._add_trials(
-            lesson, dict.fromkeys(_triggers_met(lesson, call), history.failed_trial(call))
-        )
+        return self._add_trials(lesson, dict.fromkeys(triggers_met(lesson, call), history.failed_trial(call)))
 
     def add_success(self, call: Call) -> None:
         """Count a call that worked for each lesson whose fix it took or whose trigger it met."""
@@ -109,9 +110,9 @@ class LessonWriter:
             too_early = lesson.created and call.event.ts < lesson.created
             if too_early or lesson.objection or lesson.id in call.event.prevented:
                 continue
-            if lesson.rules.always_fails and call.complains and _triggers_met(lesson, call):
+            if lesson.rules.always_fails and call.complains and triggers_met(lesson, call):
                 continue  # It may be the same mistake behind a pipe, in other words.
-            met = [each for each in _triggers_met(lesson, call) if not self._is_cured(each, call)]
+            met = [each for each in triggers_met(lesson, call) if not self._is_cured(each, call)]
             trials = {
                 each: new for each in met if (new := history.passed_trial(call, each, lesson.rules.exact))
             }
@@ -143,7 +144,7 @@ class LessonWriter:
     def set_fix(self, id: str, cause: Cause, later: Call, fix: Fix) -> None:
         lesson = self._active.get(id)
         if lesson and not replace(lesson, fix=fix.text, fixed_by=later.event.id).objection:
-            heeded_by, once = cause.heeded_by or _heeded_by(lesson, fix), f"fix {later.event.id}"
+            heeded_by, once = cause.heeded_by or heeding_trigger(lesson, fix), f"fix {later.event.id}"
             values = {"fix": fix.text, "fixed_by": later.event.id, "heeded_by": heeded_by}
             if fix.moved:  # Hosts do not always report the right folder, and many may lack a script.
                 values["summary"] = re.sub(r"(?<=not defined in )`[^`]*`", "every folder", lesson.summary)
@@ -161,7 +162,7 @@ class LessonWriter:
             ]
             self._set_triggers(lesson, cured, f"it is cured by {cure}")
             return
-        too_broad = [each for each in lesson.triggers if _fires_on_fix(each, later, fix)]
+        too_broad = [each for each in lesson.triggers if fires_on_fix(each, later, fix)]
         kept = [each for each in lesson.triggers if each not in too_broad]
         candidates = narrowed([*too_broad, *cause.candidates], failed.diagnosis.step, later, fix)
         self._add_trigger(self._set_triggers(lesson, kept, "it fires on the fix"), failed, candidates)
@@ -196,7 +197,7 @@ class LessonWriter:
         """The lessons that a call of each program could meet. Those under "" could be met by any call."""
         index: dict[str, list[str]] = {}
         for lesson in self._active.values():
-            names = [each.program for each in (*_tracked(lesson), lesson.heeded_by) if each]
+            names = [each.program for each in (*tracked(lesson), lesson.heeded_by) if each]
             for program in dict.fromkeys([*names, ""] if lesson.symptom else names):
                 index.setdefault(program, []).append(lesson.id)
         return index
@@ -257,10 +258,10 @@ class LessonWriter:
 
     def _retire_if_working(self, lesson: Lesson, call: Call) -> None:
         needed = self._brain.settings(LessonSettings).retire_after
-        records = (self._trials_of(lesson, each) for each in _tracked(lesson))
+        records = (self._trials_of(lesson, each) for each in tracked(lesson))
         if all(history.works_now(trials, lesson.rules, lesson.last_failed, needed) for trials in records):
             values = {"state": "retired", "retired": call.event.ts}
-            reason = f"{_tracked(lesson)[0]} works now"
+            reason = f"{tracked(lesson)[0]} works now"
             self._change(lesson, "retire", reason, set=values, guard=["state", "last_failed"])
 
     def _set_triggers(self, lesson: Lesson, triggers: list[Trigger], reason: str) -> Lesson:
@@ -282,69 +283,6 @@ class LessonWriter:
 
     def _period(self, lesson: Lesson, call: Call) -> str:
         return "since" if self._deliveries.was_told(lesson.id, call.event) else "before"
-
-
-def narrowed(triggers: list[Trigger], blamed: Step, later: Call, fix: Fix) -> list[Trigger]:
-    """The triggers, with each that fires on the fix replaced by narrower ones, broadest first."""
-    flags = [flag for flag in programs.flags(blamed) if flag not in programs.flags(fix.step)]
-    values = [word for word in programs.short_operands(blamed) if word not in fix.step.words]
-    result = []
-    for each in dict.fromkeys(triggers):
-        if not _fires_on_fix(each, later, fix):
-            result.append(each)
-        elif fix.setting == PYTHON_ENVIRONMENT and not each.shape:
-            result.append(replace(each, shape="no-environment"))
-        elif fix.moved and blamed.folder:
-            result.append(replace(each, folder=blamed.folder))
-        else:
-            result += [replace(each, has=(*each.has, flag)) for flag in flags[:1] if flag not in each.has]
-            result += [replace(each, lacks=(*each.lacks, *fix.added))] if fix.added else []
-            result += [replace(each, has=(*each.has, word)) for word in values[:1]]
-    return result
-
-
-def _fires_on_fix(trigger: Trigger, later: Call, fix: Fix) -> bool:
-    return bool(trigger.command) and any(step.simple is fix.step.simple for step in later.matching(trigger))
-
-
-def _heeded_by(lesson: Lesson, fix: Fix) -> Trigger:
-    """What a call that takes a fix looks like."""
-    step = fix.step
-    if step.runner and (step.runner.split()[0] in fix.added or not lesson.rules.by_correction):
-        return Trigger(command=step.runner, mentions=step.program)
-    if lesson.rules.heeded_by == "program":
-        return Trigger(command=step.program)
-    lacked = [flag for each in lesson.triggers for flag in each.lacks if flag in programs.flags(step)]
-    if not lacked and lesson.rules.heeded_by == "addition":
-        lacked = [word for word in fix.added if word in step.words[1:]]
-    folder = step.folder if fix.moved and step.folder else ""
-    return Trigger(command=programs.head(step), has=tuple(lacked[:1]), folder=folder)
-
-
-def _explains(lesson: Lesson, call: Call) -> bool:
-    found, failed = call.diagnosis, not call.event.ok
-    if (
-        failed and lesson.symptom and f"{lesson.symptom}/" in call.event.output
-    ):  # A folder that is in the way.
-        return True
-    met = [(each, step) for each in lesson.triggers if each.trusted for step in call.matching(each)]
-    if lesson.symptom == call.symptom and not call.was_called_off:
-        return bool(met or _triggers_met(lesson, call)) or lesson.summary.startswith(f"{call.event.tool} ")
-    if lesson.rules.any_error and failed and not call.was_called_off:
-        return bool(met) and not call.output.shows(TEST_REPORT) and not (found and not found.kind.correctable)
-    if lesson.pinned or not call.event.output.strip():
-        return failed and any(step.decisive and not each.borrowed for each, step in met)
-    if found is None or found.kind is UNEXPLAINED or found.kind not in (lesson.rules, USAGE, ARGUMENTS):
-        return False
-    return any(step is found.step for _, step in met)
-
-
-def _tracked(lesson: Lesson) -> list[Trigger]:
-    return [each for each in lesson.triggers if each not in _UNTRACKED]
-
-
-def _triggers_met(lesson: Lesson, call: Call) -> list[Trigger]:
-    return [each for each in _tracked(lesson) if call.matching(each)]
 
 
 def _wider_scope(lesson: Lesson, call: Call) -> dict[str, tuple[str, ...]]:
