@@ -58,10 +58,10 @@ def main(path: Path | None, in_project: bool) -> Result:
 def _default_place() -> Path:
     """Here, unless the repository has a brain in its main worktree, or one that is waiting to move in."""
     here = os.getcwd()
-    main = find.repository_around(here)
-    if main and main != find.worktree_around(os.path.realpath(here)) and (own := find.own_brain(here)):
+    main, own = find.repository_around(here), find.own_brain(here)
+    if own and main and main != find.worktree_around(os.path.realpath(here)):
         return Path(own)  # Removing this worktree would take a brain of its own with it.
-    top = find.kept_brain(here) and not find.own_brain(here) and find.repository_around(here)
+    top = find.kept_brain(here) and not own and main
     return Path(top if top and os.path.exists(os.path.join(top, ".git")) else here, find.FOLDER)
 
 

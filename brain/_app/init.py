@@ -121,10 +121,9 @@ def _copy_starter(root: Path, *suffixes: str) -> None:
 
 def _attributes(brain: OpenBrain) -> list[str]:
     state_files = sorted(name for collection in brain.collections() for name in collection.files)
-    appended = ("mutations/*.jsonl", "memory/episodes/*.jsonl")
     return [
         "* text=auto eol=lf",
-        *(f"/{pattern} merge=union" for pattern in appended),
+        *(f"/{pattern} merge=union" for pattern in commits.APPENDED),
         *(f"/{name} merge=plainbrain" for name in state_files),
         "/reflexes/* merge=plainbrain",
     ]

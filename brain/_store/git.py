@@ -200,6 +200,11 @@ def _folder(root: Path) -> Path:
     return Path(find.git_folder(str(root)))
 
 
+def current_branch(root: Path) -> str | None:
+    """The branch that is checked out, or None if HEAD is detached."""
+    return try_run(root, "symbolic-ref", "--quiet", "--short", "HEAD")
+
+
 def operation_in_progress(root: Path) -> bool:
     """Whether a merge, a rebase or the like is unfinished."""
     return any((_folder(root) / name).exists() for name in _UNFINISHED)

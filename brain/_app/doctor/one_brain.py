@@ -99,7 +99,7 @@ def _repository(brain: OpenBrain) -> Iterator[Finding]:
             if not (brain.dry or git.is_locked(root)):
                 commits.finish_merge(brain)
             sync.refuse_while_git_is_busy(root)
-    if git.try_run(root, "symbolic-ref", "--quiet", "HEAD") is None:
+    if git.current_branch(root) is None:
         cure = f"`git -C {shlex.quote(str(root))} switch -c rescued`, then merge that into your branch."
         yield _problem("git", "no branch is checked out, so the next checkout loses what is learned", cure)
     if not (root / ".gitattributes").exists():

@@ -19,6 +19,7 @@ from brain._store import git, log
 from brain._store.mutation import AlteredLineError, Mutation, TornLineError, unseal
 
 LISTED = 40  # Changes named in a commit's body.
+APPENDED = (f"{log.FOLDER}/*.jsonl", "memory/episodes/*.jsonl")  # Files that grow by lines.
 NEVER = ("local", "BRAIN.md")  # Taken out of the repository, however they came to be in it.
 
 # Beside the state files, the kinds of file that docs/formats.md describes.
@@ -82,8 +83,7 @@ def ignored_state(brain: OpenBrain) -> list[str]:
     """The log, episode and state files that an ignore rule keeps out of the repository."""
     state_files = [name for each in brain.collections() for name in each.files]
     options = ("--others", "--ignored", "--exclude-standard")
-    appended = (f"{log.FOLDER}/*.jsonl", "memory/episodes/*.jsonl")
-    return git.names(brain.root, "ls-files", *options, "--", *appended, *state_files)
+    return git.names(brain.root, "ls-files", *options, "--", *APPENDED, *state_files)
 
 
 def _changed(root: Path) -> list[str]:

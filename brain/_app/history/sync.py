@@ -61,7 +61,7 @@ def sync(
             "This brain is not a git repository of its own, so only the project's commits carry it.\n"
             f"To sync it separately, run `git init {root}`."
         )
-    if not (branch := git.try_run(root, "symbolic-ref", "--quiet", "--short", "HEAD")):
+    if not (branch := git.current_branch(root)):
         raise BrainError(f"The brain is not on a branch. Finish what git is doing in {root}, then sync.")
     clones.refuse_while_unfinished(root)
     name, url = _remote(root, remote)

@@ -38,7 +38,7 @@ class Rewrite:
             )
         listed = git.run(root, "for-each-ref", "--format=%(refname) %(objectname) %(symref)").splitlines()
         self._refs = {words[0]: words[1] for words in map(str.split, listed) if len(words) == 2}
-        if git.try_run(root, "symbolic-ref", "--quiet", "HEAD") is None:
+        if git.current_branch(root) is None:
             self._refs["HEAD"] = git.run(root, "rev-parse", "HEAD").strip()
         kinds = _kinds(root)
         self._objects = dict(_read(root, (id for id, kind in kinds.items() if kind != "blob")))

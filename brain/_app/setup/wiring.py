@@ -123,12 +123,10 @@ def _carry_out(host: str, plan: Plan, receipt: Receipt, dry: bool, *, keep: bool
     """Apply the plan. The receipt is written first, so that after a kill either command can finish."""
     changes, others = plan.changes(), {name: each for name, each in receipts().items() if name != host}
     if not dry:
-        _save(others | {host: replace(receipt, found_empty=plan.found_empty, unfinished=True)})
+        receipt = replace(receipt, found_empty=plan.found_empty, unfinished=False)
+        _save(others | {host: replace(receipt, unfinished=True)})
         plan.apply()
-        _save(
-            others
-            | ({host: replace(receipt, found_empty=plan.found_empty, unfinished=False)} if keep else {})
-        )
+        _save(others | ({host: receipt} if keep else {}))
     return Installation(host, changes, plan.steps)
 
 

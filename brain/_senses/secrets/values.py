@@ -47,10 +47,10 @@ def stands_in(value: str, quote: str) -> bool:
 
 def is_path(value: str) -> bool:
     """Whether it starts as a path does. So may a key, but that has a long run of digits and both cases."""
-    runs = re.findall(r"[A-Za-z\d+]{16,}", value) if value.startswith(("/", "./", "~")) else None
-    return runs is not None and not any(
-        all(re.search(c, run) for c in ("[A-Z]", "[a-z]", r"\d")) for run in runs
-    )
+    if not value.startswith(("/", "./", "~")):
+        return False
+    runs = re.findall(r"[A-Za-z\d+]{16,}", value)
+    return not any(all(re.search(kind, run) for kind in ("[A-Z]", "[a-z]", r"\d")) for run in runs)
 
 
 def looks_random(value: str, shortest: int = 8) -> bool:
